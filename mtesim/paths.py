@@ -1,0 +1,10 @@
+"""Where the project's sources and build products are."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+MACHINES = ROOT / "configs" / "machines"
+WORKLOADS = ROOT / "workloads"
+HARDWARE = ROOT / "validation" / "hardware"
+EXTENSION = ROOT / "gem5-ext"
