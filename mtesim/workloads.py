@@ -1,0 +1,139 @@
+"""The bundled workloads, as their C sources declare them (see workloads/runtime/workload.h).
+
+gem5's embedded Python imports this module, so it uses the standard library only.
+"""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtesim.errors import UsageError, unknown
+from mtesim.paths import BUILD, WORKLOADS
+
+GRANULE_BYTES = 16
+_UNITS = {"GiB": 1 << 30, "MiB": 1 << 20, "KiB": 1 << 10, "": 1}
+
+_STRINGS = r'(?:"(?:[^"\\]|\\.)*"\s*)+'
+_DECLARATION = re.compile(
+    r'^(WORKLOAD|NUMBER|SIZE|CHOICE)\(((?:"(?:[^"\\]|\\.)*"|[^";])*)\);', re.MULTILINE
+)
+_FIELD = re.compile(rf"\.(\w+)\s*=\s*({_STRINGS}|\d+)")
+_ARGUMENTS = re.compile(rf"\s*(\w+),\s*({_STRINGS}),\s*({_STRINGS}),\s*({_STRINGS})")
+
+
+def parse_size(text: str) -> int | None:
+    """The bytes in `16MiB` or `16777216`; None for anything else."""
+    for unit, scale in _UNITS.items():
+        if match := re.fullmatch(rf"([0-9]{{1,20}}){unit}", text, re.IGNORECASE):
+            return int(match[1]) * scale
+    return None
+
+
+def format_size(size: int) -> str:
+    """`size` in the largest unit that divides it."""
+    unit = next(unit for unit, scale in _UNITS.items() if size % scale == 0) if size else ""
+    return f"{size // _UNITS[unit]}{unit}"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One KEY=VALUE of a workload."""
+
+    name: str
+    kind: str  # "number", "size" or "choice"
+    default: str
+    allowed: str  # "LOW..HIGH", or "this|that" for a choice
+    help: str
+
+    def check(self, text: str) -> str:
+        """Return `text` as the workload would print it, or refuse it."""
+        if self.kind == "choice":
+            if text not in self.allowed.split("|"):
+                raise unknown(f"{self.name} value", text, self.allowed.split("|"))
+            return text
+        low, high = (parse_size(limit) or 0 for limit in self.allowed.split(".."))
+        value = parse_size(text)
+        if self.kind == "size":
+            if value is not None and low <= value <= high and value % GRANULE_BYTES == 0:
+                return format_size(value)
+            wanted = f"a multiple of {GRANULE_BYTES} bytes (or KiB, MiB, GiB)"
+        else:
+            if value is not None and low <= value <= high and text.isdigit():
+                return str(value)
+            wanted = "a whole number"
+        raise UsageError(f"{self.name}={text}: expected {wanted} in {self.allowed}")
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One program in workloads/. `parameters` are its own: those that identify an experiment."""
+
+    name: str
+    summary: str
+    source: Path
+    binary: Path
+    optimisation: str
+    simulated_ops: int
+    parameters: tuple[Parameter, ...]
+
+    def parse(self, args: Sequence[str]) -> dict[str, str]:
+        """Check KEY=VALUE words, and return those given. The last of a repeated key wins."""
+        run_length = (
+            Parameter("ops", "number", str(self.simulated_ops), "1..1000000000000", "operations"),
+            Parameter("reps", "number", "1", "1..1000", "measured regions"),
+        )
+        accepted = {parameter.name: parameter for parameter in self.parameters + run_length}
+        values = {}
+        for word in args:
+            key, equals, text = word.partition("=")
+            if not equals:
+                raise UsageError(
+                    f"{self.name} takes KEY=VALUE words, not {word!r} (keys: {', '.join(accepted)})"
+                )
+            if key in ("mte", "seed", "machine"):
+                raise UsageError(f"{word}: use the option --{key} {text}")
+            if key not in accepted:
+                raise unknown(f"{self.name} parameter", key, accepted)
+            values[key] = accepted[key].check(text)
+        return values
+
+
+def names() -> list[str]:
+    """Every workload's name, sorted."""
+    return sorted(source.stem for source in WORKLOADS.glob("*.c"))
+
+
+def load(name: str) -> Workload:
+    """Read a workload's declarations from its source."""
+    if name not in names():
+        raise unknown("workload", name, names())
+    source = WORKLOADS / f"{name}.c"
+    fields: dict[str, str] = {}
+    parameters = []
+    for macro, body in _DECLARATION.findall(source.read_text(encoding="utf-8")):
+        if macro == "WORKLOAD":
+            fields = {key: _literal(value) for key, value in _FIELD.findall(body)}
+        elif match := _ARGUMENTS.fullmatch(body):
+            default, allowed, help_text = map(_literal, match.groups()[1:])
+            parameters.append(Parameter(match[1], macro.lower(), default, allowed, help_text))
+        else:
+            raise UsageError(f'{source}: expected {macro}(name, "default", "allowed", "help");')
+    for required in ("summary", "optimisation", "ops", "simulated_ops"):
+        if required not in fields:
+            raise UsageError(f"{source}: WORKLOAD(...) must set .{required} to a literal")
+    return Workload(
+        name=name,
+        summary=fields["summary"],
+        source=source,
+        binary=BUILD / "workloads" / name,
+        optimisation=fields["optimisation"],
+        simulated_ops=int(fields["simulated_ops"]),
+        parameters=tuple(parameters),
+    )
+
+
+def _literal(text: str) -> str:
+    """The value of a C number or of adjacent C strings, which Python spells the same way."""
+    return str(ast.literal_eval(f"({text})"))

@@ -1,0 +1,58 @@
+/* What the runtime's files share. Workloads use workload.h. */
+
+#ifndef WORKLOADS_RUNTIME_INTERNAL_H
+#define WORKLOADS_RUNTIME_INTERNAL_H
+
+#include "workload.h"
+
+#define GRANULE_BYTES 16
+#define LINE_BYTES 64
+#define MAX_REPS 1000 /* the range of reps= in arguments.c */
+
+enum status
+{
+    STATUS_WRONG = 1, /* the run happened and cannot be trusted */
+    STATUS_USAGE = 2,
+};
+
+/* In the order of the choices of mte=. */
+enum mte_mode
+{
+    MTE_OFF,
+    MTE_SYNC,
+    MTE_ASYNC,
+    MTE_ASYMM,
+};
+
+/* The keys that every workload takes. */
+struct options
+{
+    enum mte_mode mode;
+    const char *mode_name;
+    uint64_t ops;
+    uint64_t reps;
+    uint64_t seed;
+    const char *machine;
+    const char *engine;
+    double ghz; /* 0 when not given */
+};
+
+extern struct options options;
+
+/* main.c */
+const char *workload_name(void);
+__attribute__((format(printf, 2, 3))) _Noreturn void
+fail(enum status status, const char *format, ...);
+
+/* arguments.c */
+void parse_arguments(int argc, char **argv);
+void print_parameters(void);
+
+/* mte.c */
+void set_mte_mode(void);
+void prove_memory_is_checked(void);
+
+/* measure.c */
+void print_measurements(void);
+
+#endif

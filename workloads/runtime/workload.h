@@ -1,0 +1,87 @@
+/*
+ * What a workload sees of the runtime.
+ *
+ * A workload is one file: a WORKLOAD declaration, its parameters, and
+ * run_workload(). mtesim/workloads.py reads the same declarations from the
+ * source, so each starts a line and takes only literals.
+ */
+
+#ifndef WORKLOADS_RUNTIME_WORKLOAD_H
+#define WORKLOADS_RUNTIME_WORKLOAD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct workload
+{
+    const char *file;
+    const char *summary;
+    int optimisation;       /* the -O level that the build gives this file */
+    uint64_t ops;           /* the default length of a region */
+    uint64_t simulated_ops; /* a length that a simulator can afford */
+};
+
+enum parameter_kind
+{
+    PARAMETER_NUMBER,
+    PARAMETER_SIZE,
+    PARAMETER_CHOICE,
+};
+
+struct parameter
+{
+    const char *name;
+    enum parameter_kind kind;
+    const char *text;    /* the default, until the command line replaces it */
+    const char *allowed; /* "LOW..HIGH", or "this|that" for a choice */
+    const char *help;
+    uint64_t value; /* the number, the bytes, or the index of the choice */
+    struct parameter *next;
+};
+
+#define WORKLOAD(...)                                                         \
+    const struct workload workload = {.file = __FILE__, __VA_ARGS__}
+
+/* Each takes (name, default, allowed, help) and defines the variable `name`.
+ * A size is a whole number of 16-byte granules. */
+#define NUMBER(...) PARAMETER(PARAMETER_NUMBER, __VA_ARGS__)
+#define SIZE(...) PARAMETER(PARAMETER_SIZE, __VA_ARGS__)
+#define CHOICE(...) PARAMETER(PARAMETER_CHOICE, __VA_ARGS__)
+
+#define PARAMETER(kind, id, initial, allowed, help)                           \
+    static struct parameter id;                                               \
+    __attribute__((constructor)) static void declare_##id(void)               \
+    {                                                                         \
+        declare_parameter(&(id));                                             \
+    }                                                                         \
+    static struct parameter id = {#id, kind, initial, allowed, help, 0, NULL}
+
+extern const struct workload workload;
+
+/* The workload's entry point: set up, call measure() once, check. */
+void run_workload(void);
+
+void declare_parameter(struct parameter *parameter);
+bool chosen(const struct parameter *choice, const char *text);
+
+/* Zeroed memory with every line touched. Unless mte=off it is tagged, and the
+ * runtime proves after the run that it is checked. */
+void *map_checked(size_t bytes);
+
+/* Zeroed memory that is never tagged. Nothing has touched it yet. */
+void *map_untagged(size_t bytes);
+
+/* Performs the next `ops` operations, carrying on from the previous call. */
+typedef void kernel_function(uint64_t ops);
+
+/* Runs `kernel` briefly to fetch its code, then once in each rep's region. */
+void measure(kernel_function *kernel);
+
+/* How many operations measure() asks for in all. */
+uint64_t total_ops(void);
+
+/* Ends the run with status 1 and no rows unless the two are equal. */
+void expect(const char *what, uint64_t actual, uint64_t expected);
+
+#endif
