@@ -1,0 +1,1 @@
+"""Comparing the model with measurements of silicon."""

@@ -1,0 +1,76 @@
+"""Compare simulated results with measurements of silicon, and write a report."""
+
+import argparse
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from mtesim.errors import USAGE_STATUS, UsageError
+
+TOO_FAR_STATUS = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("simulated", type=Path, metavar="SIMULATED.csv", help="the model's results")
+    parser.add_argument(
+        "hardware", type=Path, nargs="+", metavar="HARDWARE.csv", help="the measurements"
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="folder for report.html and summary.json (default: that of SIMULATED.csv)",
+    )
+    parser.add_argument(
+        "--max-error",
+        type=percentage,
+        metavar="PERCENT",
+        help="exit 1 if the mean slowdown error on hold-out points is larger",
+    )
+
+
+def percentage(text: str) -> float:
+    """An argparse type for `10` or `10%`."""
+    value = float(text.removesuffix("%"))
+    if not 0 <= value < math.inf:
+        raise ValueError(text)
+    return value
+
+
+def run(args: argparse.Namespace) -> int:
+    return compare(args.simulated, args.hardware, args.out or args.simulated.parent, args.max_error)
+
+
+def compare(simulated: Path, hardware: Sequence[Path], out: Path, max_error: float | None) -> int:
+    """Print the comparison and write its files. Returns the exit status, or raises UsageError."""
+    # pandas and matplotlib take a second to load, which other subcommands should not pay.
+    from mtesim.validation import measurements, points, report, scoring, terminal
+
+    comparison = scoring.score(
+        points.reduce(measurements.read([simulated])), points.reduce(measurements.read(hardware))
+    )
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        report.write_summary(out / "summary.json", comparison, max_error)
+        report.write_html(out / "report.html", comparison, max_error, [simulated, *hardware])
+    except OSError as error:
+        raise UsageError(f"cannot write the report in {out}: {error.strerror}") from error
+    terminal.show(comparison, max_error, out / "report.html")
+
+    if max_error is None:
+        return 0
+    if not comparison.holdout.slowdowns:
+        raise UsageError("--max-error cannot be checked: no hold-out slowdown was compared")
+    return TOO_FAR_STATUS if comparison.holdout.exceeds(max_error) else 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """The command line of validation/compare.py."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_arguments(parser)
+    try:
+        return run(parser.parse_args(argv))
+    except UsageError as error:
+        print(f"{parser.prog}: {error}", file=sys.stderr)
+        return USAGE_STATUS
