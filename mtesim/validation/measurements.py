@@ -103,10 +103,10 @@ def _read_file(path: Path) -> list[dict[str, object]]:
 
 
 def _parse_row(cells: Mapping[str, str], marks: set[str]) -> dict[str, object]:
-    _check_format(cells.get("format") or "1")
     for name in REQUIRED:
         if name != "params" and not cells.get(name):
             raise UsageError(f"{name} is empty")
+    _check_format(cells.get("format") or "1")
     workload = cells["workload"].lower()
     return {
         **cells,

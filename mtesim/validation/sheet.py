@@ -5,6 +5,7 @@ import io
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,8 +13,11 @@ from mtesim.errors import UsageError
 
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 100
+_COMMENTS = ("#", "```")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]")  # colours, controls
 
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '])[0-9]{3}(\1[0-9]{3})*(?!\1)[.,][0-9]+")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -25,13 +29,14 @@ def rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[str, s
     """
     lines = _read_lines(path)
     start, delimiter = _find_header(path, lines, required)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=False)
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     header: list[str] = []
+    line = start
     try:
         for raw in reader:
             line = start + reader.line_num
-            cells = [cell.strip().lstrip("\ufeff") for cell in raw]
-            if not any(cells) or cells[0].startswith("#"):
+            cells = [cell.strip() for cell in raw]
+            if not any(cells) or cells[0].startswith(_COMMENTS):
                 continue
             if not header or _is_header(cells, required):
                 header = _column_names(cells, f"{path}:{line}")
@@ -43,7 +48,7 @@ def rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[str, s
             else:
                 yield line, {name: cell for name, cell in zip(header, cells, strict=False) if name}
     except csv.Error as error:
-        raise UsageError(f"{path}:{start + reader.line_num}: {error}") from error
+        raise UsageError(f"{path}:{line + 1}: {error}; check this row's quotes") from error
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
@@ -58,7 +63,9 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 def positive_number(text: str, marks: set[str]) -> float:
     """Read a cell of a file whose other cells use the decimal marks `marks`."""
-    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+    grouped = _GROUPED.fullmatch(text)
+    digits = text.replace(grouped[1], "") if grouped else text
+    value = float(digits.replace(",", ".")) if _NUMBER.fullmatch(digits) else math.nan
     if not 0 < value < math.inf:
         raise UsageError(f"{text!r} is not a positive number, such as 1.25 or 1250")
     if _THOUSANDS_OR_DECIMAL.fullmatch(text) and (marks or {"."}) != set(text) & set(".,"):
@@ -76,6 +83,7 @@ def _read_lines(path: Path) -> list[str]:
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
     text = data.decode(json.detect_encoding(data), errors="replace")
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
     return io.StringIO(text, newline=None).readlines()
 
 

@@ -90,7 +90,7 @@ link_nodes(char *nodes, size_t node_bytes, struct permutation p,
     void **node = node_at(nodes, node_bytes, &p, first);
     for (uint64_t step = first + 1; step <= last; step++) {
         void **next = node_at(nodes, node_bytes, &p, step);
-        *node = next;
+        *node = (void *)next;
         node = next;
     }
     return node;
@@ -106,12 +106,12 @@ make_chain(size_t bytes, size_t node_bytes)
 
     link_nodes(nodes, node_bytes, p, 0, plan.used);
     void **last = link_nodes(nodes, node_bytes, p, plan.warm, count - 1);
-    *last = node_at(nodes, node_bytes, &p, 0);
+    *last = (void *)node_at(nodes, node_bytes, &p, 0);
 
     void **node = node_at(nodes, node_bytes, &p, plan.warm);
 #pragma GCC unroll 8
     for (uint64_t step = plan.warm; step < count; step++)
-        node = *node;
+        node = (void **)*node;
     return (struct chain){
         .start = node,
         .finish = node_at(nodes, node_bytes, &p, total_ops() % count),

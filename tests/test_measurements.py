@@ -1,0 +1,138 @@
+"""Reading and writing the measurement CSV."""
+
+import math
+
+import pytest
+
+from mtesim.errors import UsageError
+from mtesim.validation import measurements
+
+HEADER = "machine,workload,params,mte,metric,value"
+CLEAN = (
+    f"{HEADER}\nm,w,n=2 size=16MiB,off,ns_per_op,1234.5\nm,w,n=2 size=16MiB,sync,slowdown,1.125\n"
+)
+EXPECTED = [
+    ["m", "w", "n=2 size=16MiB", "off", "ns_per_op", 1234.5],
+    ["m", "w", "n=2 size=16MiB", "sync", "slowdown", 1.125],
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, encoding="utf-8"):
+        (tmp_path / "in.csv").write_bytes(text.encode(encoding))
+        return measurements.read([tmp_path / "in.csv"])
+
+    return read_text
+
+
+def required(table):
+    return table[list(measurements.REQUIRED)].to_numpy().tolist()
+
+
+SAVED = {
+    "clean": CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "thousands": CLEAN.replace("1234.5", '"1,234.5"'),
+    "padded": CLEAN.replace(",", " , "),
+    "no-break spaces": CLEAN.replace(" ", "\u00a0"),
+    "upper case": CLEAN.upper(),
+    "titles": "Pixel runs, March\n\n" + CLEAN,
+    "blank rows and comments": CLEAN.replace("\n", "\n\n,,,,,\n# a note\n"),
+    "empty columns": CLEAN.replace("\n", ",,\n"),
+    "appended": CLEAN.replace("1234.5\n", f"1234.5\n\ufeff{HEADER},rep\n"),
+    "reordered params": CLEAN.replace("n=2 size=16MiB", "size=16777216  n=02"),
+    "spaced params": CLEAN.replace("size=16MiB", "size = 16384 KiB"),
+    "terminal colours": CLEAN.replace("sync", "\x1b[32msync\x1b[0m"),
+}
+
+
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_the_way_a_file_was_saved_does_not_matter(read, text):
+    assert required(read(text)) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
+def test_encodings(read, encoding):
+    assert required(read(CLEAN, encoding)) == EXPECTED
+
+
+def test_optional_columns_have_defaults_and_others_are_kept(read):
+    row = read(f"{HEADER},Kernel\nm,w,,off,ns_per_op,2,6.1\n").iloc[0]
+    assert (row.role, row.suite, row.variant, row.format) == ("holdout", "full", "", 1)
+    assert math.isnan(row.ghz)
+    assert (row.kernel, row.line) == ("6.1", 2)
+
+
+def test_our_workloads_defaults_may_be_left_out():
+    assert measurements.canonical_params("store-loop", "adds=4") == "adds=4 page=tagged"
+    assert measurements.canonical_params("store-loop", "n=4") == "n=4"
+    assert measurements.canonical_params("theirs", "length=4KiB") == "length=4096"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        *(
+            (f"m,w,,off,ns_per_op,{value}", "not a positive number")
+            for value in ("0", "-1", "nan", "inf", "1e999", "n/a", "1_0", "1.2.3")
+        ),
+        ("m,w,,off,ns_per_op,", "value is empty"),
+        (",w,,off,ns_per_op,1", "machine is empty"),
+        ('m,w,,off,ns_per_op,"1,500"', "could be 1.5 or 1500"),
+        ("m,w,,off,ns_per_op,1,5,2,fit,1,1", "11 cells under 10 columns"),
+        ("m,w,,synch,ns_per_op,1", "did you mean 'sync'"),
+        ("m,w,,off,ns,1", "unknown metric"),
+        ("m,w,size=16MB,off,ns_per_op,1", "write 16MiB"),
+        ("m,w,16MiB,off,ns_per_op,1", "key=value"),
+        ("m,w,n=1 n=2,off,ns_per_op,1", "n appears twice"),
+        ("m,w,,off,ns_per_op,1,2360", "not a clock in GHz"),
+        ("m,w,,off,ns_per_op,1,,hold-out", "did you mean 'holdout'"),
+        ("m,w,,off,ns_per_op,1,,,2", "outside spread_low"),
+        ("m,w,,off,ns_per_op,1,,,,2", "format 2.*update mtesim"),
+        ("m,w,,off,joules,1,,,,2", "format 2.*update mtesim"),
+        ('m,w,,off,ns_per_op,1,,"fit\nm,w,,sync,ns_per_op,2', "quotes"),
+    ],
+)
+def test_a_bad_row_is_named_by_file_and_line(read, row, message):
+    with pytest.raises(UsageError, match=rf"in\.csv:4: .*{message}"):
+        read(f"title\n{HEADER},ghz,role,spread_low,format\nm,w,,off,ns_per_op,1\n{row}\n")
+
+
+def test_a_point_among_decimal_commas_is_ambiguous(read):
+    with pytest.raises(UsageError, match=r":3: .*could be 1\.125 or 1125"):
+        read(CLEAN.replace(",", ";").replace("1234.5", "1234,5"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "expected CSV text"),
+        (HEADER, "no measurements"),
+        (CLEAN.replace("metric", "unit"), "no metric column"),
+        (CLEAN.replace("value", "value,value"), "'value' appears twice"),
+    ],
+)
+def test_a_bad_file_is_refused(read, text, message):
+    with pytest.raises(UsageError, match=message):
+        read(text)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(UsageError, match=r"cannot read .*absent\.csv"):
+        measurements.read([tmp_path / "absent.csv"])
+
+
+def test_written_rows_read_back(tmp_path):
+    rows = [dict(zip(measurements.REQUIRED, row, strict=True)) for row in EXPECTED]
+    rows[0] |= {"variant": 'a=1, b="2"', "ghz": None}
+    rows[1] |= {"ghz": math.nan}
+    path = tmp_path / "new" / "out.csv"
+    measurements.write(path, rows)
+    table = measurements.read([path])
+    assert required(table) == EXPECTED
+    assert list(table.variant) == ['a=1, b="2"', ""]
+    assert path.read_text().splitlines()[0] == f"{HEADER},variant,ghz,format"
