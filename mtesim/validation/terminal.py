@@ -4,7 +4,6 @@ from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -43,19 +42,16 @@ def show(comparison: Comparison, max_error: float | None, report: Path) -> None:
 
 
 def _table(pairs: list[Pair], reference_name: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    """Sections carry what their rows share, so that a row fits in 80 columns."""
+    table = Table(box=None, pad_edge=False)
     table.add_column("point", overflow="fold")
     table.add_column("mte", no_wrap=True)
     for heading in ("model", reference_name, "error"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("role", no_wrap=True)
-    table.add_column("source", overflow="fold")
 
-    def machine(pair: Pair) -> str:
-        return pair.reference.experiment.machine
-
-    for name, group in groupby(sorted(pairs, key=machine), key=machine):
-        table.add_row(Text(name, style="bold"))
+    for section, group in groupby(sorted(pairs, key=_section), key=_section):
+        table.add_row(Text(", ".join(filter(None, section)), style="bold"))
         for pair in group:
             point = pair.reference
             cells = (
@@ -65,7 +61,10 @@ def _table(pairs: list[Pair], reference_name: str) -> Table:
                 wording.quantity(point.value, point.metric),
                 wording.error(pair),
                 pair.role,
-                "; ".join(filter(None, [point.source, *wording.remarks(pair)])),
             )
             table.add_row(*map(Text, cells), style=None if pair.is_scored else "dim")
     return table
+
+
+def _section(pair: Pair) -> tuple[str, ...]:
+    return (pair.reference.experiment.machine, pair.reference.source, *wording.remarks(pair))
