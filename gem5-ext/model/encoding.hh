@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+/** @file What an A64 instruction word means for MTE. */
+
+namespace mtesim::model
+{
+
+constexpr std::uint32_t RegionBeginWord = 0xd5032f1f; // hint #0x78
+constexpr std::uint32_t RegionEndWord = 0xd5032f3f;   // hint #0x79
+
+/** The MTE instructions that a user program may execute. */
+enum class TagOp : std::uint8_t
+{
+    Irg,
+    Ldg,
+    Stg,
+    St2g,
+    Stzg,
+    Stz2g,
+    Stgp,
+    DcGva,
+    DcGzva,
+    Addg,
+    Subg,
+    Gmi,
+    Subp,
+    Subps,
+    SetTco,   ///< MSR TCO, #imm
+    WriteTco, ///< MSR TCO, Xt
+    ReadTco,  ///< MRS Xt, TCO
+};
+
+/** The mnemonic, with an underscore for a space. */
+const char *nameOf(TagOp op);
+
+enum class Indexing : std::uint8_t
+{
+    Offset,
+    Pre,
+    Post,
+};
+
+struct TagInstruction
+{
+    TagOp op;
+    /** Register fields, as encoded. `rm` is also STGP's second register. */
+    unsigned rt = 0, rn = 0, rm = 0;
+    /** A byte offset, negative for SUBG; or the value that TCO is given. */
+    std::int64_t immediate = 0;
+    unsigned tagSteps = 0;
+    Indexing indexing = Indexing::Offset;
+};
+
+std::optional<TagInstruction> decodeTagInstruction(std::uint32_t word);
+
+/** What a tag store covers. */
+struct TagStoreShape
+{
+    unsigned bytes;
+    bool writesData;
+};
+
+TagStoreShape shapeOf(TagOp store);
+
+/**
+ * Whether an ordinary load, store, atomic or DC operation is of a form that
+ * is tag-checked. Prefetches never are, whatever this says of their form.
+ */
+bool isCheckedForm(std::uint32_t word);
+
+/** Whether a load or store adds register Rm to its base. */
+bool hasRegisterOffset(std::uint32_t word);
+
+/**
+ * For cache maintenance that covers tags or persistence, the word of the
+ * plain DC CVAC or DC CIVAC that moves the same line. Otherwise `word`.
+ */
+std::uint32_t plainCacheMaintenance(std::uint32_t word);
+
+} // namespace mtesim::model

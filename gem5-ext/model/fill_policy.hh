@@ -1,0 +1,48 @@
+#pragma once
+
+#include "model/line_states.hh"
+#include "model/tag_memory.hh"
+#include "model/tag_store.hh"
+
+namespace mtesim::model
+{
+
+/** Why the last-level cache missed. */
+enum class FillPurpose : std::uint8_t
+{
+    Data,        ///< Anything but the two below, prefetches included.
+    Tags,        ///< LDG, STG or ST2G, which touch no data.
+    ReplaceTags, ///< DC GVA, which needs nothing of the old line.
+};
+
+/** Decides which halves of a line a fill moves. */
+class FillPolicy
+{
+  public:
+    FillPolicy(const Settings &settings, const TagMemory &tags,
+               LineStates &lines, const TagStore &store)
+        : tags(tags), lines(lines), store(store),
+          tagOnlyFills(settings.flag("tagstore.tag_only_fills"))
+    {}
+
+    /** What to fetch. Asking again, as a retried request does, is harmless. */
+    Parts fill(Addr line, FillPurpose purpose)
+    {
+        if (!tags.hasFrame(line))
+            return DataOnly;
+        Parts wanted = DataAndTags;
+        if (tagOnlyFills && purpose != FillPurpose::Data)
+            wanted = {false, purpose == FillPurpose::Tags};
+        const Parts parts = store.supplies(wanted);
+        lines.setLacksData(line, !parts.data);
+        return parts;
+    }
+
+  private:
+    const TagMemory &tags;
+    LineStates &lines;
+    const TagStore &store;
+    const bool tagOnlyFills;
+};
+
+} // namespace mtesim::model

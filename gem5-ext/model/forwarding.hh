@@ -1,0 +1,47 @@
+#pragma once
+
+#include "model/access.hh"
+#include "model/settings.hh"
+#include "model/thread_state.hh"
+
+namespace mtesim::model
+{
+
+/** Why a load must let an older store drain to the cache first. */
+enum class ForwardingBlock : std::uint8_t
+{
+    None,
+    TagStore,     ///< The store changes a tag that the load needs.
+    TagsDiffer,   ///< The store's check says nothing about the load's.
+    CheckedStore, ///< The core cannot forward from checked stores.
+    Alias,        ///< Nor can it tell this address from such a store's.
+};
+
+const char *nameOf(ForwardingBlock block);
+
+/** What MTE forbids of store-to-load forwarding. */
+class Forwarding
+{
+  public:
+    explicit Forwarding(const Settings &settings);
+
+    struct Side
+    {
+        const Access &access;
+        /** See CheckCosts. */
+        Reporting handling;
+    };
+
+    /** Judge a load against one older store that has yet to drain. */
+    ForwardingBlock judge(const Side &load, const Side &store) const;
+
+    /** Whether a store has all that a load wants, making older ones moot. */
+    static bool supplies(const Access &store, const Access &load);
+
+  private:
+    const bool matchTags, acrossTagStores, fromCheckedStores;
+    /** The address bits that are compared with a checked store's. */
+    const Addr aliasMask;
+};
+
+} // namespace mtesim::model

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "model/access.hh"
+#include "model/counters.hh"
+#include "model/settings.hh"
+#include "model/thread_state.hh"
+
+namespace mtesim::model
+{
+
+/**
+ * Precise checks of stores. Such a store reads its line as soon as its
+ * address is known, is checked when the tags arrive, and commits after that.
+ * The reads overlap freely; only `store_check.in_flight` checks do.
+ */
+class StoreCheck
+{
+  public:
+    StoreCheck(const Settings &settings, Counters &counters);
+
+    /** Whether a store that the core handles this way comes through here. */
+    bool applies(Reporting handling) const
+    {
+        return blocksCommit && handling == Reporting::Sync;
+    }
+
+    /**
+     * Whether this piece of such a store reads a line. An instruction reads
+     * each line once, however many accesses an engine makes of it.
+     */
+    static bool readsLine(const Access &store, unsigned piece);
+
+    struct Store
+    {
+        Cycle tagsArrived;
+        /** When it would have committed, had it needed no check. */
+        Cycle couldCommit;
+    };
+
+    /** Check the next store in program order. @return When it may commit. */
+    Cycle check(const Store &store);
+
+  private:
+    Counters &counters;
+    const bool blocksCommit;
+    const double latency;
+
+    /** When each checker is next free, used in turn. Empty if unlimited. */
+    std::vector<double> freeAt;
+    unsigned next = 0;
+};
+
+} // namespace mtesim::model

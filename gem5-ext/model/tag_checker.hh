@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "model/counters.hh"
+#include "model/line_states.hh"
+#include "model/tag_memory.hh"
+#include "model/thread_state.hh"
+
+namespace mtesim::model
+{
+
+/**
+ * The architectural effects of accesses. An engine calls it in program order,
+ * and only for instructions that nothing older can still squash.
+ */
+class TagChecker
+{
+  public:
+    TagChecker(TagMemory &tags, LineStates &lines, Counters &counters)
+        : tags(tags), lines(lines), counters(counters)
+    {}
+
+    /** The mismatch that stops this access from retiring, if there is one. */
+    std::optional<Mismatch> syncFault(const ThreadState &thread,
+                                      const Access &access) const;
+
+    /**
+     * Retire an access that did not fault: write its tags, or record its
+     * mismatch in `thread` and return it.
+     */
+    std::optional<Mismatch> retire(ThreadState &thread, const Access &access);
+
+  private:
+    TagMemory &tags;
+    LineStates &lines;
+    Counters &counters;
+};
+
+} // namespace mtesim::model

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+
+#include "model/dram.hh"
+#include "model/line_states.hh"
+#include "model/registry.hh"
+#include "model/settings.hh"
+
+namespace mtesim::model
+{
+
+struct TagStoreContext
+{
+    const Settings &settings;
+    Dram &dram;
+    Counters &counters;
+    Addr memoryBytes;
+};
+
+/**
+ * Where tags live in DRAM: turns the last-level cache's fills and write-backs
+ * into DRAM accesses. It moves no values. Each design is a file in tagstores/;
+ * this base is memory in which tags cost nothing.
+ */
+class TagStore
+{
+  public:
+    explicit TagStore(const TagStoreContext &context) : dram(context.dram) {}
+    virtual ~TagStore() = default;
+
+    /** How much memory, from address 0, is left for data. */
+    virtual Addr dataBytes(Addr memoryBytes) const { return memoryBytes; }
+
+    /** The halves that a fill brings when these are wanted. */
+    virtual Parts supplies(Parts) const { return DataAndTags; }
+
+    /**
+     * Whether this is one DRAM access of the same line and nothing more, as
+     * it is without MTE. The engine may then make and count it itself.
+     */
+    virtual bool isPlainRead(Parts) const { return true; }
+    virtual bool isPlainWrite(Parts) const { return true; }
+
+    /** False while the store wants no more requests. */
+    virtual bool ready() const { return true; }
+
+    virtual void read(Addr line, Parts, Done done)
+    {
+        dram.access({line, DramAccess::Data, DramAccess::Read},
+                    std::move(done));
+    }
+
+    virtual void write(Addr line, Parts)
+    {
+        dram.access({line, DramAccess::Data, DramAccess::Write});
+    }
+
+  protected:
+    Dram &dram;
+};
+
+using TagStores = Registry<TagStore, const TagStoreContext &>;
+
+/** The store that the machine asks for. */
+inline std::unique_ptr<TagStore>
+makeTagStore(const TagStoreContext &context)
+{
+    const Settings &settings = context.settings;
+    if (!settings.flag("mte.timing") ||
+        !settings.flag("tagstore.platform_mte"))
+        return std::make_unique<TagStore>(context);
+    return TagStores::make(settings.text("tagstore.kind"), context);
+}
+
+} // namespace mtesim::model

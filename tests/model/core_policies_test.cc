@@ -1,0 +1,140 @@
+#include <gtest/gtest.h>
+
+#include <stdexcept>
+
+#include "fixtures.hh"
+#include "model/check_costs.hh"
+#include "model/check_slots.hh"
+#include "model/read_ports.hh"
+#include "model/store_check.hh"
+#include "model/tag_op_rates.hh"
+
+namespace mtesim::model
+{
+namespace
+{
+
+TEST(StoreCheck, OverlappedChecksEndTogether)
+{
+    Counters counters;
+    StoreCheck unit(settings({"store_check.cycles=7"}), counters);
+    EXPECT_EQ(unit.check({100, 102}), 107U);
+    EXPECT_EQ(unit.check({100, 107}), 107U);
+    EXPECT_EQ(counters.store_check_stall_cycles, 5U);
+    EXPECT_EQ(counters.serialisation_stall_cycles, 0U);
+}
+
+TEST(StoreCheck, SerialisedChecksFollowOneAnother)
+{
+    Counters counters;
+    StoreCheck unit(
+        settings({"store_check.cycles=7.5", "store_check.in_flight=1"}),
+        counters);
+    EXPECT_EQ(unit.check({100, 100}), 107U);
+    EXPECT_EQ(unit.check({100, 107}), 115U);
+    EXPECT_EQ(counters.serialised_checks, 1U);
+    EXPECT_EQ(counters.serialisation_stall_cycles, 8U);
+}
+
+TEST(StoreCheck, TwoCheckersTakeTurns)
+{
+    Counters counters;
+    StoreCheck unit(
+        settings({"store_check.cycles=7", "store_check.in_flight=2"}),
+        counters);
+    for (const Cycle expected : {7, 7, 14, 14, 21})
+        EXPECT_EQ(unit.check({0, 0}), expected);
+}
+
+TEST(StoreCheck, ACheckHiddenBehindOtherWorkCostsNothing)
+{
+    Counters counters;
+    StoreCheck unit(
+        settings({"store_check.cycles=7", "store_check.in_flight=1"}),
+        counters);
+    EXPECT_EQ(unit.check({0, 8}), 8U);
+    EXPECT_EQ(unit.check({0, 16}), 16U);
+    EXPECT_EQ(counters.serialisation_stall_cycles, 0U);
+}
+
+TEST(StoreCheck, ASplitInstructionReadsEachLineOnce)
+{
+    Access second = store(tagged(0x1008, 1));
+    second.continuation = true;
+    EXPECT_FALSE(StoreCheck::readsLine(second, 0));
+
+    Access crossing = store(tagged(0x103c, 1));
+    crossing.continuation = true;
+    EXPECT_FALSE(StoreCheck::readsLine(crossing, 0));
+    EXPECT_TRUE(StoreCheck::readsLine(crossing, 1));
+}
+
+TEST(CheckSlots, ALineHoldsItsSlotUntilItsLastReaderIsDone)
+{
+    CheckSlots slots(settings({"check_slots.count=1"}));
+    slots.acquire(0x1000);
+    EXPECT_TRUE(slots.available(0x1038));
+    slots.acquire(0x1038);
+    slots.release(0x1000);
+    EXPECT_FALSE(slots.available(0x1040));
+    slots.release(0x1038);
+    EXPECT_TRUE(slots.available(0x1040));
+}
+
+TEST(ReadPorts, TagReadsGetWhatLoadsLeave)
+{
+    ReadPorts ports(settings({"store_check.uses_load_port=true"}));
+    ports.use(5);
+    EXPECT_TRUE(ports.freeForTagRead(5));
+    ports.use(5);
+    EXPECT_FALSE(ports.freeForTagRead(5));
+    EXPECT_TRUE(ports.freeForTagRead(6));
+}
+
+TEST(ReadPorts, ADedicatedPortIsAlwaysFree)
+{
+    ReadPorts ports(settings());
+    ports.use(5);
+    ports.use(5);
+    EXPECT_TRUE(ports.freeForTagRead(5));
+}
+
+TEST(TagOpRates, TagStoresShareAPipeAndIrgHasItsOwn)
+{
+    Counters counters;
+    TagOpRates rates(settings({"tag_ops.stz2g_rate=0.25", "tag_ops.stg_rate=2",
+                               "tag_ops.irg_rate=1"}),
+                     counters);
+    EXPECT_EQ(rates.pass({TagOp::Stz2g, 10, 10}), 10U);
+    EXPECT_EQ(rates.pass({TagOp::Irg, 10, 10}), 10U);
+    for (const Cycle expected : {14, 14, 15})
+        EXPECT_EQ(rates.pass({TagOp::Stg, 10, 10}), expected);
+}
+
+TEST(CheckCosts, FollowTheCoreAndNotOnlyTheMode)
+{
+    const Access access = store(tagged(0x1000, 1));
+    ThreadState thread;
+    const auto handling = [&](const char *change) {
+        return CheckCosts(settings({change})).handling(thread, access);
+    };
+    EXPECT_EQ(handling("mte.timing=true"), Reporting::None);
+    EXPECT_EQ(handling("mte.checks_without_faults=true"), Reporting::Sync);
+    thread.mode = Mode::Async;
+    EXPECT_EQ(handling("mte.timing=true"), Reporting::Async);
+    EXPECT_EQ(handling("mte.modes=sync"), Reporting::Sync);
+    EXPECT_EQ(handling("mte.timing=false"), Reporting::None);
+}
+
+TEST(Settings, RefuseWhatIsMissingOrMalformed)
+{
+    const Settings given({"a=1.5", "b=yes"});
+    EXPECT_THROW(given.count("a"), std::invalid_argument);
+    EXPECT_THROW(given.flag("b"), std::invalid_argument);
+    EXPECT_THROW(given.number("b"), std::invalid_argument);
+    EXPECT_THROW(given.text("c"), std::invalid_argument);
+}
+
+} // namespace
+
+} // namespace mtesim::model

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "model/access.hh"
+#include "model/settings.hh"
+
+namespace mtesim::model
+{
+
+/** A plain machine with every mechanism off, and then `changes`. */
+inline Settings
+settings(const std::vector<std::string> &changes = {})
+{
+    std::vector<std::string> all{
+        "core.load_pipes=1",
+        "core.load_store_pipes=1",
+        "mte.modes=sync,async,asymm",
+        "mte.timing=true",
+        "mte.checks_without_faults=false",
+        "store_check.blocks_commit=true",
+        "store_check.cycles=0",
+        "store_check.in_flight=0",
+        "store_check.uses_load_port=false",
+        "check_slots.count=0",
+        "forwarding.match_tags=false",
+        "forwarding.across_tag_stores=true",
+        "forwarding.from_checked_stores=true",
+        "forwarding.alias_bits=0",
+        "tagstore.kind=sequestered",
+        "tagstore.platform_mte=true",
+        "tagstore.tag_only_fills=true",
+        "tagstore.max_misses=8",
+        "tagstore.cache_kib=0",
+        "tagstore.cache_ways=2",
+        "tagstore.replacement=lru",
+        "tagstore.lookup_ns=0",
+    };
+    for (unsigned op = 0; op <= static_cast<unsigned>(TagOp::DcGzva); ++op)
+        all.push_back(std::string("tag_ops.") + nameOf(TagOp(op)) + "_rate=0");
+    all.insert(all.end(), changes.begin(), changes.end());
+    return Settings(all);
+}
+
+constexpr Pointer
+tagged(Addr address, unsigned tag)
+{
+    return Pointer(address).withTag(makeTag(tag));
+}
+
+/** A checked access to tagged pages that are mapped one to one. */
+inline Access
+accessTo(AccessKind kind, Pointer pointer, unsigned size)
+{
+    Access access{kind, pointer, size, true};
+    const Addr start = pointer.address();
+    const unsigned first = std::min<Addr>(size, LineBytes - start % LineBytes);
+    access.pieces[0] = {start, first, true};
+    if (first < size)
+        access.pieces[1] = {start + first, size - first, true};
+    return access;
+}
+
+inline Access
+load(Pointer pointer, unsigned size = 8)
+{
+    return accessTo(AccessKind::Load, pointer, size);
+}
+
+inline Access
+store(Pointer pointer, unsigned size = 8)
+{
+    return accessTo(AccessKind::Store, pointer, size);
+}
+
+inline Access
+tagAccess(TagOp op, Pointer pointer)
+{
+    Access access =
+        op == TagOp::Ldg
+            ? accessTo(AccessKind::TagLoad, pointer, 1)
+            : accessTo(AccessKind::TagStore, pointer, shapeOf(op).bytes);
+    access.checkedForm = false;
+    access.tagOp = op;
+    access.newTag = pointer.tag();
+    return access;
+}
+
+} // namespace mtesim::model

@@ -1,0 +1,172 @@
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <string>
+
+#include "fixtures.hh"
+#include "model/tag_cache.hh"
+#include "model/tag_store.hh"
+
+namespace mtesim::model
+{
+namespace
+{
+
+constexpr Addr MemoryBytes = 32 << 20;
+
+/** A tag store over a DRAM that answers reads only when it is told to. */
+struct Bench : Dram
+{
+    explicit Bench(const std::vector<std::string> &keys)
+        : Dram(counters), machine(settings(keys)),
+          store(makeTagStore({machine, *this, counters, MemoryBytes}))
+    {}
+
+    void issue(const DramAccess &access, Done done) override
+    {
+        const bool write = access.operation == DramAccess::Write;
+        const bool tags = access.region == DramAccess::Tags;
+        log += tags ? (write ? 'w' : 'r') : (write ? 'W' : 'R');
+        lastLine = access.line;
+        if (done)
+            unanswered.push_back(std::move(done));
+    }
+
+    void after(double, Done done) override { done(); }
+
+    void answerOne()
+    {
+        const Done done = unanswered.front();
+        unanswered.pop_front();
+        done();
+    }
+
+    /** Reads and writes: capitals for data, small letters for tags. */
+    std::string finish()
+    {
+        while (!unanswered.empty())
+            answerOne();
+        return std::exchange(log, "");
+    }
+
+    void read(Addr line, Parts parts)
+    {
+        store->read(line, parts, [this] { ++fills; });
+    }
+
+    Counters counters;
+    const Settings machine;
+    const std::unique_ptr<TagStore> store;
+    std::deque<Done> unanswered;
+    std::string log;
+    Addr lastLine = 0;
+    int fills = 0;
+};
+
+/** Both, tags, then data; each read and then written. */
+std::vector<std::string>
+transactions(const std::vector<std::string> &keys)
+{
+    Bench bench(keys);
+    std::vector<std::string> seen;
+    for (const Parts parts : {DataAndTags, TagsOnly, DataOnly}) {
+        bench.read(0, parts);
+        seen.push_back(bench.finish());
+        bench.store->write(0, parts);
+        seen.push_back(bench.finish());
+    }
+    return seen;
+}
+
+using Logs = std::vector<std::string>;
+
+TEST(TagStore, SequesteredTransactions)
+{
+    EXPECT_EQ(transactions({}), (Logs{"Rr", "Wrw", "r", "rw", "R", "W"}));
+}
+
+TEST(TagStore, EccTransactions)
+{
+    EXPECT_EQ(transactions({"tagstore.kind=ecc"}),
+              (Logs{"R", "W", "R", "RW", "R", "RW"}));
+}
+
+TEST(TagStore, WithThePlatformsMteOffNothingIsExtra)
+{
+    EXPECT_EQ(
+        transactions({"tagstore.kind=ecc", "tagstore.platform_mte=false"}),
+        (Logs{"R", "W", "R", "W", "R", "W"}));
+}
+
+TEST(Sequestered, KeepsItsTagsInTheTopThirtySecond)
+{
+    Bench bench({});
+    EXPECT_EQ(bench.store->dataBytes(MemoryBytes), 31U << 20);
+    bench.read(2048 + 64, TagsOnly);
+    EXPECT_EQ(bench.lastLine, (31U << 20) + 64);
+}
+
+TEST(Sequestered, AFillWaitsForBothHalves)
+{
+    Bench bench({});
+    bench.read(0, DataAndTags);
+    bench.answerOne();
+    EXPECT_EQ(bench.fills, 0);
+    bench.answerOne();
+    EXPECT_EQ(bench.fills, 1);
+    EXPECT_EQ(bench.counters.late_tag_fills, 1U);
+}
+
+TEST(Sequestered, MissesToOneTagLineMergeAndThenHit)
+{
+    Bench bench({"tagstore.cache_kib=1"});
+    bench.read(0, TagsOnly);
+    bench.read(1984, TagsOnly);
+    EXPECT_EQ(bench.finish(), "r");
+    bench.read(64, TagsOnly);
+    EXPECT_EQ(bench.finish(), "");
+    EXPECT_EQ(bench.fills, 3);
+}
+
+TEST(Sequestered, MissesAreBounded)
+{
+    Bench bench({"tagstore.cache_kib=1", "tagstore.max_misses=1"});
+    bench.read(0, TagsOnly);
+    bench.read(2048, TagsOnly);
+    EXPECT_EQ(bench.log, "r");
+    EXPECT_FALSE(bench.store->ready());
+    EXPECT_EQ(bench.finish(), "rr");
+    EXPECT_TRUE(bench.store->ready());
+}
+
+TEST(Sequestered, DirtyTagsReachDramOnlyWhenEvicted)
+{
+    Bench bench({"tagstore.cache_kib=1", "tagstore.cache_ways=1"});
+    bench.store->write(0, TagsOnly);
+    EXPECT_EQ(bench.finish(), "r");
+    bench.read(16 * 2048, TagsOnly);
+    EXPECT_EQ(bench.finish(), "rw");
+}
+
+/** Of lines 0 and 1, with 0 used last, the one that a third line evicts. */
+Addr
+victimUnder(const std::string &policy)
+{
+    TagCache cache(
+        settings({"tagstore.cache_kib=1", "tagstore.replacement=" + policy}));
+    constexpr Addr SameSet = 8 * LineBytes;
+    cache.insert(0, true);
+    cache.insert(SameSet, true);
+    cache.lookup(0, false);
+    return cache.insert(2 * SameSet, false).value_or(~Addr{0}) / SameSet;
+}
+
+TEST(TagCache, FollowsItsReplacementPolicy)
+{
+    EXPECT_EQ(victimUnder("lru"), 1U);
+    EXPECT_EQ(victimUnder("fifo"), 0U);
+}
+
+} // namespace
+
+} // namespace mtesim::model
