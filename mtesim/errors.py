@@ -1,13 +1,31 @@
-"""The error that a user can put right, and help in wording it."""
+"""The errors that end a command with a message and no traceback, and help in wording them."""
 
 import difflib
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 
 USAGE_STATUS = 2
+SIMULATOR_STATUS = 70
+INTERRUPTED_STATUS = 130
 
 
 class UsageError(Exception):
     """Bad input or a missing prerequisite. The message names the cause; the exit status is 2."""
+
+
+class SimulatorError(Exception):
+    """A simulation failed for a reason that is not the guest's."""
+
+
+def report_errors(command: Callable[[], int]) -> int:
+    """Run a command, turning its errors into one message and an exit status."""
+    try:
+        return command()
+    except (UsageError, SimulatorError) as error:
+        print(f"mtesim: {error}", file=sys.stderr)
+        return USAGE_STATUS if isinstance(error, UsageError) else SIMULATOR_STATUS
+    except KeyboardInterrupt:
+        return INTERRUPTED_STATUS
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> UsageError:

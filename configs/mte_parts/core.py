@@ -1,0 +1,114 @@
+"""gem5's O3 parameters for a machine."""
+
+from typing import Any
+
+from m5 import objects
+
+from mtesim.machines import Machine
+
+# What gem5 adds to a load unit's latency for a hit in an L1 whose own latency is one cycle.
+_LOAD_OVERHEAD_CYCLES = 1
+
+# Latencies that are much the same on all our cores. Each class not listed takes two cycles.
+_VECTOR_LATENCIES = {
+    "FloatCvt": 3,
+    "FloatMult": 3,
+    "FloatMultAcc": 4,
+    "SimdCvt": 3,
+    "SimdFloatCvt": 3,
+    "SimdFloatMult": 3,
+    "SimdFloatMultAcc": 4,
+    "SimdMult": 4,
+    "SimdMultAcc": 4,
+    "SimdReduceAdd": 4,
+    "SimdReduceAlu": 4,
+    "SimdReduceCmp": 4,
+}
+_ITERATIVE = ("FloatDiv", "FloatSqrt", "SimdDiv", "SimdSqrt", "SimdFloatDiv", "SimdFloatSqrt")
+_IRG_CLASS = "SimdConfig"  # See gem5-ext/isa/tag_instructions.hh.
+
+# No SVE or SME, whose accesses the extension does not check.
+_EXTENSIONS = "AES PMULL SHA1 SHA256 CRC32 LSE RDM DOTPROD FCMA JSCVT PAuth FLAGM FLAGM2"
+
+
+def _op(name: str, latency: int, pipelined: bool = True) -> Any:
+    return objects.OpDesc(opClass=name, opLat=latency, pipelined=pipelined)
+
+
+def _functional_units(machine: Machine) -> Any:
+    count = machine.count
+
+    def loads() -> list[Any]:
+        latency = count("l1d.latency_cycles") - _LOAD_OVERHEAD_CYCLES
+        return [_op(name, latency) for name in ("MemRead", "FloatMemRead")]
+
+    def stores() -> list[Any]:
+        latency = count("core.store_latency_cycles")
+        return [_op(name, latency) for name in ("MemWrite", "FloatMemWrite")]
+
+    vector = [
+        _op(name, 10, False) if name in _ITERATIVE else _op(name, _VECTOR_LATENCIES.get(name, 2))
+        for name in objects.OpClass.vals
+        if name.startswith(("Float", "Simd")) and "Mem" not in name and name != _IRG_CLASS
+    ]
+    irg_latency = count("tag_ops.irg_latency_cycles") if machine["mte.timing"] else 1
+    units = {
+        "int": [_op("IntAlu", 1), _op("IprAccess", 1), _op(_IRG_CLASS, irg_latency)],
+        "multiply": [_op("IntMult", 2), _op("IntDiv", 10, False)],
+        "vector": vector,
+        "load": loads(),
+        "store": stores(),
+        "load_store": loads() + stores(),
+    }
+    return objects.FUPool(
+        FUList=[
+            objects.FUDesc(count=count(f"core.{kind}_pipes"), opList=ops)
+            for kind, ops in units.items()
+            if count(f"core.{kind}_pipes")
+        ]
+    )
+
+
+def o3_parameters(machine: Machine) -> dict[str, Any]:
+    """Arguments for an O3 CPU: ours, or gem5's own."""
+    count = machine.count
+    rename_width = count("core.rename_width")
+    return {
+        "fetchWidth": count("core.fetch_width"),
+        "decodeWidth": count("core.fetch_width"),
+        "renameWidth": rename_width,
+        "dispatchWidth": rename_width,
+        "commitWidth": rename_width,
+        "issueWidth": count("core.issue_width"),
+        "wbWidth": 12,
+        "squashWidth": count("core.rob_entries"),
+        "fetchToDecodeDelay": count("core.front_end_cycles"),
+        "renameToIEWDelay": 1,
+        # Room for the front end's delay, and for a burst of loads that one fill completes.
+        "forwardComSize": max(count("core.front_end_cycles"), count("core.load_queue") // 12 + 5),
+        "numROBEntries": count("core.rob_entries"),
+        "numIQEntries": count("core.issue_queue"),
+        "LQEntries": count("core.load_queue"),
+        "SQEntries": count("core.store_queue"),
+        "numPhysIntRegs": count("core.int_registers"),
+        "numPhysVecRegs": count("core.vector_registers"),
+        # gem5 renames the flags apart from one another; do not let that be the limit.
+        "numPhysCCRegs": 5 * count("core.int_registers"),
+        "cacheStorePorts": count("core.store_pipes") + count("core.load_store_pipes"),
+        # Compare whole addresses; by default, any two in 16 bytes conflict.
+        "LSQDepCheckShift": 0,
+        "fuPool": _functional_units(machine),
+        "branchPred": objects.TournamentBP(
+            localPredictorSize=8192,
+            localHistoryTableSize=8192,
+            globalPredictorSize=32768,
+            choicePredictorSize=32768,
+            btb=objects.SimpleBTB(numEntries=8192),
+        ),
+    }
+
+
+def isa() -> Any:
+    """The architectural features that every machine has, besides MTE."""
+    release = objects.ArmRelease(extensions=[f"FEAT_{name}" for name in _EXTENSIONS.split()])
+    return objects.ArmISA(release_se=release)

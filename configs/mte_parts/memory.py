@@ -1,0 +1,110 @@
+"""Caches and DRAM for a machine."""
+
+from typing import Any
+
+from m5 import objects
+
+from mtesim.machines import Machine
+
+UNCORE_GHZ = 2
+_INTERLEAVE_BITS = 8
+_DRAM = {
+    "lpddr5-6400": "LPDDR5_6400_1x16_BG_BL32",
+    "ddr5-4400": "DDR5_4400_4x8",
+    "ddr5-6400": "DDR5_6400_4x8",
+    "ddr4-2400": "DDR4_2400_8x8",
+}
+# What gem5 adds to a cache's own latency, on the way there and back.
+_L2_OVERHEAD_CYCLES = 3
+_L3_OVERHEAD_CYCLES = 3
+
+
+def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) -> Any:
+    """A cache in which a hit takes `latency` cycles, and a miss learns of it as late."""
+    degree = machine.count(f"{level}.prefetch_degree") if level in ("l1d", "l2") else 0
+    if degree:
+        parameters["prefetcher"] = objects.StridePrefetcher(degree=degree, prefetch_on_pf_hit=True)
+    return objects.Cache(
+        size=f"{machine.count(f'{level}.kib')}KiB",
+        assoc=machine.count(f"{level}.ways"),
+        mshrs=machine.count(f"{level}.mshrs"),
+        write_buffers=machine.count(f"{level}.mshrs"),
+        tgts_per_mshr=32,
+        tag_latency=latency,
+        data_latency=latency,
+        response_latency=1,
+        **parameters,
+    )
+
+
+def _crossbar(kind: Any, machine: Machine, cpus: int, **parameters: Any) -> Any:
+    """A coherent crossbar that moves a line a cycle, and can track every cache above it."""
+    private = sum(machine.count(f"{level}.kib") for level in ("l1i", "l1d", "l2"))
+    capacity = 2 * (cpus * private + machine.count("l3.kib"))
+    return kind(
+        width=64,
+        frontend_latency=1,
+        forward_latency=0,
+        response_latency=1,
+        snoop_filter=objects.SnoopFilter(lookup_latency=0, max_capacity=f"{capacity}KiB"),
+        max_routing_table_size=1 << 16,
+        **parameters,
+    )
+
+
+def attach_private_caches(cpu: Any, machine: Machine, shared_bus: Any) -> None:
+    """Give a CPU its L1s and its L2, which run on its clock."""
+    l2_latency = machine.count("l2.latency_cycles") - machine.count("l1d.latency_cycles")
+    cpu.l1i = _cache(machine, "l1i", is_read_only=True)
+    cpu.l1d = _cache(machine, "l1d")
+    cpu.l2_bus = _crossbar(objects.L2XBar, machine, 1)
+    cpu.l2 = _cache(machine, "l2", l2_latency - _L2_OVERHEAD_CYCLES)
+    cpu.icache_port = cpu.l1i.cpu_side
+    cpu.dcache_port = cpu.l1d.cpu_side
+    cpu.l1i.mem_side = cpu.l2_bus.cpu_side_ports
+    cpu.l1d.mem_side = cpu.l2_bus.cpu_side_ports
+    cpu.l2.cpu_side = cpu.l2_bus.mem_side_ports
+    cpu.l2.mem_side = shared_bus.cpu_side_ports
+
+
+def attach_shared_cache(system: Any, machine: Machine, cpus: int) -> None:
+    """Make `system.l3_bus`, the L3, and `system.membus`, which is the point of coherence."""
+    latency = round(machine.number("l3.latency_ns") * UNCORE_GHZ) - _L3_OVERHEAD_CYCLES
+    system.l3_bus = _crossbar(objects.L2XBar, machine, cpus, point_of_unification=False)
+    system.l3 = _cache(machine, "l3", max(1, latency))
+    system.membus = _crossbar(objects.SystemXBar, machine, cpus)
+    system.l3.cpu_side = system.l3_bus.mem_side_ports
+    system.l3.mem_side = system.membus.cpu_side_ports
+    system.system_port = system.membus.cpu_side_ports
+
+
+def attach_dram(system: Any, machine: Machine) -> None:
+    """Make the DRAM controllers, behind `system.dram_bus`."""
+    size, channels = machine.count("dram.size_mib") << 20, machine.count("dram.channels")
+    channel_bits = channels.bit_length() - 1
+    system.mem_ranges = [objects.AddrRange(size)]
+    system.dram_bus = objects.NoncoherentXBar(
+        width=64, frontend_latency=1, forward_latency=0, response_latency=1
+    )
+
+    controllers = []
+    for channel in range(channels):
+        dram = getattr(objects, _DRAM[str(machine["dram.standard"])])()
+        devices = int(dram.devices_per_rank) * int(dram.ranks_per_channel)
+        dram.device_size = f"{size // channels // devices}B"
+        dram.addr_mapping = "RoCoRaBaCh"
+        dram.range = objects.AddrRange(
+            0,
+            size=size,
+            masks=[1 << (_INTERLEAVE_BITS + bit) for bit in range(channel_bits)],
+            intlvMatch=channel,
+        )
+        controllers.append(
+            objects.MemCtrl(
+                dram=dram,
+                static_frontend_latency="0ns",
+                static_backend_latency=f"{machine.number('dram.latency_ns')}ns",
+                port=system.dram_bus.mem_side_ports,
+            )
+        )
+    system.mem_ctrls = controllers

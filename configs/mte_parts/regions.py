@@ -1,0 +1,118 @@
+"""Running a system: on the O3 cores inside measured regions, and fast outside them."""
+
+import signal
+from dataclasses import dataclass
+from typing import Any
+
+import m5
+
+from mte_parts import quiet
+from mtesim.errors import INTERRUPTED_STATUS
+from mtesim.results import Ending, Region
+from mtesim.runs import Run
+
+
+@dataclass(frozen=True)
+class _Start:
+    tick: int
+    instructions: int
+
+
+class Driver:
+    """A program with no marker is one region, and --max-insts then ends the run as well."""
+
+    def __init__(self, system: Any, run: Run, has_markers: bool, period: int) -> None:
+        self.regions: list[Region] = []
+        self._system, self._run, self._period = system, run, period
+        self._marked = has_markers
+        self._wanted = not has_markers
+        self._detailed = not system.cpu[0].switchedOut()
+        self._start: _Start | None = None
+        self._interrupted = False
+
+    def run(self) -> tuple[int, Ending]:
+        """Simulate to the end, and return the exit status and its cause."""
+        # gem5 takes interrupts while it simulates; one that comes in between must not be fatal.
+        signal.signal(signal.SIGINT, self._interrupt)
+        while True:
+            self._follow_markers()
+            if fields := self._system.workload.ending():
+                outcome = _outcome(fields)
+            elif self._interrupted:
+                outcome = INTERRUPTED_STATUS, Ending("interrupted")
+            elif self._bound_reached() and not self._marked:
+                outcome = 0, Ending("max-insts")
+            else:
+                if self._prepare() and m5.simulate().getCause() == "user interrupt received":
+                    self._interrupt()
+                continue
+            self._finish_region()
+            return outcome
+
+    def _interrupt(self, *_: object) -> None:
+        self._interrupted = True
+
+    def _follow_markers(self) -> None:
+        for begins in self._system.mte.takeMarkers():
+            if not self._marked:  # Code made at run time has one, so that was not a region.
+                self._marked, self._start = True, None
+            self._finish_region()
+            self._wanted = begins
+
+    def _bound_reached(self) -> bool:
+        if self._start is None or self._run.max_insts is None:
+            return False
+        measured = self._system.mte.instructions() - self._start.instructions
+        return bool(measured >= self._run.max_insts)
+
+    def _prepare(self) -> bool:
+        """Take one step towards simulating the right way. True when there is none left."""
+        mte = self._system.mte
+        if self._bound_reached():
+            self._finish_region()
+            self._wanted = False
+        skipping = mte.instructions() < self._run.skip_insts
+        measure = self._wanted and not skipping
+        if measure != self._detailed:
+            # Draining runs a few instructions, which may end the program or pass a marker.
+            self._switch_cores()
+            return False
+        if skipping:
+            mte.pauseAtInstruction(self._run.skip_insts)
+        if measure and self._start is None:
+            m5.stats.reset()
+            self._start = _Start(m5.curTick(), mte.instructions())
+            if self._run.max_insts:
+                mte.pauseAtInstruction(mte.instructions() + self._run.max_insts)
+        return True
+
+    def _switch_cores(self) -> None:
+        cores = (self._system.cpu, self._system.fast_cpu)
+        pairs = zip(*(cores if self._detailed else reversed(cores)), strict=True)
+        with quiet.errors_only():
+            m5.switchCpus(self._system, list(pairs), verbose=False)
+        self._detailed = not self._detailed
+
+    def _finish_region(self) -> None:
+        if self._start is None:
+            return
+        mte = self._system.mte
+        self.regions.append(
+            Region(
+                cycles=(m5.curTick() - self._start.tick) // self._period,
+                instructions=mte.instructions() - self._start.instructions,
+                counters=mte.counterValues(),
+            )
+        )
+        m5.stats.dump()
+        mte.pauseAtInstruction(0)
+        self._start = None
+
+
+def _outcome(fields: dict[str, str]) -> tuple[int, Ending]:
+    status = int(fields.pop("status"))
+    details: dict[str, Any] = {
+        name: (text or None) if name in ("reason", "symbol") else int(text)
+        for name, text in fields.items()
+    }
+    return status, Ending("signal" if details else "exit", **details)

@@ -1,0 +1,92 @@
+"""The extension's SimObjects. `mtesim.gem5.extension.load()` imports this, and returns it."""
+
+from m5.objects.ArmCPU import ArmCPU
+from m5.objects.ArmDecoder import ArmDecoder
+from m5.objects.ArmMMU import ArmMMU
+from m5.objects.ArmSeWorkload import ArmEmuLinux
+from m5.objects.BaseAtomicSimpleCPU import BaseAtomicSimpleCPU
+from m5.objects.BaseO3CPU import BaseO3CPU
+from m5.params import Param, RequestPort, ResponsePort, VectorParam
+from m5.proxy import Parent
+from m5.SimObject import PyBindMethod, SimObject
+
+
+class MteSystem(SimObject):
+    type = "MteSystem"
+    cxx_header = "isa/mte_system.hh"
+    cxx_class = "gem5::mte::MteSystem"
+    cxx_exports = [
+        PyBindMethod("counterValues"),
+        PyBindMethod("instructions"),
+        PyBindMethod("pauseAtInstruction"),
+        PyBindMethod("takeMarkers"),
+    ]
+
+    settings = VectorParam.String("Every key of the machine file, as section.key=value")
+
+
+class MteTagController(SimObject):
+    type = "MteTagController"
+    cxx_header = "mem/tag_controller.hh"
+    cxx_class = "gem5::mte::TagController"
+
+    cpu_side = ResponsePort("To the crossbar that is the point of coherence")
+    mem_side = RequestPort("To the DRAM controllers")
+    system = Param.System(Parent.any, "The system whose memory this is")
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+
+
+class MteLinux(ArmEmuLinux):
+    type = "MteLinux"
+    cxx_header = "os/linux.hh"
+    cxx_class = "gem5::mte::Linux"
+    cxx_exports = [PyBindMethod("ending"), PyBindMethod("pagesTagged")]
+
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    seed = Param.UInt64(1, "Seeds IRG and getrandom")
+    stdout_fd = Param.Int(1, "The host descriptor for the guest's standard output")
+    stdin_log = Param.String("", "A file to which standard input is copied as it is read")
+
+    @classmethod
+    def _is_compatible_with(cls, obj: object) -> bool:
+        """Leave `SEWorkload.init_compatible` to find gem5's own class."""
+        return False
+
+
+class MteDecoder(ArmDecoder):
+    type = "MteDecoder"
+    cxx_header = "isa/decoder.hh"
+    cxx_class = "gem5::mte::Decoder"
+
+
+class MteMMU(ArmMMU):
+    type = "MteMMU"
+    cxx_header = "isa/mmu.hh"
+    cxx_class = "gem5::mte::MMU"
+
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+
+
+class MteCPU(ArmCPU):
+    ArchDecoder = MteDecoder
+    ArchMMU = MteMMU
+
+
+class MteAtomicCPU(BaseAtomicSimpleCPU, MteCPU):
+    type = "MteAtomicCPU"
+    cxx_header = "core/atomic_cpu.hh"
+    cxx_class = "gem5::mte::AtomicCPU"
+
+    mmu = MteMMU()
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")
+
+
+class MteO3CPU(BaseO3CPU, MteCPU):
+    type = "MteO3CPU"
+    cxx_header = "core/o3_cpu.hh"
+    cxx_class = "gem5::mte::O3CPU"
+
+    mmu = MteMMU()
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")

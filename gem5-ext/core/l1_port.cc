@@ -1,0 +1,91 @@
+#include "core/l1_port.hh"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace gem5::mte
+{
+
+L1Port::L1Port(const std::string &name, Port &queue_port,
+               model::CheckSlots &slots, TagController &controller)
+    : RequestPort(name), slots(slots), controller(controller)
+{
+    queue_port.bind(queueSide);
+}
+
+void
+L1Port::holdSlot(PacketPtr pkt)
+{
+    slots.acquire(pkt->getAddr());
+    slotHolders.push_back(pkt);
+}
+
+bool
+L1Port::forward(PacketPtr pkt)
+{
+    if (!sendTimingReq(pkt)) {
+        blocked = queueAwaitsRetry = true;
+        return false;
+    }
+    if (takeSlot)
+        holdSlot(pkt);
+    return true;
+}
+
+bool
+L1Port::sendTagRead(const RequestPtr &req, model::Done done)
+{
+    if (blocked)
+        return false;
+    auto *pkt = new Packet(req, MemCmd::ReadReq);
+    auto *state = new TagRead;
+    state->done = std::move(done);
+    pkt->allocate();
+    pkt->senderState = state;
+    if (!sendTimingReq(pkt)) {
+        blocked = true;
+        delete state;
+        delete pkt;
+        return false;
+    }
+    ++tagReads;
+    if (slots.limited())
+        holdSlot(pkt);
+    return true;
+}
+
+bool
+L1Port::recvTimingResp(PacketPtr pkt)
+{
+    const auto holder = std::find(slotHolders.begin(), slotHolders.end(), pkt);
+    if (holder != slotHolders.end()) {
+        slotHolders.erase(holder);
+        slots.release(pkt->getAddr());
+    }
+
+    if (auto *read =
+            tagReads ? dynamic_cast<TagRead *>(pkt->senderState) : nullptr) {
+        --tagReads;
+        read->done();
+        delete read;
+        delete pkt;
+        return true;
+    }
+    if (controller.usedAbsentData(*pkt)) {
+        controller.fetchAbsentData(
+            pkt->getAddr(), [this, pkt] { queueSide.sendTimingResp(pkt); });
+        return true;
+    }
+    return queueSide.sendTimingResp(pkt);
+}
+
+void
+L1Port::recvReqRetry()
+{
+    blocked = false;
+    if (std::exchange(queueAwaitsRetry, false))
+        queueSide.sendRetryReq();
+}
+
+} // namespace gem5::mte

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <vector>
+
+#include "mem/port.hh"
+#include "mem/tag_controller.hh"
+#include "model/check_slots.hh"
+
+namespace gem5::mte
+{
+
+/**
+ * Sits between the load/store queue and the L1, where it adds no time. It
+ * lets the core send reads of its own, which the queue would not recognise,
+ * and it sees each read come back, which frees a check slot.
+ */
+class L1Port : public RequestPort
+{
+  public:
+    L1Port(const std::string &name, Port &queue_port, model::CheckSlots &slots,
+           TagController &controller);
+
+    /** Read a line for a store's check. False if the L1 is blocked. */
+    bool sendTagRead(const RequestPtr &req, model::Done done);
+
+    /** Whether what the queue sends from now on is a checked load. */
+    void sendingCheckedLoad(bool checked)
+    {
+        takeSlot = checked && slots.limited();
+    }
+
+    bool isSnooping() const override { return true; }
+
+  protected:
+    bool recvTimingResp(PacketPtr pkt) override;
+    void recvReqRetry() override;
+
+    void recvTimingSnoopReq(PacketPtr pkt) override
+    {
+        queueSide.sendTimingSnoopReq(pkt);
+    }
+
+    void recvFunctionalSnoop(PacketPtr pkt) override
+    {
+        queueSide.sendFunctionalSnoop(pkt);
+    }
+
+  private:
+    class QueueSide : public ResponsePort
+    {
+      public:
+        explicit QueueSide(L1Port &l1)
+            : ResponsePort(l1.name() + ".queue_side"), l1(l1)
+        {}
+
+      protected:
+        bool recvTimingReq(PacketPtr pkt) override { return l1.forward(pkt); }
+        Tick recvAtomic(PacketPtr pkt) override { return l1.sendAtomic(pkt); }
+        void recvFunctional(PacketPtr pkt) override { l1.sendFunctional(pkt); }
+        void recvRespRetry() override { panic("The LSQ refused a response."); }
+
+        AddrRangeList getAddrRanges() const override
+        {
+            return l1.getAddrRanges();
+        }
+
+      private:
+        L1Port &l1;
+    };
+
+    struct TagRead : Packet::SenderState
+    {
+        model::Done done;
+    };
+
+    bool forward(PacketPtr pkt);
+    void holdSlot(PacketPtr pkt);
+
+    QueueSide queueSide{*this};
+    model::CheckSlots &slots;
+    TagController &controller;
+
+    std::vector<PacketPtr> slotHolders;
+    unsigned tagReads = 0;
+    bool takeSlot = false;
+    bool blocked = false, queueAwaitsRetry = false;
+};
+
+} // namespace gem5::mte

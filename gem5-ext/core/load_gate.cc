@@ -1,0 +1,104 @@
+#include "core/load_gate.hh"
+
+#include <algorithm>
+
+#include "isa/debug_flags.hh"
+
+namespace gem5::mte
+{
+
+void
+LoadGate::resume(o3::DynInst &load)
+{
+    const auto entry =
+        std::find_if(held.begin(), held.end(),
+                     [&](const Held &h) { return h.load.get() == &load; });
+    if (entry == held.end())
+        return;
+    load.translationStarted(entry->hasRequest);
+    load.translationCompleted(entry->hasRequest);
+    held.erase(entry);
+}
+
+bool
+LoadGate::admit(const o3::DynInstPtr &load,
+                const model::Forwarding::Side &side)
+{
+    const Addr paddr = side.access.pieces[0].paddr;
+    const o3::DynInstPtr store = blockingStore(*load, side);
+    if (store) {
+        ++counters.forwards_lost;
+    } else if (side.handling != model::Reporting::None &&
+               !slots.available(paddr)) {
+        DPRINTF(MteCheckSlots, "[sn:%d] Load waits\n", load->seqNum);
+        ++counters.check_slot_waits;
+    } else {
+        return true;
+    }
+
+    const auto younger =
+        std::find_if(held.begin(), held.end(), [&](const Held &h) {
+            return h.load->seqNum > load->seqNum;
+        });
+    held.insert(younger,
+                {load, store, paddr, load->translationStarted(), false});
+    load->translationStarted(true);
+    load->translationCompleted(false);
+    return false;
+}
+
+o3::DynInstPtr
+LoadGate::blockingStore(const o3::DynInst &load,
+                        const model::Forwarding::Side &side)
+{
+    auto &queue = *load.sqIt._cq;
+    for (std::size_t index = load.sqIt._idx; index > queue.head(); --index) {
+        const o3::DynInstPtr &store = queue[index - 1].instruction();
+        if (store->isCompleted())
+            break; // It has gone to the cache, and so have all before it.
+        const Tracked *tracked = inFlight.find(*store);
+        if (!tracked)
+            continue;
+        const model::ForwardingBlock block =
+            forwarding.judge(side, {tracked->access, tracked->handling});
+        if (block != model::ForwardingBlock::None) {
+            DPRINTF(MteForwarding, "[sn:%d] Load waits for [sn:%d], %s\n",
+                    load.seqNum, store->seqNum, nameOf(block));
+            return store;
+        }
+        if (model::Forwarding::supplies(tracked->access, side.access))
+            break;
+    }
+    return nullptr;
+}
+
+void
+LoadGate::tick()
+{
+    held.erase(
+        std::remove_if(held.begin(), held.end(),
+                       [](const Held &h) { return h.load->isSquashed(); }),
+        held.end());
+
+    // A released load takes its slot only when it has issued again. One at a
+    // time keeps them all from racing for the same one.
+    bool slot_promised =
+        std::any_of(held.begin(), held.end(),
+                    [](const Held &h) { return h.released && !h.store; });
+    for (Held &h : held) {
+        if (h.released)
+            continue;
+        if (h.store) {
+            ++counters.forwarding_stall_cycles;
+            h.released = h.store->isCompleted();
+        } else {
+            ++counters.check_slot_stall_cycles;
+            h.released = !slot_promised && slots.available(h.paddr);
+            slot_promised |= h.released;
+        }
+        if (h.released)
+            h.load->translationCompleted(true);
+    }
+}
+
+} // namespace gem5::mte

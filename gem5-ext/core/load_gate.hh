@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "core/in_flight.hh"
+#include "model/check_slots.hh"
+#include "model/forwarding.hh"
+
+namespace gem5::mte
+{
+
+/**
+ * Holds back loads that may not forward or have no check slot. To O3 such a
+ * load looks like one that missed in the TLB: it issues again once released.
+ */
+class LoadGate
+{
+  public:
+    LoadGate(o3::CPU &cpu, MteSystem &mte, InFlight &in_flight,
+             const model::CheckSlots &slots)
+        : cpu(cpu), counters(mte.counters), inFlight(in_flight), slots(slots),
+          forwarding(mte.settings)
+    {}
+
+    /** Call before anything else when a load executes, for whichever time. */
+    void resume(o3::DynInst &load);
+
+    /** @return False if the load has been held back. */
+    bool admit(const o3::DynInstPtr &load,
+               const model::Forwarding::Side &side);
+
+    /** Release the loads that need wait no longer. */
+    void tick();
+
+    bool empty() const { return held.empty(); }
+    void clear() { held.clear(); }
+
+  private:
+    struct Held
+    {
+        o3::DynInstPtr load;
+        /** The store that must drain. If null, the wait is for a slot. */
+        o3::DynInstPtr store;
+        Addr paddr;
+        /** Whether the LSQ has a request for it, from an earlier attempt. */
+        bool hasRequest;
+        bool released;
+    };
+
+    o3::DynInstPtr blockingStore(const o3::DynInst &load,
+                                 const model::Forwarding::Side &side);
+    std::string name() const { return cpu.name(); }
+
+    o3::CPU &cpu;
+    model::Counters &counters;
+    InFlight &inFlight;
+    const model::CheckSlots &slots;
+    const model::Forwarding forwarding;
+    /** Oldest first. */
+    std::vector<Held> held;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,241 @@
+#include "core/o3_core.hh"
+
+#include <algorithm>
+
+#include "isa/stock_instruction.hh"
+
+namespace gem5::mte
+{
+
+using model::Reporting;
+
+O3Core::O3Core(const MteO3CPUParams &params, const Pipeline &pipeline)
+    : Core(*params.mte, params), pipeline(pipeline), costs(mte.settings),
+      slots(mte.settings), ports(mte.settings),
+      inFlight(params.LQEntries, params.SQEntries),
+      l1(params.name + ".dcache_port", pipeline.queuePort, slots,
+         *params.tag_controller),
+      tagReader(pipeline.cpu, mte.counters, {l1, ports, slots}),
+      loadGate(pipeline.cpu, mte, inFlight, slots),
+      commitGate(pipeline.cpu, *this),
+      tickEvent([this] { tick(); }, params.name + ".mte", false,
+                Event::CPU_Tick_Pri - 1)
+{}
+
+Fault
+O3Core::access(ExecContext &xc, PendingAccess &pending)
+{
+    const o3::DynInstPtr inst = static_cast<o3::DynInst *>(&xc);
+    // These run only at the head of the reorder buffer.
+    if (inst->isAtomic() || inst->isStoreConditional())
+        return Core::access(xc, pending);
+
+    if (inst->isLoad())
+        loadGate.resume(*inst);
+    if (const auto cause = place(xc.tcBase(), pending.access, pending.flags)) {
+        // Let the queue meet a page fault itself, so that it takes the time
+        // that it takes in gem5; but report it with the pointer's tag.
+        if (cause->kind == Exception::PageFault)
+            pending.perform();
+        return mte.fault(*cause);
+    }
+    return inst->isLoad() ? load(inst, pending) : store(inst, pending);
+}
+
+Fault
+O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
+{
+    const model::Access &access = pending.access;
+    const bool tracked = access.onTaggedPage() || access.tagOp;
+    if (drainingStore && drainingStore->isCompleted())
+        drainingStore = nullptr;
+    if (!tracked && !tickEvent.scheduled() && !drainingStore)
+        return pending.perform();
+
+    tickNextCycle();
+    const Reporting handling = costs.handling(thread(), access);
+    if (!loadGate.admit(inst, {access, handling}))
+        return NoFault;
+
+    const model::Cycle now = pipeline.cpu.curCycle();
+    if (tracked) {
+        Tracked &record = inFlight.add(*inst);
+        record.access = access;
+        record.executed = now;
+    }
+    ports.use(now);
+    l1.sendingCheckedLoad(handling != Reporting::None);
+    Fault fault = pending.perform();
+    l1.sendingCheckedLoad(false);
+    return fault;
+}
+
+Fault
+O3Core::store(const o3::DynInstPtr &inst, PendingAccess &pending)
+{
+    const model::Access &access = pending.access;
+    if (!access.onTaggedPage() && !access.tagOp)
+        return pending.perform();
+
+    Tracked *early = inFlight.find(*inst);
+    (early ? *early : trackStore(inst, access)).executed =
+        pipeline.cpu.curCycle();
+    Fault fault = pending.perform();
+    // The one effect of this on a store is that loads do not look to it for
+    // data. Whether they may pass it is for the forwarding policy to say.
+    if (access.tagOp && !access.writesData())
+        inst->strictlyOrdered(true);
+    return fault;
+}
+
+Tracked &
+O3Core::trackStore(const o3::DynInstPtr &inst, const model::Access &access)
+{
+    Tracked &tracked = inFlight.add(*inst);
+    tracked.access = access;
+    tracked.handling = costs.handling(thread(), access);
+    if (commitGate.checksBeforeCommit(tracked.handling))
+        tagReader.start(inst, tracked);
+    tickNextCycle();
+    return tracked;
+}
+
+Tracked &
+O3Core::trackedFor(ExecContext &xc)
+{
+    Tracked *tracked = inFlight.find(static_cast<o3::DynInst &>(xc));
+    panic_if(!tracked, "A tag instruction was not tracked.");
+    return *tracked;
+}
+
+model::Tag
+O3Core::loadedTag(ExecContext &xc)
+{
+    Tracked &tracked = trackedFor(xc);
+    return tracked.loadedTag = mte.tags.load(tracked.access);
+}
+
+std::uint64_t
+O3Core::entropy(ExecContext &xc)
+{
+    Tracked &tracked = trackedFor(xc);
+    tracked.executed = pipeline.cpu.curCycle();
+    return model::randomNumber(thread().randomStream, tracked.randomIndex);
+}
+
+void
+O3Core::dispatched(const o3::DynInstPtr &inst)
+{
+    if (inst->opClass() == IrgOp) {
+        inFlight.addIrg(inst, thread().randomsUsed);
+        tickNextCycle();
+    } else if (inst->isStore() && mte.tags.frameCount() > 0 &&
+               costs.handling(thread(), model::AccessKind::Store) ==
+                   Reporting::Sync) {
+        const auto *store =
+            dynamic_cast<const StockInstruction *>(inst->staticInst.get());
+        if (store && store->isCheckedPlainStore()) {
+            storesWithoutAddress.push_back(inst);
+            tickNextCycle();
+        }
+    }
+}
+
+void
+O3Core::findStoreAddresses()
+{
+    auto &stores = storesWithoutAddress;
+    stores.erase(std::remove_if(stores.begin(), stores.end(),
+                                [this](const o3::DynInstPtr &inst) {
+                                    return inst->isSquashed() ||
+                                           inst->isExecuted() ||
+                                           findAddress(inst);
+                                }),
+                 stores.end());
+}
+
+bool
+O3Core::findAddress(const o3::DynInstPtr &inst)
+{
+    const auto &store =
+        static_cast<const StockInstruction &>(*inst->staticInst);
+    for (int i = 0; i < store.numSrcRegs(); ++i) {
+        if (store.isAddressSource(i) &&
+            !pipeline.scoreboard.getReg(inst->renamedSrcIdx(i)))
+            return false;
+    }
+    auto predicted = store.predictAccess(*inst);
+    if (predicted &&
+        !place(inst->tcBase(), predicted->access, predicted->flags) &&
+        predicted->access.onTaggedPage())
+        trackStore(inst, predicted->access);
+    return true;
+}
+
+void
+O3Core::committed(const o3::DynInstPtr &inst)
+{
+    if (const Tracked *tracked = inFlight.find(*inst)) {
+        if (tracked->access.tagOp == model::TagOp::Irg) {
+            ++thread().randomsUsed;
+            inFlight.retireIrg();
+        } else {
+            retire(*inst, tracked->access);
+        }
+        if (inst->isStore())
+            drainingStore = inst;
+    }
+    if (!inst->isMicroop() || inst->isLastMicroop())
+        mte.countInstruction();
+    if (inFlight.anyFrom(inst->seqNum))
+        guardHead();
+}
+
+void
+O3Core::guardHead()
+{
+    const o3::DynInstPtr &head = pipeline.rob.readHeadInst(0);
+    if (!head || head->isSquashed())
+        return;
+    if (const Tracked *tracked = inFlight.find(*head))
+        commitGate.guard(*head, *tracked);
+}
+
+void
+O3Core::tick()
+{
+    // A suspended thread is in a system call, which squashes all that follows.
+    if (pipeline.cpu.numActiveThreads() == 0)
+        return;
+
+    findStoreAddresses();
+    tagReader.send(pipeline.cpu.curCycle() - 1);
+    loadGate.tick();
+    guardHead();
+
+    const o3::DynInstPtr &head = pipeline.rob.readHeadInst(0);
+    if ((head && inFlight.anyFrom(head->seqNum)) ||
+        !storesWithoutAddress.empty() || !loadGate.empty())
+        tickNextCycle();
+}
+
+void
+O3Core::tickNextCycle()
+{
+    if (!tickEvent.scheduled())
+        pipeline.cpu.schedule(tickEvent, pipeline.cpu.nextCycle());
+}
+
+void
+O3Core::switchOut()
+{
+    if (tickEvent.scheduled())
+        pipeline.cpu.deschedule(tickEvent);
+    inFlight.clear();
+    tagReader.clear();
+    loadGate.clear();
+    storesWithoutAddress.clear();
+    drainingStore = nullptr;
+}
+
+} // namespace gem5::mte

@@ -1,0 +1,115 @@
+#include "isa/core.hh"
+
+#include <algorithm>
+
+#include "isa/debug_flags.hh"
+#include "isa/decoder.hh"
+#include "isa/mmu.hh"
+#include "model/tag_arithmetic.hh"
+#include "params/BaseCPU.hh"
+
+namespace gem5::mte
+{
+
+Core::Core(MteSystem &mte, const BaseCPUParams &params)
+    : mte(mte), context(mte.context(params.cpu_id)), cpuName(params.name)
+{
+    fatal_if(params.numThreads != 1, "%s: SMT is not modelled.", cpuName);
+    auto *decoder = dynamic_cast<Decoder *>(params.decoder.at(0));
+    fatal_if(!decoder || !dynamic_cast<MMU *>(params.mmu),
+             "%s needs an MteDecoder and an MteMMU.", cpuName);
+    decoder->attach(*this);
+}
+
+Fault
+Core::access(ExecContext &xc, PendingAccess &pending)
+{
+    model::Access &access = pending.access;
+    if (const auto exception = place(xc.tcBase(), access, pending.flags))
+        return mte.fault(*exception);
+    if (!access.onTaggedPage() && !access.tagOp)
+        return pending.perform();
+
+    Fault fault = verify(access);
+    if (fault == NoFault)
+        fault = pending.perform();
+    if (fault == NoFault) {
+        if (access.kind == model::AccessKind::TagLoad)
+            lastLoadedTag = mte.tags.load(access);
+        retire(xc, access);
+    }
+    return fault;
+}
+
+model::Tag
+Core::loadedTag(ExecContext &)
+{
+    return lastLoadedTag;
+}
+
+std::uint64_t
+Core::entropy(ExecContext &)
+{
+    return model::randomNumber(thread().randomStream, thread().randomsUsed++);
+}
+
+std::optional<Exception>
+Core::place(ThreadContext *tc, model::Access &access,
+            Request::Flags flags) const
+{
+    const Intent intent =
+        intentOf(access.writes() ? BaseMMU::Write : BaseMMU::Read, flags);
+    const Addr vaddr = access.pointer.address();
+    // gem5's flags let some atomics and exclusives be unaligned, and then its
+    // cores assert that none crosses a line.
+    const bool indivisible =
+        access.kind == model::AccessKind::Atomic || flags.isSet(Request::LLSC);
+    if (misaligned(vaddr, flags) || (indivisible && vaddr % access.size != 0))
+        return Exception{Exception::Alignment, access.pointer, intent};
+
+    unsigned placed = 0;
+    for (model::Piece &piece : access.pieces) {
+        if (placed == access.size)
+            break;
+        const Addr at = vaddr + placed;
+        const auto page = mte.os().page(tc, at);
+        if (!page || !page->permits(intent))
+            return Exception{Exception::PageFault, access.pointer + placed,
+                             intent};
+        const unsigned room = model::LineBytes - at % model::LineBytes;
+        piece = {page->frame + at % model::PageBytes,
+                 std::min(access.size - placed, room), page->tagged};
+        placed += piece.size;
+    }
+    return std::nullopt;
+}
+
+Fault
+Core::verify(const model::Access &access) const
+{
+    const auto mismatch = mte.checker.syncFault(thread(), access);
+    if (!mismatch)
+        return NoFault;
+    DPRINTF(MteCheck, "Fault: %#018x points to tag %d\n",
+            mismatch->pointer.bits(), valueOf(mismatch->memoryTag));
+    return mte.fault({Exception::TagCheck, mismatch->pointer,
+                      access.writes() ? Intent::Write : Intent::Read,
+                      mismatch->memoryTag});
+}
+
+void
+Core::retire(ExecContext &xc, const model::Access &access)
+{
+    if (access.kind == model::AccessKind::TagStore) {
+        DPRINTF(MteCheck, "%d bytes at %#x get tag %d\n", access.size,
+                access.pointer.address(), valueOf(access.newTag));
+    }
+    if (const auto mismatch = mte.checker.retire(thread(), access)) {
+        DPRINTF(MteCheck, "Recorded: %#018x points to tag %d\n",
+                mismatch->pointer.bits(), valueOf(mismatch->memoryTag));
+        mte.os().noteAsyncFault(xc.tcBase(), xc.pcState().instAddr(),
+                                *mismatch);
+    }
+}
+
+} // namespace gem5::mte

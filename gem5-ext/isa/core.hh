@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+
+#include "cpu/base.hh"
+#include "cpu/exec_context.hh"
+#include "isa/mte_system.hh"
+
+namespace gem5::mte
+{
+
+/** An access that an instruction is about to make. */
+struct PendingAccess
+{
+    model::Access access;
+    Request::Flags flags;
+    /** Makes it, at the untagged address, as gem5 would have. */
+    std::function<Fault()> perform;
+};
+
+/**
+ * What an instruction needs from the core that runs it. This base suits a core
+ * that never speculates: an access is checked and retired as it is made.
+ */
+class Core
+{
+  public:
+    Core(MteSystem &mte, const BaseCPUParams &params);
+    virtual ~Core() = default;
+
+    /** Make or refuse an access. */
+    virtual Fault access(ExecContext &xc, PendingAccess &pending);
+
+    /** The result of the tag load that `xc` has made. */
+    virtual model::Tag loadedTag(ExecContext &xc);
+
+    /** The entropy for the IRG that `xc` is executing. */
+    virtual std::uint64_t entropy(ExecContext &xc);
+
+    /**
+     * Translate an access, filling in its pieces.
+     * @return The exception that it meets before any tag is compared.
+     */
+    std::optional<Exception> place(ThreadContext *tc, model::Access &access,
+                                   Request::Flags flags) const;
+
+    /** The fault, if any, of an access that is next to retire. */
+    Fault verify(const model::Access &access) const;
+
+    void retire(ExecContext &xc, const model::Access &access);
+
+    model::ThreadState &thread() const { return context.mte; }
+    bool interrupted() const { return context.interrupted; }
+
+    MteSystem &mte;
+
+  private:
+    /** For DPRINTF. */
+    const std::string &name() const { return cpuName; }
+
+    MteSystem::Context &context;
+    const std::string cpuName;
+    model::Tag lastLoadedTag{};
+};
+
+} // namespace gem5::mte

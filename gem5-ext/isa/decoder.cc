@@ -1,0 +1,59 @@
+#include "isa/decoder.hh"
+
+#include "isa/stock_instruction.hh"
+#include "isa/system_instructions.hh"
+#include "isa/tag_instructions.hh"
+
+namespace gem5::mte
+{
+
+StaticInstPtr
+Decoder::decode(PCStateBase &pc)
+{
+    if (!instDone)
+        return nullptr;
+    const ArmISA::ExtMachInst mach_inst = emi;
+    emi = 0;
+    instDone = false;
+
+    auto &arm_pc = pc.as<ArmISA::PCState>();
+    arm_pc.npc(arm_pc.pc() + sizeof(data));
+    arm_pc.size(sizeof(data));
+
+    Recent &slot = recent[arm_pc.pc() / sizeof(data) % recent.size()];
+    if (slot.encoding != mach_inst || !slot.inst) {
+        StaticInstPtr &inst = known[mach_inst];
+        if (!inst)
+            inst = build(mach_inst);
+        slot = {mach_inst, inst};
+    }
+    return slot.inst;
+}
+
+StaticInstPtr
+Decoder::build(ArmISA::ExtMachInst mach_inst)
+{
+    fatal_if(!core, "%s needs an MteO3CPU or an MteAtomicCPU.", name());
+    mach_inst.instBits = model::plainCacheMaintenance(mach_inst.instBits);
+    const Encoding encoding{mach_inst, *core};
+
+    if (mach_inst.decoderFault)
+        return new Trap(encoding, Exception::PcAlignment);
+    if (const auto inst = model::decodeTagInstruction(encoding.word()))
+        return makeTagInstruction(*inst, encoding);
+    const bool refined = core->mte.settings.flag("core.refinements");
+    if (StaticInstPtr inst = decodeSystemInstruction(encoding, refined))
+        return inst;
+
+    // gem5 lacks LDAPUR and STLUR, which a compiler uses for any core that has
+    // MTE. They are LDUR and STUR with ordering, and are encoded much alike.
+    const std::uint32_t word = encoding.word();
+    const bool prefetch_form = bits(word, 31, 30) == 3 && bits(word, 23) != 0;
+    if ((word & 0x3f200c00) == 0x19000000 && !prefetch_form) {
+        mach_inst.instBits = word ^ 0x21000000;
+        return StockInstruction::wrapOrdered(decodeInst(mach_inst), encoding);
+    }
+    return StockInstruction::wrap(decodeInst(mach_inst), encoding);
+}
+
+} // namespace gem5::mte

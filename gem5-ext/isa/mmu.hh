@@ -1,0 +1,44 @@
+#pragma once
+
+#include "arch/arm/mmu.hh"
+#include "isa/mte_system.hh"
+#include "params/MteMMU.hh"
+
+namespace gem5::mte
+{
+
+/** Whether an address breaks the alignment that a request's flags ask for. */
+bool misaligned(Addr vaddr, Request::Flags flags);
+
+/** The permission that a request needs. */
+Intent intentOf(BaseMMU::Mode mode, Request::Flags flags);
+
+/**
+ * Translates through the operating system's pages, with the permission checks
+ * that gem5's syscall emulation leaves out. Faults go to the guest.
+ */
+class MMU : public ArmISA::MMU
+{
+  public:
+    explicit MMU(const MteMMUParams &params)
+        : ArmISA::MMU(params), mte(*params.mte)
+    {}
+
+    using ArmISA::MMU::translateAtomic;
+    using ArmISA::MMU::translateFunctional;
+    using ArmISA::MMU::translateTiming;
+
+    Fault translateAtomic(const RequestPtr &req, ThreadContext *tc,
+                          Mode mode) override;
+    void translateTiming(const RequestPtr &req, ThreadContext *tc,
+                         Translation *translation, Mode mode) override;
+
+    /** The simulator's own accesses ignore the top byte and permissions. */
+    Fault translateFunctional(const RequestPtr &req, ThreadContext *tc,
+                              Mode mode) override;
+
+  private:
+    MteSystem &mte;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,67 @@
+#include "isa/mte_system.hh"
+
+#include <utility>
+
+#include "sim/sim_exit.hh"
+
+namespace gem5::mte
+{
+
+MteSystem::MteSystem(const MteSystemParams &params)
+    : SimObject(params), settings(params.settings)
+{
+    const auto publish = [this](const char *name, const char *meaning,
+                                std::uint64_t &counter) {
+        stats.push_back(std::make_unique<statistics::Value>(
+            this, name, statistics::units::Count::get(), meaning));
+        stats.back()->scalar(counter);
+    };
+#define MTESIM_PUBLISH(name, meaning) publish(#name, meaning, counters.name);
+    MTESIM_COUNTERS(MTESIM_PUBLISH)
+#undef MTESIM_PUBLISH
+}
+
+MteSystem::Context &
+MteSystem::context(int cpu_id)
+{
+    fatal_if(cpu_id < 0, "Every MTE core needs a cpu_id.");
+    if (static_cast<std::size_t>(cpu_id) >= contexts.size())
+        contexts.resize(cpu_id + 1);
+    return contexts[cpu_id];
+}
+
+void
+MteSystem::mark(bool begins)
+{
+    markers.push_back(begins);
+    pause();
+}
+
+std::vector<bool>
+MteSystem::takeMarkers()
+{
+    return std::exchange(markers, {});
+}
+
+std::map<std::string, std::uint64_t>
+MteSystem::counterValues() const
+{
+#define MTESIM_ENTRY(name, meaning) {#name, counters.name},
+    return {MTESIM_COUNTERS(MTESIM_ENTRY)};
+#undef MTESIM_ENTRY
+}
+
+void
+MteSystem::resetStats()
+{
+    SimObject::resetStats();
+    counters = {};
+}
+
+void
+MteSystem::pause()
+{
+    exitSimLoop("region boundary");
+}
+
+} // namespace gem5::mte

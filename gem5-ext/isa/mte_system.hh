@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/statistics.hh"
+#include "isa/operating_system.hh"
+#include "model/counters.hh"
+#include "model/settings.hh"
+#include "model/tag_checker.hh"
+#include "params/MteSystem.hh"
+#include "sim/sim_object.hh"
+
+namespace gem5::mte
+{
+
+/** The MTE state of one system, which its cores, memory and kernel share. */
+class MteSystem : public SimObject
+{
+  public:
+    explicit MteSystem(const MteSystemParams &params);
+
+    /** What stays with a hardware thread when its core is switched. */
+    struct Context
+    {
+        model::ThreadState mte;
+        /** Set by the kernel: enter it at the next branch. */
+        bool interrupted = false;
+    };
+
+    Context &context(int cpu_id);
+
+    void attach(OperatingSystem &system) { _os = &system; }
+    OperatingSystem &os() const { return *_os; }
+
+    Fault fault(const Exception &cause) const
+    {
+        return std::make_shared<GuestFault>(*_os, cause);
+    }
+
+    /** A core retired an instruction. */
+    void countInstruction()
+    {
+        if (++_instructions == instructionLimit)
+            pause();
+    }
+
+    /** A core reached a region marker. */
+    void mark(bool begins);
+
+    /**
+     * @name For the configuration script
+     * gem5 swallows exit events while it drains, so a script that gets control
+     * back should ask what has happened rather than go by the event's cause.
+     * @{
+     */
+    std::uint64_t instructions() const { return _instructions; }
+    void pauseAtInstruction(std::uint64_t count) { instructionLimit = count; }
+    /** The markers passed since the last call: true for each beginning. */
+    std::vector<bool> takeMarkers();
+    /** The counters, since statistics were last reset. */
+    std::map<std::string, std::uint64_t> counterValues() const;
+    /** @} */
+
+    void resetStats() override;
+
+    const model::Settings settings;
+    model::Counters counters;
+    model::TagMemory tags;
+    model::LineStates lines;
+    model::TagChecker checker{tags, lines, counters};
+    /** How much of the top of memory the tag store keeps for itself. */
+    Addr reservedBytes = 0;
+
+  private:
+    static void pause();
+
+    OperatingSystem *_os = nullptr;
+    std::deque<Context> contexts;
+    std::vector<std::unique_ptr<statistics::Value>> stats;
+
+    std::uint64_t _instructions = 0, instructionLimit = 0;
+    std::vector<bool> markers;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,208 @@
+#include "isa/stock_instruction.hh"
+
+#include <utility>
+
+#include "arch/arm/faults.hh"
+#include "arch/arm/mmu.hh"
+#include "arch/arm/regs/int.hh"
+#include "isa/forwarding_context.hh"
+
+namespace gem5::mte
+{
+
+using model::AccessKind;
+
+class StockInstruction::Interceptor : public ForwardingContext
+{
+  public:
+    using Mask = std::vector<bool>;
+
+    /** With `prediction`, an access is written there and not made. */
+    Interceptor(const StockInstruction &inst, ExecContext &xc,
+                std::optional<PendingAccess> *prediction = nullptr)
+        : ForwardingContext(xc), inst(inst), prediction(prediction)
+    {}
+
+    Fault readMem(Addr addr, uint8_t *data, unsigned size,
+                  Request::Flags flags, const Mask &mask) override
+    {
+        return intercept(AccessKind::Load, addr, size, flags, [&](Addr bare) {
+            return xc.readMem(bare, data, size, flags, mask);
+        });
+    }
+
+    Fault initiateMemRead(Addr addr, unsigned size, Request::Flags flags,
+                          const Mask &mask) override
+    {
+        return intercept(AccessKind::Load, addr, size, flags, [&](Addr bare) {
+            return xc.initiateMemRead(bare, size, flags, mask);
+        });
+    }
+
+    Fault writeMem(uint8_t *data, unsigned size, Addr addr,
+                   Request::Flags flags, uint64_t *result,
+                   const Mask &mask) override
+    {
+        return intercept(AccessKind::Store, addr, size, flags, [&](Addr bare) {
+            return xc.writeMem(data, size, bare, flags, result, mask);
+        });
+    }
+
+    Fault amoMem(Addr addr, uint8_t *data, unsigned size, Request::Flags flags,
+                 AtomicOpFunctorPtr op) override
+    {
+        return intercept(
+            AccessKind::Atomic, addr, size, flags, [&](Addr bare) {
+                return xc.amoMem(bare, data, size, flags, std::move(op));
+            });
+    }
+
+    Fault initiateMemAMO(Addr addr, unsigned size, Request::Flags flags,
+                         AtomicOpFunctorPtr op) override
+    {
+        return intercept(
+            AccessKind::Atomic, addr, size, flags, [&](Addr bare) {
+                return xc.initiateMemAMO(bare, size, flags, std::move(op));
+            });
+    }
+
+  private:
+    /** `perform` must capture `flags` by reference. */
+    template <typename Perform>
+    Fault intercept(AccessKind kind, Addr addr, unsigned size,
+                    Request::Flags &flags, const Perform &perform)
+    {
+        if (inst.ordered) {
+            flags.set(inst.isLoad() ? Request::ACQUIRE : Request::RELEASE);
+            flags.clear(ArmISA::MMU::AllowUnaligned);
+        }
+        const model::Pointer pointer(addr);
+        if (inst.isPrefetch())
+            return perform(pointer.address());
+
+        PendingAccess pending{{kind, pointer, size}, flags, {}};
+        // Cache maintenance comes as a store, but writes nothing.
+        if (flags.isSet(Request::CLEAN | Request::INVALIDATE))
+            pending.access.kind = AccessKind::Maintenance;
+        pending.access.checkedForm = inst.checkedForm && !failsExclusive();
+        pending.access.continuation = inst.continuation;
+
+        if (prediction) {
+            *prediction = std::move(pending);
+            return NoFault;
+        }
+        pending.perform = [&] { return perform(pointer.address()); };
+        return inst.core.access(xc, pending);
+    }
+
+    /** A store-exclusive that will not store is not checked. */
+    bool failsExclusive() const
+    {
+        return inst.isStoreConditional() &&
+               !xc.readMiscReg(ArmISA::MISCREG_LOCKFLAG);
+    }
+
+    const StockInstruction &inst;
+    std::optional<PendingAccess> *const prediction;
+};
+
+StaticInstPtr
+StockInstruction::wrap(const StaticInstPtr &stock, const Encoding &encoding)
+{
+    if (!stock->isMacroop())
+        return new StockInstruction(stock, encoding, false);
+
+    std::vector<StaticInstPtr> microops;
+    bool accessed = false;
+    do {
+        const StaticInstPtr microop = stock->fetchMicroop(microops.size());
+        microops.emplace_back(
+            new StockInstruction(microop, encoding, accessed));
+        accessed |= microop->isMemRef();
+    } while (!microops.back()->isLastMicroop());
+    return new Macroop(stock.get()->*(&StockInstruction::mnemonic), encoding,
+                       std::move(microops));
+}
+
+StaticInstPtr
+StockInstruction::wrapOrdered(const StaticInstPtr &stock,
+                              const Encoding &encoding)
+{
+    auto *inst = new StockInstruction(stock, encoding, false);
+    inst->ordered = stock->isMemRef();
+    // As gem5 has it for LDAR and STLR.
+    inst->flags[IsReadBarrier] = inst->flags[IsWriteBarrier] = inst->ordered;
+    return inst;
+}
+
+// The members copied here are protected, and so can be reached in another
+// class's object only through a pointer to member.
+StockInstruction::StockInstruction(const StaticInstPtr &stock,
+                                   const Encoding &encoding, bool continuation)
+    : Instruction(stock.get()->*(&StockInstruction::mnemonic), encoding,
+                  stock->opClass()),
+      stock(stock), checkedForm(model::isCheckedForm(encoding.word())),
+      continuation(continuation)
+{
+    flags = stock.get()->*(&StockInstruction::flags);
+    for (int i = 0; i < stock->numDestRegs(); ++i)
+        addDestination(stock->destRegIdx(i));
+    _numTypedDestRegs = stock.get()->*(&StockInstruction::_numTypedDestRegs);
+
+    const std::uint32_t word = encoding.word();
+    const bool dc_zva = bits(word, 31, 24) == 0xd5;
+    const RegId base = xOrSp(dc_zva ? bits(word, 4, 0) : bits(word, 9, 5));
+    const RegId offset =
+        model::hasRegisterOffset(word) ? xOrZero(bits(word, 20, 16)) : base;
+    for (int i = 0; i < stock->numSrcRegs(); ++i) {
+        const RegId &reg = stock->srcRegIdx(i);
+        addSource(reg);
+        // gem5 computes a pair's address into a scratch register first.
+        addressSources[i] =
+            reg == base || reg == offset || reg == ArmISA::int_reg::Ureg0;
+    }
+}
+
+Fault
+StockInstruction::execute(ExecContext *xc, trace::InstRecord *trace) const
+{
+    if (isMemRef()) {
+        Interceptor interceptor(*this, *xc);
+        return adopt(stock->execute(&interceptor, trace));
+    }
+    // Every loop has a branch, so no thread stays out of the kernel for ever.
+    if (isControl() && core.interrupted())
+        return core.mte.fault({Exception::Interrupt});
+    return adopt(stock->execute(xc, trace));
+}
+
+Fault
+StockInstruction::initiateAcc(ExecContext *xc, trace::InstRecord *trace) const
+{
+    Interceptor interceptor(*this, *xc);
+    return adopt(stock->initiateAcc(&interceptor, trace));
+}
+
+std::optional<PendingAccess>
+StockInstruction::predictAccess(ExecContext &xc) const
+{
+    std::optional<PendingAccess> prediction;
+    Interceptor interceptor(*this, xc, &prediction);
+    stock->initiateAcc(&interceptor, nullptr);
+    return prediction;
+}
+
+Fault
+StockInstruction::adopt(Fault fault) const
+{
+    const FaultBase *cause = fault.get();
+    if (!cause || dynamic_cast<const GuestFault *>(cause) ||
+        dynamic_cast<const ArmISA::SupervisorCall *>(cause) ||
+        dynamic_cast<const ReExec *>(cause))
+        return fault;
+    if (dynamic_cast<const ArmISA::SPAlignmentFault *>(cause))
+        return core.mte.fault({Exception::SpAlignment});
+    return core.mte.fault({Exception::Undefined});
+}
+
+} // namespace gem5::mte

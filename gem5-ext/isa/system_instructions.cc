@@ -1,0 +1,211 @@
+#include "isa/system_instructions.hh"
+
+#include "model/encoding.hh"
+#include "sim/core.hh"
+
+namespace gem5::mte
+{
+
+using Operands = RegisterOp::Operands;
+
+namespace
+{
+
+/** A register or operation, as bits 20:5 of MRS, MSR and SYS name it. */
+constexpr unsigned
+systemName(unsigned op0, unsigned op1, unsigned crn, unsigned crm,
+           unsigned op2)
+{
+    return op0 << 14 | op1 << 11 | crn << 7 | crm << 3 | op2;
+}
+
+enum SystemName : unsigned
+{
+    Midr = systemName(3, 0, 0, 0, 0),
+    Mpidr = systemName(3, 0, 0, 0, 5),
+    Revidr = systemName(3, 0, 0, 0, 6),
+    FirstFeatureRegister = systemName(3, 0, 0, 2, 0),
+    Pfr0 = systemName(3, 0, 0, 4, 0),
+    Pfr1 = systemName(3, 0, 0, 4, 1),
+    Isar0 = systemName(3, 0, 0, 6, 0),
+    Isar1 = systemName(3, 0, 0, 6, 1),
+    LastFeatureRegister = systemName(3, 0, 0, 7, 7),
+    Ctr = systemName(3, 3, 0, 0, 1),
+    Dczid = systemName(3, 3, 0, 0, 7),
+    Nzcv = systemName(3, 3, 4, 2, 0),
+    Fpcr = systemName(3, 3, 4, 4, 0),
+    Fpsr = systemName(3, 3, 4, 4, 1),
+    Tpidr = systemName(3, 3, 13, 0, 2),
+    Tpidrro = systemName(3, 3, 13, 0, 3),
+    Cntfrq = systemName(3, 3, 14, 0, 0),
+    Cntvct = systemName(3, 3, 14, 0, 2),
+    DcZva = systemName(1, 3, 7, 4, 1),
+    IcIvau = systemName(1, 3, 7, 5, 1),
+    DcCvac = systemName(1, 3, 7, 10, 1),
+    DcCvau = systemName(1, 3, 7, 11, 1),
+    DcCivac = systemName(1, 3, 7, 14, 1),
+};
+
+StaticInstPtr
+undefined(const Encoding &encoding)
+{
+    return new Trap(encoding, Exception::Undefined);
+}
+
+StaticInstPtr
+noOperation(const char *name, const Encoding &encoding)
+{
+    const StaticInstPtr inst = new RegisterOp(
+        name, encoding, {{}, {}, No_OpClass}, [](Operands &) {});
+    inst->setFlag(StaticInst::IsNop);
+    return inst;
+}
+
+template <typename Value>
+RegisterOp *
+registerRead(const Encoding &encoding, Value value)
+{
+    return new RegisterOp("mrs", encoding,
+                          {{xOrZero(bits(encoding.word(), 4, 0))}, {}},
+                          [value](Operands &x) { x.out[0] = value(x); });
+}
+
+StaticInstPtr
+constantRead(const Encoding &encoding, RegVal value)
+{
+    return registerRead(encoding, [value](Operands &) { return value; });
+}
+
+/** Writes to these registers serialise, so a read need not. */
+StaticInstPtr
+unserialisedRead(const Encoding &encoding, ArmISA::MiscRegIndex reg)
+{
+    return registerRead(encoding,
+                        [reg](Operands &x) { return x.xc.readMiscReg(reg); });
+}
+
+StaticInstPtr
+decodeRead(const Encoding &encoding, unsigned name, bool refined)
+{
+    using namespace ArmISA;
+    switch (name) {
+    case Midr:
+        return unserialisedRead(encoding, MISCREG_MIDR_EL1);
+    case Mpidr:
+        return constantRead(encoding, 1U << 31);
+    case Revidr:
+        return constantRead(encoding, 0);
+    case Pfr0:
+        return unserialisedRead(encoding, MISCREG_ID_AA64PFR0_EL1);
+    case Pfr1: {
+        const bool mte3 =
+            encoding.core.mte.settings.lists("mte.modes", "asymm");
+        return constantRead(encoding, (mte3 ? 3 : 2) << 8);
+    }
+    case Isar0:
+        return unserialisedRead(encoding, MISCREG_ID_AA64ISAR0_EL1);
+    case Isar1:
+        return unserialisedRead(encoding, MISCREG_ID_AA64ISAR1_EL1);
+    case Cntfrq:
+        return constantRead(encoding, 1'000'000'000);
+    case Cntvct: {
+        RegisterOp *read = registerRead(encoding, [](Operands &) {
+            return curTick() / sim_clock::as_int::ns;
+        });
+        read->serialise();
+        return read;
+    }
+    case Tpidr:
+        return refined ? unserialisedRead(encoding, MISCREG_TPIDR_EL0)
+                       : nullptr;
+    case Dczid:
+        return refined ? unserialisedRead(encoding, MISCREG_DCZID_EL0)
+                       : nullptr;
+    case Ctr:
+    case Nzcv:
+    case Fpcr:
+    case Fpsr:
+    case Tpidrro:
+        return nullptr;
+    default:
+        if (name >= FirstFeatureRegister && name <= LastFeatureRegister)
+            return constantRead(encoding, 0);
+        return undefined(encoding);
+    }
+}
+
+StaticInstPtr
+decodeWrite(const Encoding &encoding, unsigned name)
+{
+    switch (name) {
+    case IcIvau: // gem5's instruction caches are coherent.
+        return noOperation("ic_ivau", encoding);
+    case Nzcv:
+    case Fpcr:
+    case Fpsr:
+    case Tpidr:
+    case DcZva:
+    case DcCvac:
+    case DcCvau:
+    case DcCivac:
+        return nullptr;
+    default:
+        return undefined(encoding);
+    }
+}
+
+StaticInstPtr
+decodeHint(const Encoding &encoding, bool refined)
+{
+    const std::uint32_t word = encoding.word();
+    if (word == model::RegionBeginWord || word == model::RegionEndWord) {
+        const bool begins = word == model::RegionBeginWord;
+        auto *marker = new RegisterOp(
+            begins ? "region_begin" : "region_end", encoding, {},
+            [begins](Operands &x) { x.core.mte.mark(begins); });
+        marker->serialise();
+        return marker;
+    }
+    // WFE, WFI, SEV and SEVL: there are no interrupts to end a wait.
+    const unsigned hint = bits(word, 11, 5);
+    const bool waits = hint >= 2 && hint <= 5;
+    const bool bti = (hint & ~6U) == 0x20;
+    return waits || (bti && refined) ? noOperation("hint", encoding) : nullptr;
+}
+
+} // namespace
+
+StaticInstPtr
+decodeSystemInstruction(const Encoding &encoding, bool refined)
+{
+    const std::uint32_t word = encoding.word();
+    const auto matches = [word](std::uint32_t mask, std::uint32_t value) {
+        return (word & mask) == value;
+    };
+
+    const bool sve_or_sme = bits(word, 28, 27) == 0;
+    const bool gem5_operation = matches(0xff00ffff, 0xff000110);
+    const bool exception_return = matches(0xffdf0000, 0xd69f0000);
+    if (sve_or_sme || gem5_operation || exception_return)
+        return undefined(encoding);
+
+    if (matches(0xff000000, 0xd4000000)) {
+        if (matches(0xffe0001f, 0xd4200000))
+            return new Trap(encoding, Exception::Breakpoint);
+        const bool svc = matches(0xffe0001f, 0xd4000001);
+        return svc ? nullptr : undefined(encoding);
+    }
+
+    if (!matches(0xffc00000, 0xd5000000))
+        return nullptr;
+    if (matches(0xfffff01f, 0xd503201f))
+        return decodeHint(encoding, refined);
+    const bool barrier = matches(0xfffff01f, 0xd503301f);
+    const bool changes_flags = matches(0xffffff9f, 0xd500401f);
+    if (barrier || changes_flags)
+        return nullptr;
+    return bits(word, 21) ? decodeRead(encoding, bits(word, 20, 5), refined)
+                          : decodeWrite(encoding, bits(word, 20, 5));
+}
+
+} // namespace gem5::mte

@@ -1,0 +1,299 @@
+#include "mem/tag_controller.hh"
+
+#include <utility>
+
+#include "isa/debug_flags.hh"
+#include "isa/request_flags.hh"
+#include "sim/core.hh"
+#include "sim/system.hh"
+
+namespace gem5::mte
+{
+
+using model::DramAccess;
+
+namespace
+{
+
+DramAccess
+plainAccess(const Packet &pkt)
+{
+    return {pkt.getAddr(), DramAccess::Data,
+            pkt.isWrite() ? DramAccess::Write : DramAccess::Read};
+}
+
+Tick
+unpaidDelay(const Packet &pkt)
+{
+    return pkt.headerDelay + pkt.payloadDelay;
+}
+
+} // namespace
+
+TagController::TagController(const MteTagControllerParams &params)
+    : SimObject(params), Dram(params.mte->counters), system(*params.system),
+      mte(*params.mte), memoryBytes(system.memSize()),
+      requestorId(system.getRequestorId(this)),
+      store(model::makeTagStore(
+          {mte.settings, *this, mte.counters, memoryBytes})),
+      fills(mte.settings, mte.tags, mte.lines, *store),
+      pumpEvent([this] { pump(); }, name() + ".pump")
+{
+    fatal_if(system.cacheLineSize() != model::LineBytes,
+             "The MTE model needs %d-byte cache lines.", model::LineBytes);
+    mte.reservedBytes = memoryBytes - store->dataBytes(memoryBytes);
+}
+
+Port &
+TagController::getPort(const std::string &name, PortID index)
+{
+    if (name == "cpu_side")
+        return cpuSide;
+    if (name == "mem_side")
+        return memSide;
+    return SimObject::getPort(name, index);
+}
+
+void
+TagController::init()
+{
+    fatal_if(!cpuSide.isConnected() || !memSide.isConnected(),
+             "%s is not connected on both sides.", name());
+}
+
+model::Parts
+TagController::partsOf(const Packet &pkt)
+{
+    return pkt.isWrite() ? mte.lines.dirty(pkt.getAddr())
+                         : fills.fill(pkt.getAddr(), fillPurpose(*pkt.req));
+}
+
+bool
+TagController::isPlain(const Packet &pkt, model::Parts parts) const
+{
+    return pkt.isWrite() ? store->isPlainWrite(parts)
+                         : store->isPlainRead(parts);
+}
+
+bool
+TagController::request(PacketPtr pkt)
+{
+    if (owesRequestRetry || requestsBlocked || !requests.empty() ||
+        !store->ready()) {
+        owesRequestRetry = true;
+        return false;
+    }
+
+    const model::Parts parts = partsOf(*pkt);
+    const DramAccess plain = plainAccess(*pkt);
+    DPRINTF(MteTagStore, "%s of %#x:%s%s\n", pkt->cmdString(), plain.line,
+            parts.data ? " data" : "", parts.tags ? " tags" : "");
+
+    if (isPlain(*pkt, parts)) {
+        if (!memSide.sendTimingReq(pkt)) {
+            requestsBlocked = owesRequestRetry = true;
+            return false;
+        }
+        count(plain);
+    } else {
+        inheritedDelay = pkt->headerDelay;
+        if (pkt->isWrite()) {
+            moveData(pkt);
+            store->write(plain.line, parts);
+            if (pkt->needsResponse())
+                respond(pkt);
+            else
+                pendingDelete.reset(pkt);
+        } else {
+            store->read(plain.line, parts, [this, pkt] { respond(pkt); });
+        }
+        inheritedDelay = 0;
+    }
+    if (plain.operation == DramAccess::Write)
+        mte.lines.noteWriteBack(plain.line);
+    return true;
+}
+
+void
+TagController::respond(PacketPtr pkt)
+{
+    if (pkt->isRead())
+        moveData(pkt);
+    pkt->makeResponse();
+    pkt->headerDelay = inheritedDelay;
+    pkt->payloadDelay = 0;
+    responses.push_back(pkt);
+    pumpSoon();
+}
+
+void
+TagController::moveData(PacketPtr pkt)
+{
+    Packet copy(pkt->req, pkt->isWrite() ? MemCmd::WriteReq : MemCmd::ReadReq,
+                pkt->getSize());
+    copy.dataStatic(pkt->getPtr<std::uint8_t>());
+    system.getPhysMem().functionalAccess(&copy);
+}
+
+bool
+TagController::response(PacketPtr pkt)
+{
+    const auto ours = outstanding.find(pkt);
+    if (ours == outstanding.end()) {
+        if (!responsesBlocked && cpuSide.sendTimingResp(pkt))
+            return true;
+        responsesBlocked = owesResponseRetry = true;
+        return false;
+    }
+
+    const model::Done done = std::move(ours->second);
+    outstanding.erase(ours);
+    inheritedDelay = unpaidDelay(*pkt);
+    delete pkt;
+    if (done)
+        done();
+    inheritedDelay = 0;
+    pumpSoon();
+    return true;
+}
+
+Tick
+TagController::warm(PacketPtr pkt)
+{
+    const model::Parts parts = partsOf(*pkt);
+    if (pkt->isWrite()) {
+        store->write(pkt->getAddr(), parts);
+        mte.lines.noteWriteBack(pkt->getAddr());
+    } else {
+        store->read(pkt->getAddr(), parts, [] {});
+    }
+    return memSide.sendAtomic(pkt);
+}
+
+void
+TagController::functional(PacketPtr pkt)
+{
+    for (PacketPtr held : responses) {
+        if (pkt->trySatisfyFunctional(held)) {
+            pkt->makeResponse();
+            return;
+        }
+    }
+    memSide.sendFunctional(pkt);
+}
+
+bool
+TagController::usedAbsentData(const Packet &pkt)
+{
+    if (!mte.lines.lacksData(pkt.getAddr()) ||
+        fillPurpose(*pkt.req) != model::FillPurpose::Data ||
+        pkt.req->isCacheMaintenance() || pkt.req->isPrefetch())
+        return false;
+    if (!pkt.isWrite() || pkt.getSize() < model::LineBytes)
+        return true;
+    mte.lines.setLacksData(pkt.getAddr(), false);
+    return false;
+}
+
+void
+TagController::fetchAbsentData(Addr paddr, model::Done done)
+{
+    const Addr line = model::lineOf(paddr);
+    auto &waiters = absentData[line];
+    waiters.push_back(std::move(done));
+    if (waiters.size() > 1)
+        return;
+    DPRINTF(MteTagStore, "Fetching the absent data of %#x\n", line);
+    store->read(line, model::DataOnly, [this, line] {
+        mte.lines.setLacksData(line, false);
+        const auto entry = absentData.extract(line);
+        for (const model::Done &waiter : entry.mapped())
+            waiter();
+    });
+}
+
+void
+TagController::issue(const DramAccess &access, model::Done done)
+{
+    if (system.isAtomicMode()) {
+        if (done)
+            done();
+        return;
+    }
+    const bool write = access.operation == DramAccess::Write;
+    DPRINTF(MteTagStore, "DRAM %s of %s at %#x\n", write ? "write" : "read",
+            access.region == DramAccess::Tags ? "tags" : "data", access.line);
+
+    const auto req = std::make_shared<Request>(access.line, model::LineBytes,
+                                               0, requestorId);
+    if (write)
+        req->setByteEnable(std::vector<bool>(model::LineBytes, false));
+    auto *pkt = new Packet(req, write ? MemCmd::WriteReq : MemCmd::ReadReq);
+    pkt->allocate();
+    pkt->headerDelay = inheritedDelay;
+    outstanding.emplace(pkt, std::move(done));
+    requests.push_back(pkt);
+    pumpSoon();
+}
+
+void
+TagController::after(double nanoseconds, model::Done done)
+{
+    if (system.isAtomicMode())
+        return done();
+    ++timers;
+    const auto expire = [this, done = std::move(done), owed = inheritedDelay] {
+        --timers;
+        inheritedDelay = owed;
+        done();
+        inheritedDelay = 0;
+        pump();
+    };
+    schedule(new EventFunctionWrapper(expire, "tag store timer", true),
+             curTick() +
+                 static_cast<Tick>(nanoseconds * sim_clock::as_float::ns));
+}
+
+void
+TagController::pumpSoon()
+{
+    if (!pumpEvent.scheduled())
+        schedule(pumpEvent, curTick());
+}
+
+void
+TagController::pump()
+{
+    while (!responsesBlocked && !responses.empty()) {
+        responsesBlocked = !cpuSide.sendTimingResp(responses.front());
+        if (!responsesBlocked)
+            responses.pop_front();
+    }
+    while (!requestsBlocked && !requests.empty()) {
+        requestsBlocked = !memSide.sendTimingReq(requests.front());
+        if (!requestsBlocked)
+            requests.pop_front();
+    }
+    if (!responsesBlocked && std::exchange(owesResponseRetry, false))
+        memSide.sendRetryResp();
+    if (!requestsBlocked && store->ready() &&
+        std::exchange(owesRequestRetry, false))
+        cpuSide.sendRetryReq();
+
+    if (drainState() == DrainState::Draining && idle())
+        signalDrainDone();
+}
+
+bool
+TagController::idle() const
+{
+    return outstanding.empty() && responses.empty() && timers == 0;
+}
+
+DrainState
+TagController::drain()
+{
+    return idle() ? DrainState::Drained : DrainState::Draining;
+}
+
+} // namespace gem5::mte

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/mte_system.hh"
+#include "mem/port.hh"
+#include "model/fill_policy.hh"
+#include "model/tag_store.hh"
+#include "params/MteTagController.hh"
+#include "sim/sim_object.hh"
+
+namespace gem5::mte
+{
+
+/**
+ * Runs a tag store between the point of coherence and the DRAM controllers.
+ *
+ * A request that the store would pass on unchanged goes straight through, in
+ * no time. For any other, the data is moved here and now, and the store's DRAM
+ * accesses follow as packets that take their time but carry nothing.
+ */
+class TagController : public SimObject, private model::Dram
+{
+  public:
+    explicit TagController(const MteTagControllerParams &params);
+
+    Port &getPort(const std::string &name, PortID index) override;
+    void init() override;
+    DrainState drain() override;
+
+    /**
+     * Whether a core's access, which the caches have served, used data that
+     * they do not really have: its line was filled with tags alone.
+     */
+    bool usedAbsentData(const Packet &pkt);
+
+    /** Fetch that data after all. */
+    void fetchAbsentData(Addr paddr, model::Done done);
+
+  private:
+    class CpuSide : public ResponsePort
+    {
+      public:
+        explicit CpuSide(TagController &owner)
+            : ResponsePort(owner.name() + ".cpu_side"), owner(owner)
+        {}
+
+      protected:
+        bool recvTimingReq(PacketPtr pkt) override
+        {
+            return owner.request(pkt);
+        }
+        Tick recvAtomic(PacketPtr pkt) override { return owner.warm(pkt); }
+        void recvFunctional(PacketPtr pkt) override { owner.functional(pkt); }
+        void recvRespRetry() override
+        {
+            owner.responsesBlocked = false;
+            owner.pump();
+        }
+        AddrRangeList getAddrRanges() const override
+        {
+            return owner.memSide.getAddrRanges();
+        }
+
+      private:
+        TagController &owner;
+    };
+
+    class MemSide : public RequestPort
+    {
+      public:
+        explicit MemSide(TagController &owner)
+            : RequestPort(owner.name() + ".mem_side"), owner(owner)
+        {}
+
+      protected:
+        bool recvTimingResp(PacketPtr pkt) override
+        {
+            return owner.response(pkt);
+        }
+        void recvReqRetry() override
+        {
+            owner.requestsBlocked = false;
+            owner.pump();
+        }
+        void recvRangeChange() override { owner.cpuSide.sendRangeChange(); }
+
+      private:
+        TagController &owner;
+    };
+
+    bool request(PacketPtr pkt);
+    bool response(PacketPtr pkt);
+    Tick warm(PacketPtr pkt);
+    void functional(PacketPtr pkt);
+
+    /** The halves of its line that a fill or a write-back moves. */
+    model::Parts partsOf(const Packet &pkt);
+    bool isPlain(const Packet &pkt, model::Parts parts) const;
+    void respond(PacketPtr pkt);
+    /** Move a packet's data to or from memory, untimed and uncounted. */
+    void moveData(PacketPtr pkt);
+
+    void issue(const model::DramAccess &access, model::Done done) override;
+    void after(double nanoseconds, model::Done done) override;
+
+    /** Send whatever can be sent, and let refused neighbours try again. */
+    void pump();
+    void pumpSoon();
+    bool idle() const;
+
+    System &system;
+    MteSystem &mte;
+    const Addr memoryBytes;
+    const RequestorID requestorId;
+    const std::unique_ptr<model::TagStore> store;
+    model::FillPolicy fills;
+
+    CpuSide cpuSide{*this};
+    MemSide memSide{*this};
+    EventFunctionWrapper pumpEvent;
+
+    std::deque<PacketPtr> requests, responses;
+    /** Our own packets that DRAM has yet to answer, and what follows each. */
+    std::unordered_map<PacketPtr, model::Done> outstanding;
+    /** Those who wait for the absent data of a line. */
+    std::unordered_map<Addr, std::vector<model::Done>> absentData;
+    unsigned timers = 0;
+
+    /**
+     * Interconnect delay that gem5 has charged to the packet now being handled
+     * but not yet let pass. Whatever that packet causes inherits it.
+     */
+    Tick inheritedDelay = 0;
+
+    bool requestsBlocked = false, responsesBlocked = false;
+    bool owesRequestRetry = false, owesResponseRetry = false;
+    /** The sender of a write-back may use it until our call returns. */
+    std::unique_ptr<Packet> pendingDelete;
+};
+
+} // namespace gem5::mte

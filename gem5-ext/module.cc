@@ -1,0 +1,46 @@
+#include <map>
+#include <string>
+
+#include "pybind11/pybind11.h"
+#include "sim/init.hh"
+
+/**
+ * @file
+ * The extension as a Python module. The binding code that gem5 generates for
+ * each SimObject registers itself by constructing an EmbeddedPyBind, and gem5
+ * does not export that constructor. Ours collects the bindings instead, to be
+ * run on import. All our objects derive directly from gem5's own, which are
+ * bound already, so their order does not matter.
+ */
+
+namespace
+{
+
+using Binder = void (*)(pybind11::module_ &);
+
+std::map<std::string, Binder> &
+binders()
+{
+    static std::map<std::string, Binder> all;
+    return all;
+}
+
+} // namespace
+
+gem5::EmbeddedPyBind::EmbeddedPyBind(const char *_name, Binder init_func,
+                                     const char *_base)
+    : initFunc(init_func), name(_name), base(_base)
+{
+    binders()[name] = init_func;
+}
+
+PYBIND11_MODULE(_mtesim, module)
+{
+    auto internal = pybind11::module_::import("_m5");
+    pybind11::list names;
+    for (const auto &[name, bind] : binders()) {
+        bind(internal);
+        names.append(name);
+    }
+    module.attr("objects") = names;
+}

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "isa/mte_system.hh"
+#include "mem/port_proxy.hh"
+#include "sim/se_workload.hh"
+
+namespace gem5::mte
+{
+
+/** The physical pages that are not reserved for tags. */
+class Frames
+{
+  public:
+    Frames(SEWorkload &pool, const PortProxy &memory, MteSystem &mte, Addr end)
+        : memory(memory), pool(pool), mte(mte), end(end),
+          reuseFirst(mte.settings.flag("core.refinements"))
+    {}
+
+    /** A zeroed frame with no tags, unless memory has run out. */
+    std::optional<Addr> allocate()
+    {
+        if (freed.empty() || !reuseFirst) {
+            if (const auto frame = fresh())
+                return frame;
+        }
+        if (freed.empty())
+            return std::nullopt;
+        const Addr frame = freed.back();
+        freed.pop_back();
+        memory.memsetBlob(frame, 0, model::PageBytes);
+        return frame;
+    }
+
+    void free(Addr frame)
+    {
+        mte.tags.removeFrame(frame);
+        mte.lines.removeFrame(frame);
+        freed.push_back(frame);
+    }
+
+    /** One frame is kept back, so that running out can be dealt with. */
+    void releaseReserve() { reserve = 0; }
+
+    const PortProxy &memory;
+
+  private:
+    std::optional<Addr> fresh()
+    {
+        // gem5 stops the simulation rather than hand out its last page.
+        const Addr used = pool.memSize() - pool.freeMemSize();
+        if (used + reserve + 2 * model::PageBytes > end)
+            return std::nullopt;
+        return pool.allocPhysPages(1);
+    }
+
+    SEWorkload &pool;
+    MteSystem &mte;
+    const Addr end;
+    Addr reserve = model::PageBytes;
+    /** As Linux does. gem5 never uses a frame twice. */
+    const bool reuseFirst;
+    std::vector<Addr> freed;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "os/address_space.hh"
+#include "os/scheduler.hh"
+#include "os/signals.hh"
+#include "os/user_memory.hh"
+#include "params/MteLinux.hh"
+#include "sim/process.hh"
+
+namespace gem5::mte
+{
+
+/** How the program ended. */
+struct Ending
+{
+    int status;
+    /** If it was killed: by what, and where. */
+    std::optional<Signal> signal{};
+    Addr pc = 0;
+    /** If the kernel killed it for a reason of its own. */
+    std::string reason{};
+};
+
+/** The state of one Linux process, and the ways in and out of its kernel. */
+class Kernel
+{
+  public:
+    /** @param stock_call Runs gem5's emulation of the call in the registers.
+     */
+    Kernel(const MteLinuxParams &params, System &system, SEWorkload &workload,
+           std::function<void(ThreadContext *)> stock_call);
+
+    void systemCall(ThreadContext &tc);
+    void exception(ThreadContext &tc, const Exception &cause);
+    void noteAsyncFault(ThreadContext &tc, const Signal::TagFault &fault);
+
+    /** End the process, from its thread `caller`. */
+    void end(Thread &caller, const Ending &how);
+
+    UserMemory userMemory(const Thread &thread)
+    {
+        return {space, frames.memory, mte.tags, thread};
+    }
+
+    /** Give a new thread its identity and its own sequence of random tags. */
+    void christen(Thread &thread);
+
+    const MteLinuxParams &params;
+    MteSystem &mte;
+    Process &process;
+    const std::function<void(ThreadContext *)> stockCall;
+
+    Frames frames;
+    AddressSpace space;
+    /** The heap: `end` is the program break, and need not be aligned. */
+    Range heap;
+    /** New mappings go below this. */
+    const Addr mmapCeiling;
+    std::map<std::pair<dev_t, ino_t>, std::weak_ptr<MappedFile>> mappedFiles;
+    /** By descriptor: files whose tags must outlast their mappings. */
+    std::map<int, std::shared_ptr<MappedFile>> openTaggableFiles;
+
+    Scheduler scheduler;
+    Signals signals;
+    /** How much of getrandom's stream has been used. */
+    std::uint64_t randomsUsed = 0;
+
+    std::optional<Ending> ending;
+
+  private:
+    /** The page with our few instructions in it, mapped when first needed. */
+    Addr codePage();
+
+    /** What Linux does on every entry: look for an asynchronous fault. */
+    void enter(Thread &thread);
+    /** And on every exit: deliver signals. */
+    void leave(Thread &thread);
+
+    int threadsCreated = 0;
+    /** For each CPU, the timer interrupt that will find an async fault. */
+    std::deque<EventFunctionWrapper> timerTicks;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,108 @@
+#include "os/linux.hh"
+
+#include "base/loader/symtab.hh"
+#include "os/kernel.hh"
+
+namespace gem5::mte
+{
+
+namespace
+{
+
+std::string
+symbolAt(Addr pc)
+{
+    const auto &symbols = loader::debugSymbolTable;
+    const auto symbol = symbols.findNearest(pc);
+    if (symbol == symbols.end())
+        return "";
+    // Labels in assembly have no size.
+    const Addr offset = pc - symbol->address();
+    const Addr size = symbol->sizeOrDefault(0);
+    if (offset >= (size ? size : model::PageBytes))
+        return "";
+    return csprintf("%s+%#x", symbol->name(), offset);
+}
+
+} // namespace
+
+Linux::Linux(const Params &params) : EmuLinux(params)
+{
+    params.mte->attach(*this);
+}
+
+Linux::~Linux() = default;
+
+void
+Linux::startup()
+{
+    EmuLinux::startup();
+    kernel = std::make_unique<Kernel>(
+        params(), *system, *this,
+        [this](ThreadContext *tc) { EmuLinux::syscall(tc); });
+}
+
+void
+Linux::syscall(ThreadContext *tc)
+{
+    kernel->systemCall(*tc);
+}
+
+std::optional<Page>
+Linux::page(ThreadContext *tc, Addr vaddr) const
+{
+    return kernel ? kernel->space.page(vaddr)
+                  : AddressSpace::page(*tc->getProcessPtr()->pTable, vaddr);
+}
+
+void
+Linux::takeException(ThreadContext *tc, const Exception &cause)
+{
+    kernel->exception(*tc, cause);
+}
+
+void
+Linux::noteAsyncFault(ThreadContext *tc, Addr pc,
+                      const model::Mismatch &mismatch)
+{
+    kernel->noteAsyncFault(*tc, {pc, mismatch});
+}
+
+std::map<std::string, std::string>
+Linux::ending() const
+{
+    if (!kernel || !kernel->ending)
+        return {};
+    const Ending &ending = *kernel->ending;
+    std::map<std::string, std::string> fields{
+        {"status", std::to_string(ending.status)}};
+    if (!ending.signal)
+        return fields;
+
+    const Signal &signal = *ending.signal;
+    Addr pc = ending.pc;
+    fields["signal"] = std::to_string(signal.number);
+    fields["code"] = std::to_string(signal.code);
+    fields["reason"] = ending.reason;
+    if (signal.address)
+        fields["address"] = std::to_string(signal.address->address());
+    if (signal.tagFault) {
+        const model::Mismatch &mismatch = signal.tagFault->mismatch;
+        pc = signal.tagFault->pc;
+        fields["address"] = std::to_string(mismatch.pointer.address());
+        fields["pointer_tag"] =
+            std::to_string(valueOf(mismatch.pointer.tag()));
+        fields["memory_tag"] = std::to_string(valueOf(mismatch.memoryTag));
+    }
+    fields["pc"] = std::to_string(pc);
+    fields["symbol"] = symbolAt(pc);
+    return fields;
+}
+
+std::uint64_t
+Linux::pagesTagged() const
+{
+    return kernel ? kernel->space.pagesTagged() : 0;
+}
+
+} // namespace gem5::mte

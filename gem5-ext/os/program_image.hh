@@ -1,0 +1,15 @@
+#pragma once
+
+namespace gem5::mte
+{
+
+class Kernel;
+
+/**
+ * Take over the program that gem5 has loaded: give its segments and its stack
+ * their permissions, announce MTE in its auxiliary vector, and connect its
+ * standard streams.
+ */
+void adoptProgram(Kernel &kernel);
+
+} // namespace gem5::mte

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "isa/mte_system.hh"
+#include "os/abi.hh"
+#include "os/registers.hh"
+
+namespace gem5::mte
+{
+
+struct Signal
+{
+    int number;
+    int code;
+    /** si_addr, for a fault. */
+    std::optional<model::Pointer> address{};
+    /** The syndrome that a handler finds in its context, or 0. */
+    std::uint64_t esr = 0;
+
+    /** For the report, if it kills: the access that failed its check. */
+    struct TagFault
+    {
+        Addr pc;
+        model::Mismatch mismatch;
+    };
+    std::optional<TagFault> tagFault{};
+};
+
+/** By number. As with Linux's standard signals, a second one merges. */
+using PendingSignals = std::map<int, Signal>;
+
+/** A guest thread. Each has a CPU to itself, so there is one for each CPU. */
+struct Thread
+{
+    enum State : std::uint8_t
+    {
+        Free,
+        Running,
+        Waiting,
+        /** Woken or just cloned, and on its way back to the program. */
+        Ready,
+    };
+
+    /** How a wait ends: with a result, or none to make the call again. */
+    using Resumption = std::optional<std::int64_t>;
+
+    Thread(int cpu, MteSystem::Context &context) : cpu(cpu), context(context)
+    {}
+
+    const int cpu;
+    MteSystem::Context &context;
+    State state = Free;
+
+    /** What does not outlive the thread. */
+    struct Identity
+    {
+        int tid = 0;
+        /** As given to prctl. */
+        std::uint64_t taggedAddrCtrl = 0;
+        model::Pointer clearTid;
+
+        std::uint64_t signalMask = 0;
+        PendingSignals pending;
+        abi::SignalStack signalStack;
+        /** The first mismatch behind the pending asynchronous fault. */
+        std::optional<Signal::TagFault> asyncFault;
+    } id;
+
+    struct Wait
+    {
+        /** The futex, if it is for one, and the waiter's turn. */
+        std::optional<Addr> futex{};
+        std::uint32_t bitset = 0;
+        std::uint64_t ticket = 0;
+
+        std::optional<Tick> deadline{};
+        Resumption onDeadline{}, onSignal{};
+    } wait;
+
+    /** @name What a ready thread goes back to @{ */
+    Addr resumePc = 0;
+    Resumption resumption;
+    std::optional<Registers> initialRegisters;
+    /** @} */
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,5 @@
+import sys
+
+from mtesim.cli import main
+
+sys.exit(main())

@@ -1,0 +1,38 @@
+"""The `mtesim` command line."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+from mtesim import __version__
+from mtesim.errors import UsageError, report_errors, unknown
+
+# Each is a module of mtesim.commands with a main(argv), imported only when it is used.
+COMMANDS = {
+    "run": "simulate a workload or a program",
+    "validate": "simulate the points measured on silicon, and compare",
+    "compare": "compare simulated measurements with silicon's",
+    "list": "show the machines, the workloads or a machine's keys",
+    "build": "build the extension and the workloads",
+    "doctor": "say what is installed and what is missing",
+}
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv:
+        raise UsageError(f"give a command: {', '.join(COMMANDS)}")
+    if argv[0] in ("-h", "--help"):
+        print("usage: mtesim COMMAND [--help | ...]\n")
+        print("\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items()))
+        return 0
+    if argv[0] == "--version":
+        print(f"mtesim {__version__}")
+        return 0
+    if argv[0] not in COMMANDS:
+        raise unknown("command", argv[0], COMMANDS)
+    return int(importlib.import_module(f"mtesim.commands.{argv[0]}").main(argv[1:]))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    return report_errors(lambda: _dispatch(sys.argv[1:] if argv is None else argv))

@@ -1,0 +1,5 @@
+"""`mtesim compare`"""
+
+from mtesim.validation.compare import main
+
+__all__ = ["main"]

@@ -1,0 +1,54 @@
+"""Loading the extension into the gem5 that is running us."""
+
+import importlib
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from mtesim.errors import UsageError
+from mtesim.gem5.install import SUPPORTED_VERSION, fingerprint
+from mtesim.paths import BUILD, EXTENSION, ROOT
+
+LIBRARY = BUILD / "gem5-ext" / "_mtesim.so"
+STAMP = LIBRARY.with_name("built-for")
+"""The fingerprint of the one gem5 that the library fits."""
+
+RUNNING_GEM5 = Path("/proc/self/exe")
+
+
+def fits(binary: Path) -> bool:
+    """Whether the extension has been built, and for this very gem5.opt."""
+    return LIBRARY.is_file() and STAMP.is_file() and STAMP.read_text() == fingerprint(binary)
+
+
+def load() -> ModuleType:
+    """Add our SimObjects to gem5, and return the module that has their classes."""
+    import _m5
+    import _m5.core
+    import m5.internal.params
+
+    if "_mtesim" not in sys.modules:
+        if _m5.core.gem5Version != SUPPORTED_VERSION:
+            raise UsageError(
+                f"this is gem5 {_m5.core.gem5Version}: run the v{SUPPORTED_VERSION} that mtesim "
+                "supports"
+            )
+        if not LIBRARY.is_file():
+            raise UsageError(f"the gem5 extension is not built: run scons in {ROOT}")
+        if not fits(RUNNING_GEM5):
+            raise UsageError(
+                "the extension was built for another gem5, or this one has been rebuilt since: "
+                f"run scons in {ROOT}, with GEM5 set if need be"
+            )
+        sys.path += [str(LIBRARY.parent), str(EXTENSION)]
+        try:
+            library = importlib.import_module("_mtesim")
+        except ImportError as error:
+            raise UsageError(
+                f"the extension does not load ({error}): run scons in {ROOT} "
+                "with CXX set to the compiler that built gem5"
+            ) from None
+        for name in library.objects:
+            bindings = getattr(_m5, f"param_{name}")
+            setattr(m5.internal.params, f"{name}Params", getattr(bindings, f"{name}Params"))
+    return importlib.import_module("MteObjects")

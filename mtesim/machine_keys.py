@@ -1,0 +1,173 @@
+"""The keys of a machine file: what each means, and which values it takes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mtesim.errors import UsageError, unknown
+from mtesim.paths import EXTENSION
+
+Value = bool | int | float | str | list[str]
+
+MODES = ("sync", "async", "asymm")
+DRAM_STANDARDS = ("lpddr5-6400", "ddr5-4400", "ddr5-6400", "ddr4-2400")
+
+
+@dataclass(frozen=True)
+class Key:
+    """`convert` takes a value from TOML or text from the command line, or raises UsageError."""
+
+    help: str
+    convert: Callable[[str, object], Value]
+
+
+def _flag(help_text: str) -> Key:
+    def convert(name: str, value: object) -> bool:
+        if isinstance(value, bool):
+            return value
+        text = str(value).lower()
+        if text not in ("true", "false"):
+            raise unknown(f"{name} value", str(value), ("true", "false"))
+        return text == "true"
+
+    return Key(help_text, convert)
+
+
+def _as_number(value: object) -> float:
+    try:
+        return math.nan if isinstance(value, bool) else float(str(value))
+    except ValueError:
+        return math.nan
+
+
+def _number(low: float, high: float, help_text: str) -> Key:
+    def convert(name: str, value: object) -> float:
+        if not low <= _as_number(value) <= high:
+            raise UsageError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
+        return _as_number(value)
+
+    return Key(help_text, convert)
+
+
+def _count(low: int, high: int, help_text: str) -> Key:
+    def convert(name: str, value: object) -> int:
+        number = _as_number(value)
+        if not (low <= number <= high and number.is_integer()):
+            raise UsageError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+        return int(number)
+
+    return Key(help_text, convert)
+
+
+def _choice(choices: tuple[str, ...], help_text: str) -> Key:
+    def convert(name: str, value: object) -> str:
+        if value not in choices:
+            raise unknown(f"{name} value", str(value), choices)
+        return str(value)
+
+    return Key(f"{help_text} ({', '.join(choices)})", convert)
+
+
+def _modes(name: str, value: object) -> list[str]:
+    given = value if isinstance(value, list) else [m.strip() for m in str(value).split(",")]
+    for mode in given:
+        if mode not in MODES:
+            raise unknown(f"mode in {name}", str(mode), MODES)
+    if "sync" not in given:
+        raise UsageError(f"{name} must include sync, which every MTE core has")
+    return [mode for mode in MODES if mode in given]
+
+
+def _policies(folder: str) -> tuple[str, ...]:
+    """A policy is one source file, and is named after it."""
+    return tuple(sorted(path.stem for path in (EXTENSION / "model" / folder).glob("*.cc")))
+
+
+TAG_STORES = _policies("tagstores")
+
+
+def _cache(level: str) -> dict[str, Key]:
+    return {
+        f"{level}.kib": _count(1, 1 << 20, "Capacity"),
+        f"{level}.ways": _count(1, 64, "Associativity"),
+        f"{level}.mshrs": _count(2, 256, "Misses in flight"),
+    }
+
+
+_WIDEST = 12  # A limit that is compiled into gem5.
+_TAG_OPS = ("irg", "ldg", "stg", "st2g", "stzg", "stz2g", "stgp", "dc_gva", "dc_gzva")
+
+KEYS: dict[str, Key] = {
+    "core.ghz": _number(0.1, 10, "Clock"),
+    "core.fetch_width": _count(1, _WIDEST, "Instructions fetched and decoded a cycle"),
+    "core.rename_width": _count(1, _WIDEST, "Renamed, dispatched and committed a cycle"),
+    "core.issue_width": _count(1, _WIDEST, "Issued a cycle"),
+    "core.front_end_cycles": _count(1, 16, "From fetch to decode; lengthens a misprediction"),
+    "core.rob_entries": _count(16, 1024, "Reorder buffer"),
+    "core.issue_queue": _count(16, 1024, "Instructions waiting to issue, in all"),
+    "core.load_queue": _count(4, 512, "Load queue"),
+    "core.store_queue": _count(4, 512, "Store queue, with the stores that have committed"),
+    "core.int_registers": _count(64, 2048, "Physical integer registers"),
+    "core.vector_registers": _count(64, 2048, "Physical vector registers"),
+    "core.int_pipes": _count(1, 16, "Simple integer and branch pipes"),
+    "core.multiply_pipes": _count(1, 8, "Integer multiply and divide pipes"),
+    "core.vector_pipes": _count(1, 8, "Floating-point and vector pipes"),
+    "core.load_pipes": _count(0, 8, "Pipes for loads alone"),
+    "core.load_store_pipes": _count(0, 8, "Pipes for either"),
+    "core.store_pipes": _count(0, 8, "Pipes for stores alone"),
+    "core.store_latency_cycles": _count(1, 16, "From a store's issue until it can forward"),
+    "core.refinements": _flag("Correct gem5 where it departs from real cores and from Linux"),
+    **_cache("l1i"),
+    **_cache("l1d"),
+    "l1d.latency_cycles": _count(3, 32, "Load to use"),
+    "l1d.prefetch_degree": _count(0, 32, "Strides fetched ahead; 0 for no prefetcher"),
+    **_cache("l2"),
+    "l2.latency_cycles": _count(8, 200, "Load to use"),
+    "l2.prefetch_degree": _count(0, 32, "Strides fetched ahead; 0 for no prefetcher"),
+    **_cache("l3"),
+    "l3.latency_ns": _number(1, 500, "What a hit adds to the L2's latency"),
+    "dram.standard": _choice(DRAM_STANDARDS, "Timings"),
+    "dram.channels": _count(1, 64, "Independent channels or subchannels"),
+    "dram.size_mib": _count(64, 1 << 18, "Capacity, with any reserved tag region"),
+    "dram.latency_ns": _number(0, 1000, "Interconnect and controller, beyond the DRAM's timings"),
+    "mte.modes": Key(f"The modes that the core has ({', '.join(MODES)})", _modes),
+    "mte.preferred_mode": _choice(MODES, "For a thread that asks for both sync and async"),
+    "mte.timing": _flag("False keeps MTE's behaviour and takes away all its costs"),
+    "mte.checks_without_faults": _flag("Tagged pages cost as in sync mode even with faults off"),
+    "store_check.blocks_commit": _flag("In sync mode a store reads its tags before it commits"),
+    "store_check.cycles": _number(0, 1000, "From the tags' arrival to the end of the check"),
+    "store_check.in_flight": _count(0, 1024, "Checks at once: 1 serialises, 0 is unlimited"),
+    "store_check.uses_load_port": _flag("A store's tag read needs a port that loads left free"),
+    "check_slots.count": _count(0, 1024, "Lines whose tags checks may wait for; 0 is unlimited"),
+    "forwarding.match_tags": _flag("A checked load forwards only from an equal pointer tag"),
+    "forwarding.across_tag_stores": _flag("A checked load may pass a tag store to its granule"),
+    "forwarding.from_checked_stores": _flag("False: a load waits until such a store has drained"),
+    "forwarding.alias_bits": _count(0, 56, "Then, low address bits compared; 0 is all of them"),
+    "tag_ops.irg_latency_cycles": _count(1, 64, "IRG's latency"),
+    **{
+        f"tag_ops.{op}_rate": _number(0, 16, f"{op.upper().replace('_', ' ')} a cycle; 0: no limit")
+        for op in _TAG_OPS
+    },
+    "tagstore.kind": _choice(TAG_STORES, "Where tags are kept"),
+    "tagstore.platform_mte": _flag("False: firmware has left MTE off, so memory keeps no tags"),
+    "tagstore.tag_only_fills": _flag("A miss by LDG, STG, ST2G or DC GVA fetches no data"),
+    "tagstore.max_misses": _count(1, 1024, "Tag cache misses, or ECC updates, in flight"),
+    "tagstore.cache_kib": _count(0, 1 << 16, "The sequestered store's tag cache; 0 for none"),
+    "tagstore.cache_ways": _count(1, 64, "Its associativity"),
+    "tagstore.replacement": _choice(_policies("replacement"), "Its replacement policy"),
+    "tagstore.lookup_ns": _number(0, 1000, "The time that a lookup takes, hit or miss"),
+}
+
+
+def convert(name: str, value: object) -> Value:
+    """Check a key and its value."""
+    if name not in KEYS:
+        raise unknown("machine key", name, KEYS)
+    return KEYS[name].convert(name, value)
+
+
+def as_text(value: Value) -> str:
+    """A value as `--set` takes it and as the C++ model reads it."""
+    if isinstance(value, list):
+        return ",".join(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,31 @@
+"""A run's baseline, and its slowdown against it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from mtesim.errors import UsageError
+from mtesim.results import Overhead, Result
+from mtesim.runs import Run
+
+
+def measure(run: Run, result: Result, simulate: Callable[[Run], Result]) -> Overhead:
+    """Run the baseline of `run`, whose own result is `result`.
+
+    The baseline has MTE off. That changes nothing for a program that tags its own memory, so its
+    baseline is the same run without MTE's timing costs.
+    """
+    if result.exit != 0 and result.ending.cause != "exit":
+        raise UsageError("the program did not finish")
+    run = replace(run, overhead=False, debug_flags="")
+    kind, baseline = "mte-off", result
+    if run.mte != "off":
+        baseline = simulate(replace(run, mte="off"))
+    if baseline.pages_tagged:
+        kind = "timing-off"
+        baseline = simulate(replace(run, overrides={**run.overrides, "mte.timing": "false"}))
+
+    if baseline.exit != result.exit:
+        raise UsageError(f"the baseline ended with status {baseline.exit}, not {result.exit}")
+    if not baseline.cycles or not result.cycles:
+        raise UsageError("nothing was measured")
+    return Overhead(kind, baseline.cycles, result.cycles / baseline.cycles)

@@ -1,0 +1,109 @@
+"""result.json: what a run measured, and everything needed to tell what was run."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mtesim.errors import UsageError
+
+FORMAT = 1
+FILE_NAME = "result.json"
+
+
+@dataclass(frozen=True)
+class Region:
+    """One measured stretch of the program. Instructions and counters are summed over CPUs."""
+
+    cycles: int
+    instructions: int
+    counters: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why the run stopped: `cause` is "exit", "signal", "max-insts" or "interrupted"."""
+
+    cause: str
+    signal: int | None = None
+    code: int | None = None
+    reason: str | None = None
+    pc: int | None = None
+    symbol: str | None = None
+    address: int | None = None
+    pointer_tag: int | None = None
+    memory_tag: int | None = None
+
+
+@dataclass(frozen=True)
+class Overhead:
+    """`baseline` is "mte-off" or, for a program that tags its own memory, "timing-off"."""
+
+    baseline: str
+    baseline_cycles: int
+    slowdown: float
+
+
+@dataclass(frozen=True)
+class Result:
+    engine: str
+    machine: dict[str, Any]
+    mte: str
+    exit: int
+    ending: Ending
+    regions: list[Region]
+    versions: dict[str, str]
+    command: list[str]
+    options: list[str]
+    workload: str | None = None
+    parameters: dict[str, str] = field(default_factory=dict)
+    pages_tagged: int = 0
+    host_seconds: float = 0.0
+    overhead: Overhead | None = None
+
+    @property
+    def cycles(self) -> int:
+        return sum(region.cycles for region in self.regions)
+
+    @property
+    def instructions(self) -> int:
+        return sum(region.instructions for region in self.regions)
+
+    @property
+    def counters(self) -> Counter[str]:
+        total: Counter[str] = Counter()
+        for region in self.regions:
+            total.update(region.counters)
+        return total
+
+    @property
+    def cycles_per_op(self) -> float | None:
+        """For a workload that ran to its end with every operation measured."""
+        cut = any(o.startswith("--max-insts") for o in self.options)
+        if not self.workload or not self.regions or cut or "--skip-insts=0" not in self.options:
+            return None
+        return self.cycles / len(self.regions) / int(self.parameters["ops"])
+
+    def write(self, folder: Path) -> None:
+        """Replace the folder's result in one step, so that it is never half written."""
+        partial = folder / f"{FILE_NAME}.partial"
+        partial.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
+        partial.replace(folder / FILE_NAME)
+
+
+def read(folder: Path) -> Result:
+    """Read the result in a run's folder."""
+    path = folder / FILE_NAME
+    try:
+        fields = json.loads(path.read_text(encoding="utf-8"))
+        if (version := fields.pop("format")) != FORMAT:
+            raise UsageError(f"{path} has format {version}, which this mtesim does not read")
+        fields["ending"] = Ending(**fields["ending"])
+        fields["regions"] = [Region(**region) for region in fields["regions"]]
+        fields["overhead"] = fields["overhead"] and Overhead(**fields["overhead"])
+        return Result(**fields)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UsageError(f"{path} is not a result file: {error}") from None

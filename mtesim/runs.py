@@ -1,0 +1,197 @@
+"""One simulation, as the options of `mtesim run` and of `configs/mte_o3.py` describe it."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mtesim import machines, workloads
+from mtesim.arguments import Parser, assignment, one_of, whole_number
+from mtesim.errors import UsageError
+from mtesim.machine_keys import MODES, TAG_STORES
+from mtesim.machines import Machine
+
+DEFAULT_MACHINE = "pixel8-x3"
+DEFAULT_WORKLOAD = "tag-traffic"
+USAGE = "[OPTIONS] [WORKLOAD [KEY=VALUE ...] | -- PROGRAM [ARG ...]]"
+
+# glibc's settings. 5 leaves the mode to the CPU's preference, the only way to asymmetric mode.
+_HEAP_TAGGING = {"off": 0, "sync": 3, "async": 1, "asymm": 5}
+
+
+@dataclass(frozen=True)
+class Run:
+    """Either `workload` with its KEY=VALUE words in `words`, or a program's command in `words`."""
+
+    workload: str | None
+    words: tuple[str, ...] = ()
+    machine_file: str = DEFAULT_MACHINE
+    overrides: dict[str, str] = field(default_factory=dict)
+    mte: str = "sync"
+    env: dict[str, str] = field(default_factory=dict)
+    cpus: int = 1
+    skip_insts: int = 0
+    max_insts: int | None = None
+    seed: int = 1
+    overhead: bool = False
+    debug_flags: str = ""
+
+    def machine(self) -> Machine:
+        """The machine with its overrides, if it can run in this mode."""
+        machine = machines.load(self.machine_file).override(self.overrides)
+        if self.mte == "off":
+            return machine
+        if self.mte not in machine.modes:
+            raise UsageError(
+                f"{machine.name} has no {self.mte} mode; "
+                f"it has {', '.join(machine.modes)} and off (see the key mte.modes)"
+            )
+        if not machine["tagstore.platform_mte"]:
+            raise UsageError("with tagstore.platform_mte=false, the only mode is --mte off")
+        return machine.override({"mte.preferred_mode": "asymm"}) if self.mte == "asymm" else machine
+
+    def parameters(self) -> dict[str, str]:
+        """A workload's keys: those given, over the defaults for a simulation."""
+        if self.workload is None:
+            return {}
+        workload = workloads.load(self.workload)
+        defaults = {parameter.name: parameter.default for parameter in workload.parameters}
+        return {**defaults, "ops": str(workload.simulated_ops), **workload.parse(self.words)}
+
+    def command(self, engine: str) -> list[str]:
+        """The guest's argv."""
+        if self.workload is None:
+            return list(self.words)
+        # The workload copies its labels into CSV rows.
+        machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
+        labels = {"machine": machine, "engine": engine}
+        keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
+        binary = workloads.load(self.workload).binary
+        return [str(binary), *(f"{key}={value}" for key, value in keys.items())]
+
+    def environment(self) -> list[str]:
+        """The guest's whole environment. The user's own setting of heap tagging stands."""
+        env = dict(self.env)
+        tunables = env.get("GLIBC_TUNABLES", "")
+        if self.workload is None and "glibc.mem.tagging=" not in tunables:
+            tagging = f"glibc.mem.tagging={_HEAP_TAGGING[self.mte]}"
+            env["GLIBC_TUNABLES"] = f"{tunables}:{tagging}" if tunables else tagging
+        return [f"{name}={value}" for name, value in env.items()]
+
+    def arguments(self) -> list[str]:
+        """Options that `parse` reads back as this run."""
+        options = {
+            "machine": self.machine_file,
+            "mte": self.mte,
+            "cpus": self.cpus,
+            "skip-insts": self.skip_insts,
+            "max-insts": self.max_insts,
+            "seed": self.seed,
+            "debug-flags": self.debug_flags or None,
+        }
+        return [
+            *(f"--{name}={value}" for name, value in options.items() if value is not None),
+            *(f"--set={key}={value}" for key, value in self.overrides.items()),
+            *(f"--env={name}={value}" for name, value in self.env.items()),
+            *(["--overhead"] if self.overhead else []),
+            self.workload or "--",
+            *self.words,
+        ]
+
+
+def add_options(parser: Parser) -> None:
+    """The options that every engine takes."""
+    add = parser.add_argument
+    add("words", nargs="*", help=f"a workload and its keys (default: {DEFAULT_WORKLOAD})")
+    add("--machine", default=DEFAULT_MACHINE, metavar="NAME|FILE.toml", help="default: %(default)s")
+    add(
+        "--mte",
+        default="sync",
+        type=one_of("mode", ("off", *MODES)),
+        metavar="off|sync|async|asymm",
+        help="a workload's mode, or a program's heap tagging (default: %(default)s)",
+    )
+    add(
+        "--tagstore",
+        type=one_of("tag store", TAG_STORES),
+        metavar="|".join(TAG_STORES),
+        help="default: the machine's",
+    )
+    add(
+        "--speculative-stores",
+        action="store_true",
+        help="checked stores no longer wait for one another",
+    )
+    add(
+        "--set",
+        action="append",
+        default=[],
+        type=assignment,
+        metavar="KEY=VALUE",
+        help="any key of the machine file; `mtesim list keys` shows them",
+    )
+    add("--overhead", action="store_true", help="also run the baseline, and print the slowdown")
+    add("--cpus", default=1, type=whole_number(1, 64), metavar="N", help="one for each thread")
+    add(
+        "--env",
+        action="append",
+        default=[],
+        type=assignment,
+        metavar="NAME=VALUE",
+        help="add to the guest's environment",
+    )
+    add(
+        "--skip-insts",
+        default=0,
+        type=whole_number(0),
+        metavar="N",
+        help="measure nothing in the first N instructions",
+    )
+    add("--max-insts", type=whole_number(1), metavar="N", help="bound each region")
+    add("--seed", default=1, type=whole_number(0), metavar="N", help="for tags and workloads")
+    add("--debug-flags", default="", metavar="FLAG,...", help="gem5's, or ours such as Mte")
+
+
+def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]:
+    """Read and check a command line, with a parser that `add_options` has been given."""
+    split = list(argv).index("--") if "--" in argv else len(argv)
+    args, command = parser.parse(argv[:split]), tuple(argv[split + 1 :])
+    if split < len(argv) and (args.words or not command):
+        raise UsageError("give a workload, or -- and then a program, but not both or neither")
+
+    overrides = {key.strip(): value.strip() for key, value in args.set}
+    shorthands = {
+        "tagstore.kind": args.tagstore,
+        "store_check.in_flight": "0" if args.speculative_stores else None,
+    }
+    for key, value in shorthands.items():
+        if value is not None and overrides.setdefault(key, value) != value:
+            raise UsageError(f"--set {key}={overrides[key]} contradicts another option")
+
+    workload, words = (None, command) if command else _workload(args.words)
+    run = Run(
+        workload=workload,
+        words=words,
+        machine_file=args.machine,
+        overrides=overrides,
+        mte=args.mte,
+        env=dict(args.env),
+        cpus=args.cpus,
+        skip_insts=args.skip_insts,
+        max_insts=args.max_insts,
+        seed=args.seed,
+        overhead=args.overhead,
+        debug_flags=args.debug_flags,
+    )
+    run.machine()
+    run.parameters()
+    return run, args
+
+
+def _workload(words: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    if not words:
+        return DEFAULT_WORKLOAD, ()
+    if words[0] not in workloads.names() and Path(words[0]).is_file():
+        raise UsageError(f"{words[0]} is not a workload; to run a program, put -- before it")
+    return words[0], tuple(words[1:])

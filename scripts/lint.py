@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Run the formatters' checks, the linters and the type checker. scripts/test sets them up."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(ROOT), str(ROOT / "site_scons")]
+
+import extension_build
+
+from mtesim.errors import UsageError
+from mtesim.gem5 import install
+
+HOST = ["-std=c++17", "-Igem5-ext", "-Wall"]
+GUEST = ["--target=aarch64-linux-gnu", "-march=armv8.5-a+memtag", "-Iworkloads", "-Wall"]
+
+
+def files(pattern: str, *folders: str) -> list[str]:
+    return sorted(str(path) for folder in folders for path in Path(folder).rglob(pattern))
+
+
+def tidy_together(sources: list[str], flags: list[str], scratch: Path) -> list[str]:
+    """Nearly all of clang-tidy's time goes on headers, so give it a folder as one file."""
+    unit = scratch / f"{Path(sources[0]).parent.name}-{Path(sources[0]).name}"
+    unit.write_text("".join(f'#include "{ROOT / source}" // NOLINT\n' for source in sources))
+    return ["clang-tidy", "--quiet", "--config-file=.clang-tidy", str(unit), "--", *flags]
+
+
+def commands(scratch: Path) -> Iterator[list[str]]:
+    try:
+        flags = [*HOST, *extension_build.compiler_flags(install.find())]
+    except UsageError:
+        print("lint: skipping clang-tidy on the files that include gem5's headers")
+    else:
+        for folders in (["os"], ["isa"], ["core", "mem"]):
+            sources = files("*.cc", *(f"gem5-ext/{folder}" for folder in folders))
+            yield tidy_together(sources, flags, scratch)
+        yield ["clang-tidy", "--quiet", "gem5-ext/module.cc", "--", *flags]
+    yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
+    yield ["clang-tidy", "--quiet", *files("*.cc", "gem5-ext/model"), "--", *HOST]
+    yield ["clang-tidy", "--quiet", *files("*.c", "workloads", "tests"), "--", *GUEST]
+
+    c_family = [
+        f for p in ("*.[ch]", "*.cc", "*.hh") for f in files(p, "gem5-ext", "workloads", "tests")
+    ]
+    yield ["clang-format", "--dry-run", "--Werror", *c_family]
+    yield ["ruff", "check", "--quiet"]
+    yield ["ruff", "format", "--check", "--quiet"]
+    yield ["mypy"]
+
+
+def passes(command: list[str]) -> bool:
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if done.returncode != 0:
+        print(f"lint: {command[0]} failed\n{done.stdout}", flush=True)
+    return done.returncode == 0
+
+
+def main() -> int:
+    os.chdir(ROOT)
+    os.environ["PATH"] = f"{ROOT / '.venv/bin'}:{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = list(pool.map(passes, commands(Path(scratch))))
+    print(f"lint: {sum(outcomes)} of {len(outcomes)} checks passed")
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

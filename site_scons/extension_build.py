@@ -1,0 +1,86 @@
+"""Compiling gem5-ext/ against a gem5 that the user has built. Nothing in that tree is written."""
+
+import ast
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from SCons.Action import Action
+
+from mtesim.gem5 import extension
+from mtesim.gem5.install import Gem5, fingerprint
+from mtesim.paths import EXTENSION, ROOT
+
+OUT = extension.LIBRARY.parent
+_DECLARATIONS = EXTENSION / "MteObjects.py"
+
+
+def _object_names() -> list[str]:
+    """The classes that have a C++ object of their own."""
+    return [
+        node.name
+        for node in ast.parse(_DECLARATIONS.read_text()).body
+        if isinstance(node, ast.ClassDef) and "cxx_class" in ast.unparse(node)
+    ]
+
+
+def compiler_flags(gem5: Gem5) -> list[str]:
+    """What a file needs in order to agree with gem5.opt and with the Python that it embeds."""
+    probe = ROOT / "site_scons" / "python_headers.py"
+    python = subprocess.check_output([gem5.build / "gem5py", probe], text=True).strip()
+    folders = [gem5.root / name for name in ("src", "include", "ext", "ext/pybind11/include")]
+    flags = ["-DTRACING_ON=1", "-DMAGIC_ENUM_RANGE_MAX=0x100", "-fno-strict-aliasing"]
+    return flags + [f"-isystem{folder}" for folder in (*folders, gem5.build, OUT, python)]
+
+
+def _generate(env: Any, gem5: Gem5, name: str) -> tuple[Any, Any]:
+    """Run gem5's own generators on one of our declarations, for its header and its bindings."""
+    tools = gem5.root / "build_tools"
+    variables = {**os.environ, "PYTHONPATH": f"{tools}:{EXTENSION}", "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def generator(suffix: str, target: Path, *extra: str) -> Any:
+        script = tools / f"sim_object_param_struct_{suffix}.py"
+        command = [f"{gem5.build}/gem5py_m5", str(script), _DECLARATIONS.stem, str(target), *extra]
+        action = Action(
+            lambda target, source, env: subprocess.call(command, env=variables), "generate $TARGET"
+        )
+        return env.Command(str(target), str(_DECLARATIONS), action)
+
+    return (
+        generator("hh", OUT / "params" / f"{name}.hh"),
+        generator("cc", OUT / "bindings" / f"param_{name}.cc", "True"),
+    )
+
+
+def _link_gem5(env: Any, gem5: Gem5) -> Any:
+    def link(target: Sequence[Any], source: Any, env: Any) -> None:
+        Path(str(target[0])).unlink(missing_ok=True)
+        Path(str(target[0])).symlink_to(gem5.binary)
+
+    action = Action(link, "link $TARGET")
+    return env.Command("#build/ARM/gem5.opt", env.Value(str(gem5.binary)), action)
+
+
+def build(env: Any, gem5: Gem5, model: Sequence[Any]) -> list[Any]:
+    """The library, the record of the gem5 that it fits, and the link to that gem5."""
+    env = env.Clone()
+    # GCC misreads how gem5 frees its reference-counted objects.
+    env.Append(CXXFLAGS=compiler_flags(gem5), CCFLAGS=["-Wno-free-nonheap-object"])
+    built_for = fingerprint(gem5.binary)
+    headers, bindings = zip(*(_generate(env, gem5, n) for n in _object_names()), strict=True)
+
+    objects = []
+    sources = [path for path in EXTENSION.rglob("*.cc") if EXTENSION / "model" not in path.parents]
+    for source in sorted(sources):
+        target = OUT / source.relative_to(EXTENSION).with_suffix("")
+        objects += env.SharedObject(str(target), str(source))
+    for binding in bindings:
+        objects += env.SharedObject(binding, CCFLAGS=["-O0", "-w"])
+    env.Depends(objects, [env.Value(built_for), *headers])
+
+    library = env.SharedLibrary(str(extension.LIBRARY), [*objects, *model], SHLIBPREFIX="")
+    stamp = env.Textfile(str(extension.STAMP), [built_for], TEXTFILESUFFIX="", LINESEPARATOR="")
+    env.Requires(stamp, library)
+    return [library, stamp, _link_gem5(env, gem5)]
