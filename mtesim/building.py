@@ -21,7 +21,7 @@ def scons(targets: Sequence[str] = ()) -> int:
     BUILD.mkdir(exist_ok=True)
     with (BUILD / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        command = [sys.executable, "-m", "SCons", "-Q", "--no-print-directory", *targets]
+        command = [sys.executable, "-m", "SCons", "-Q", *targets]
         return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 

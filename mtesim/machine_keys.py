@@ -155,7 +155,7 @@ KEYS: dict[str, Key] = {
     "tagstore.cache_kib": _count(0, 1 << 16, "The sequestered store's tag cache; 0 for none"),
     "tagstore.cache_ways": _count(1, 64, "Its associativity"),
     "tagstore.replacement": _choice(_policies("replacement"), "Its replacement policy"),
-    "tagstore.lookup_ns": _number(0, 1000, "The time that a lookup takes, hit or miss"),
+    "tagstore.lookup_ns": _number(0, 1000, "To reach it and look up, hit or miss"),
 }
 
 

@@ -167,7 +167,6 @@ vectored(Call &call)
 Result
 sysGetrandom(Call &call)
 {
-    Kernel &kernel = call.kernel;
     const Addr size = call.user.accessible(
         call.pointer(0), std::min(call.args[1], LargestTransfer),
         Intent::Write);
@@ -175,7 +174,7 @@ sysGetrandom(Call &call)
         return -EFAULT;
     std::vector<std::uint64_t> words(size / 8 + 1);
     for (std::uint64_t &word : words)
-        word = model::randomNumber(~kernel.params.seed, kernel.randomsUsed++);
+        word = call.kernel.random();
     call.user.write(call.pointer(0), words.data(), size);
     return size;
 }

@@ -55,6 +55,12 @@ class Kernel
     /** Give a new thread its identity and its own sequence of random tags. */
     void christen(Thread &thread);
 
+    /** The next of the random numbers that the kernel hands out. */
+    std::uint64_t random()
+    {
+        return model::randomNumber(~params.seed, randomsUsed++);
+    }
+
     const MteLinuxParams &params;
     MteSystem &mte;
     Process &process;
@@ -72,8 +78,6 @@ class Kernel
 
     Scheduler scheduler;
     Signals signals;
-    /** How much of getrandom's stream has been used. */
-    std::uint64_t randomsUsed = 0;
 
     std::optional<Ending> ending;
 
@@ -87,6 +91,7 @@ class Kernel
     void leave(Thread &thread);
 
     int threadsCreated = 0;
+    std::uint64_t randomsUsed = 0;
     /** For each CPU, the timer interrupt that will find an async fault. */
     std::deque<EventFunctionWrapper> timerTicks;
 };

@@ -21,7 +21,7 @@ symbolAt(Addr pc)
     const Addr size = symbol->sizeOrDefault(0);
     if (offset >= (size ? size : model::PageBytes))
         return "";
-    return csprintf("%s+%#x", symbol->name(), offset);
+    return csprintf("%s+0x%x", symbol->name(), offset);
 }
 
 } // namespace

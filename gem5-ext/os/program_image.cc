@@ -31,7 +31,7 @@ struct Segment
 };
 
 constexpr std::uint32_t LoadableSegment = 1;
-constexpr std::uint64_t AtPhdr = 3, AtPhnum = 5, AtRandom = 25;
+constexpr std::uint64_t AtPhdr = 3, AtPhnum = 5, AtFlags = 8, AtRandom = 25;
 
 /** Where the value of each entry of the auxiliary vector is. */
 std::map<std::uint64_t, Addr>
@@ -44,6 +44,29 @@ locateAuxiliaryVector(const PortProxy &memory, Addr sp)
     for (at += 8; memory.read<std::uint64_t>(at) != 0; at += 16)
         values[memory.read<std::uint64_t>(at)] = at + 8;
     return values;
+}
+
+void
+amendAuxiliaryVector(Kernel &kernel, const PortProxy &memory,
+                     const std::map<std::uint64_t, Addr> &auxv)
+{
+    const bool mte3 = kernel.mte.settings.lists("mte.modes", "asymm");
+    const std::uint64_t mte = abi::Hwcap2Mte | (mte3 ? abi::Hwcap2Mte3 : 0);
+    if (!auxv.count(abi::AtHwcap2)) {
+        // gem5 gives a shorter vector to a program that names no operating
+        // system. Take over an entry that is always 0.
+        memory.write(auxv.at(AtFlags) - 8, std::array{abi::AtHwcap2, mte});
+        return;
+    }
+
+    const auto add = [&](std::uint64_t type, std::uint64_t bits) {
+        const Addr at = auxv.at(type);
+        memory.write(at, memory.read<std::uint64_t>(at) | bits);
+    };
+    add(abi::AtHwcap, abi::HwcapCpuid);
+    add(abi::AtHwcap2, mte);
+    memory.write(memory.read<Addr>(auxv.at(AtRandom)),
+                 std::array{kernel.random(), kernel.random()});
 }
 
 void
@@ -85,15 +108,7 @@ adoptProgram(Kernel &kernel)
         return memory.read<std::uint64_t>(auxv.at(type));
     };
 
-    const bool mte3 = kernel.mte.settings.lists("mte.modes", "asymm");
-    memory.write(auxv.at(abi::AtHwcap), value(abi::AtHwcap) | abi::HwcapCpuid);
-    memory.write(auxv.at(abi::AtHwcap2), value(abi::AtHwcap2) |
-                                             abi::Hwcap2Mte |
-                                             (mte3 ? abi::Hwcap2Mte3 : 0));
-    memory.write(value(AtRandom),
-                 std::array{model::randomNumber(~kernel.params.seed, 0),
-                            model::randomNumber(~kernel.params.seed, 1)});
-    kernel.randomsUsed = 2;
+    amendAuxiliaryVector(kernel, memory, auxv);
 
     // Whatever else was loaded, such as an interpreter, permits everything.
     std::vector<std::pair<Addr, Addr>> loaded;

@@ -1,0 +1,66 @@
+"""The slowdowns that the mechanisms are there to produce, each with its control."""
+
+import pytest
+
+from mtesim.paths import HARDWARE
+from mtesim.validation import measurements
+
+ADDS = (0, 1, 2, 4, 8)
+
+
+@pytest.fixture
+def slowdown(measure):
+    def ratio(line, mode="sync"):
+        return measure(f"{line} --mte={mode}").cycles / measure(f"{line} --mte=off").cycles
+
+    return ratio
+
+
+@pytest.mark.parametrize("adds", ADDS)
+def test_store_loop_on_the_x3_matches_silicon(measure, adds):
+    rows = measurements.read(sorted(HARDWARE.glob("*.csv")))
+    params = measurements.canonical_params("store-loop", f"adds={adds}")
+    rows = rows[(rows.machine == "pixel8-x3") & (rows.params == params)].set_index("mte")
+    assert (rows.metric["off"], rows.metric["sync"]) == ("cycles_per_op", "slowdown")
+    silicon = {"off": rows.value["off"], "sync": rows.value["off"] * rows.value["sync"]}
+    for mode, cycles in silicon.items():
+        simulated = measure(f"store-loop adds={adds} --mte={mode}").cycles_per_op
+        assert simulated == pytest.approx(cycles, rel=0.10)
+
+
+@pytest.mark.parametrize("adds", ADDS)
+@pytest.mark.parametrize(
+    "control", ["--speculative-stores", "page=untagged", "--mte=async", "--machine=pixel8-a715"]
+)
+def test_store_loop_has_no_cliff_without_serialised_checks(measure, control, adds):
+    machine = f"{control} " if control.startswith("--machine") else ""
+    baseline = measure(f"store-loop adds={adds} {machine}--mte=off")
+    result = measure(f"store-loop adds={adds} {control}")
+    assert result.cycles == pytest.approx(baseline.cycles, rel=0.15)
+    assert result.counters["serialisation_stall_cycles"] == 0
+
+
+def test_the_serialisation_counter_accounts_for_the_cliff(measure):
+    off, sync = (measure(f"store-loop adds=0 --mte={mode}") for mode in ("off", "sync"))
+    assert sync.counters["serialisation_stall_cycles"] > 0.9 * (sync.cycles - off.cycles)
+
+
+def test_a_chase_from_dram_pays_for_sequestered_tags_and_not_for_ecc(slowdown):
+    # A small L3 puts a small, quickly built chase in DRAM.
+    chase = "pointer-chase size=4MiB form=nodes ops=4000 --machine=pixel8-a715 --set=l3.kib=256"
+    assert slowdown(f"{chase} --tagstore=sequestered") > 1.05
+    assert slowdown(f"{chase} --tagstore=ecc") == pytest.approx(1, abs=0.02)
+
+
+def test_random_writes_to_16_mib_are_slower_in_sync_mode_than_in_async(measure):
+    sync, asynchronous = (measure(f"random-write size=16MiB --mte={m}") for m in ("sync", "async"))
+    assert sync.cycles > 1.15 * asynchronous.cycles
+
+
+def test_ampereone_loses_forwards_in_a_cached_chain(measure, slowdown):
+    chain = "store-to-load size=32KiB --machine=ampereone"
+    lifted = f"{chain} --set=forwarding.from_checked_stores=true"
+    assert slowdown(chain) > 1.2
+    assert measure(f"{chain} --mte=sync").counters["forwards_lost"] > 0.9 * 20000
+    assert slowdown(lifted) < 1.1
+    assert measure(f"{lifted} --mte=sync").counters["forwards_lost"] == 0
