@@ -99,8 +99,7 @@ _TAG_OPS = ("irg", "ldg", "stg", "st2g", "stzg", "stz2g", "stgp", "dc_gva", "dc_
 
 KEYS: dict[str, Key] = {
     "core.ghz": _number(0.1, 10, "Clock"),
-    "core.fetch_width": _count(1, _WIDEST, "Instructions fetched and decoded a cycle"),
-    "core.rename_width": _count(1, _WIDEST, "Renamed, dispatched and committed a cycle"),
+    "core.rename_width": _count(1, _WIDEST, "Decoded, renamed and committed a cycle"),
     "core.issue_width": _count(1, _WIDEST, "Issued a cycle"),
     "core.front_end_cycles": _count(1, 16, "From fetch to decode; lengthens a misprediction"),
     "core.rob_entries": _count(16, 1024, "Reorder buffer"),
@@ -108,7 +107,7 @@ KEYS: dict[str, Key] = {
     "core.load_queue": _count(4, 512, "Load queue"),
     "core.store_queue": _count(4, 512, "Store queue, with the stores that have committed"),
     "core.int_registers": _count(64, 2048, "Physical integer registers"),
-    "core.vector_registers": _count(64, 2048, "Physical vector registers"),
+    "core.vector_registers": _count(64, 512, "Physical vector registers"),
     "core.int_pipes": _count(1, 16, "Simple integer and branch pipes"),
     "core.multiply_pipes": _count(1, 8, "Integer multiply and divide pipes"),
     "core.vector_pipes": _count(1, 8, "Floating-point and vector pipes"),

@@ -171,5 +171,9 @@ def _check_consistency(machine: Machine) -> None:
     for kind in ("load", "store"):
         if count(f"core.{kind}_pipes") + count("core.load_store_pipes") == 0:
             raise UsageError(f"core.{kind}_pipes and core.load_store_pipes cannot both be 0")
+    # In gem5, flushes could otherwise fill a cache while they wait to write through it.
+    for level in ("l2", "l3"):
+        if count(f"{level}.mshrs") <= count("l1d.mshrs"):
+            raise UsageError(f"{level}.mshrs must be more than l1d.mshrs")
     if count("l2.latency_cycles") < count("l1d.latency_cycles") + 5:
         raise UsageError("l2.latency_cycles must be at least 5 more than l1d.latency_cycles")

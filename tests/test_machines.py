@@ -50,7 +50,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
         ('extend = "ampereone"', "did you mean 'extends'"),
         ('extends = "mine.toml"', "extends itself"),
         ('extends = "gone.toml"', "cannot read the machine file"),
-        ("[core]\nghz = 1", "has no core.fetch_width"),
+        ("[core]\nghz = 1", "has no core.rename_width"),
         ("[core\n", "not valid TOML"),
         ("format = 2", "format 2"),
         ("[core]\ngz = 1", "did you mean 'core.ghz'"),
@@ -61,6 +61,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
         ("[l2]\nways = 1.5", "must be a whole number"),
         ('[mte]\nmodes = ["sync", "asym"]', "did you mean 'asymm'"),
         ('extends = "ampereone"\nl2.kib = 768', "power of two"),
+        ('extends = "ampereone"\nl2.mshrs = 4', "more than l1d.mshrs"),
         ('extends = "ampereone"\ncore.load_pipes = 0', "cannot both be 0"),
     ],
 )

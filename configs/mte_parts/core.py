@@ -74,8 +74,10 @@ def o3_parameters(machine: Machine) -> dict[str, Any]:
     count = machine.count
     rename_width = count("core.rename_width")
     return {
-        "fetchWidth": count("core.fetch_width"),
-        "decodeWidth": count("core.fetch_width"),
+        # gem5's fetch loses a cycle at each new line, so it needs the width to catch up. A decode
+        # wider than rename would only make it stall and restart.
+        "fetchWidth": 12,
+        "decodeWidth": rename_width,
         "renameWidth": rename_width,
         "dispatchWidth": rename_width,
         "commitWidth": rename_width,
@@ -84,8 +86,9 @@ def o3_parameters(machine: Machine) -> dict[str, Any]:
         "squashWidth": count("core.rob_entries"),
         "fetchToDecodeDelay": count("core.front_end_cycles"),
         "renameToIEWDelay": 1,
-        # Room for the front end's delay, and for a burst of loads that one fill completes.
-        "forwardComSize": max(count("core.front_end_cycles"), count("core.load_queue") // 12 + 5),
+        "backComSize": max(count("core.front_end_cycles"), 5),
+        # Room for a burst of loads that one fill completes.
+        "forwardComSize": count("core.load_queue") // 12 + 5,
         "numROBEntries": count("core.rob_entries"),
         "numIQEntries": count("core.issue_queue"),
         "LQEntries": count("core.load_queue"),

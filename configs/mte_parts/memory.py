@@ -53,14 +53,12 @@ def _crossbar(kind: Any, machine: Machine, cpus: int, **parameters: Any) -> Any:
 
 
 def attach_private_caches(cpu: Any, machine: Machine, shared_bus: Any) -> None:
-    """Give a CPU its L1s and its L2, which run on its clock."""
+    """Give a CPU its L1s and its L2, which run on its clock. Its own ports are left open."""
     l2_latency = machine.count("l2.latency_cycles") - machine.count("l1d.latency_cycles")
     cpu.l1i = _cache(machine, "l1i", is_read_only=True)
     cpu.l1d = _cache(machine, "l1d")
     cpu.l2_bus = _crossbar(objects.L2XBar, machine, 1)
     cpu.l2 = _cache(machine, "l2", l2_latency - _L2_OVERHEAD_CYCLES)
-    cpu.icache_port = cpu.l1i.cpu_side
-    cpu.dcache_port = cpu.l1d.cpu_side
     cpu.l1i.mem_side = cpu.l2_bus.cpu_side_ports
     cpu.l1d.mem_side = cpu.l2_bus.cpu_side_ports
     cpu.l2.cpu_side = cpu.l2_bus.mem_side_ports

@@ -62,12 +62,15 @@ def make_cpu(system: Any, kind: Any, index: int, **parameters: Any) -> Any:
     return cpu
 
 
-def connect(system: Any, cpu: Any, machine: Machine) -> None:
-    """Plug in a CPU that runs from the start."""
-    cpu.createInterruptController()
-    memory.attach_private_caches(cpu, machine, system.l3_bus)
+def connect(system: Any, running: Any, machine: Machine) -> None:
+    """Plug in a CPU that runs from the start. The caches are always named after the O3 core."""
+    owner = system.cpu[int(running.cpu_id)]
+    memory.attach_private_caches(owner, machine, system.l3_bus)
+    running.createInterruptController()
+    running.icache_port = owner.l1i.cpu_side
+    running.dcache_port = owner.l1d.cpu_side
     # Syscall emulation walks no page tables, but a switch of CPUs hands these ports over.
-    cpu.mmu.connectWalkerPorts(cpu.l2_bus.cpu_side_ports, cpu.l2_bus.cpu_side_ports)
+    running.mmu.connectWalkerPorts(owner.l2_bus.cpu_side_ports, owner.l2_bus.cpu_side_ports)
 
 
 def _describe_cpu(index: int, machine: Machine, host: Host) -> Any:

@@ -19,7 +19,7 @@ systemName(unsigned op0, unsigned op1, unsigned crn, unsigned crm,
     return op0 << 14 | op1 << 11 | crn << 7 | crm << 3 | op2;
 }
 
-enum SystemName : unsigned
+enum SystemName : std::uint16_t
 {
     Midr = systemName(3, 0, 0, 0, 0),
     Mpidr = systemName(3, 0, 0, 0, 5),
@@ -184,7 +184,7 @@ decodeSystemInstruction(const Encoding &encoding, bool refined)
     };
 
     const bool sve_or_sme = bits(word, 28, 27) == 0;
-    const bool gem5_operation = matches(0xff00ffff, 0xff000110);
+    const bool gem5_operation = matches(0xff000000, 0xff000000);
     const bool exception_return = matches(0xffdf0000, 0xd69f0000);
     if (sve_or_sme || gem5_operation || exception_return)
         return undefined(encoding);

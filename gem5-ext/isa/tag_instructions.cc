@@ -20,7 +20,7 @@ constexpr unsigned TcoBit = 25;
 StaticInstPtr
 makeTagStore(const model::TagInstruction &inst, const Encoding &encoding)
 {
-    const StaticInstPtr store = new TagStore(inst, encoding);
+    StaticInstPtr store = new TagStore(inst, encoding);
     if (inst.indexing == model::Indexing::Offset)
         return store;
 

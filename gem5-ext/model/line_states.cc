@@ -51,7 +51,10 @@ LineStates::setLacksData(Addr paddr, bool lacks)
         return;
     }
     const auto found = withoutData.find(paddr / PageBytes);
-    if (found != withoutData.end() && (found->second &= ~bitOf(paddr)) == 0)
+    if (found == withoutData.end())
+        return;
+    found->second &= ~bitOf(paddr);
+    if (found->second == 0)
         withoutData.erase(found);
 }
 

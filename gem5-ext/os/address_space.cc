@@ -113,10 +113,10 @@ AddressSpace::enter(Addr vpage, Addr frame, const Mapping &mapping)
 AddressSpace::Areas::const_iterator
 AddressSpace::areaAt(Addr vaddr) const
 {
-    auto area = areas.upper_bound(vaddr);
-    if (area == areas.begin() || (--area)->second.end <= vaddr)
+    const auto above = areas.upper_bound(vaddr);
+    if (above == areas.begin() || std::prev(above)->second.end <= vaddr)
         return areas.end();
-    return area;
+    return std::prev(above);
 }
 
 const Mapping *

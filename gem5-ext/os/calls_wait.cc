@@ -124,9 +124,9 @@ waitOnFutex(Call &call, std::uint32_t bitset, bool absolute)
         return -EFAULT;
     if (*value != call.integer(2))
         return -EAGAIN;
-    call.kernel.scheduler.sleep(call.thread,
-                                {call.pointer(0).address(), bitset, 0,
-                                 deadline.tick, -ETIMEDOUT, -EINTR});
+    call.kernel.scheduler.sleep(
+        call.thread, {call.pointer(0).address(), bitset, 0, deadline.tick,
+                      -ETIMEDOUT, -EINTR, !deadline.tick});
     return std::nullopt;
 }
 

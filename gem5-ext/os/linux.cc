@@ -71,9 +71,10 @@ Linux::noteAsyncFault(ThreadContext *tc, Addr pc,
 std::map<std::string, std::string>
 Linux::ending() const
 {
-    if (!kernel || !kernel->ending)
+    const std::optional<Ending> ended = kernel ? kernel->ending : std::nullopt;
+    if (!ended)
         return {};
-    const Ending &ending = *kernel->ending;
+    const Ending &ending = *ended;
     std::map<std::string, std::string> fields{
         {"status", std::to_string(ending.status)}};
     if (!ending.signal)

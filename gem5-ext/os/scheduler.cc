@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "arch/arm/regs/int.hh"
+#include "cpu/base.hh"
 
 namespace gem5::mte
 {
@@ -24,6 +25,7 @@ Scheduler::Scheduler(System &system, MteSystem &mte,
         } else {
             jump(tc, parkingPlace());
             tc.setStatus(ThreadContext::Suspended);
+            tc.getCpuPtr()->powerState->set(enums::PwrState::CLK_GATED);
         }
     }
 }

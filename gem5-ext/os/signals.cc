@@ -32,10 +32,12 @@ Signals::setAction(int number, const SignalAction &action)
 }
 
 void
-Signals::alert(Thread &thread)
+Signals::alert(Thread &thread, int number)
 {
+    const bool restart =
+        thread.wait.restartable && (action(number).flags & SA_RESTART);
     if (thread.state == Thread::Waiting)
-        scheduler.wake(thread, thread.wait.onSignal);
+        scheduler.wake(thread, restart ? std::nullopt : thread.wait.onSignal);
     else
         thread.context.interrupted = true;
 }
@@ -48,7 +50,7 @@ Signals::send(Thread &thread, const Signal &signal)
         return;
     thread.id.pending.emplace(signal.number, signal);
     if (!blocked)
-        alert(thread);
+        alert(thread, signal.number);
 }
 
 void

@@ -41,7 +41,7 @@ class Signals
   private:
     bool ignored(int number) const;
     /** Bring a thread into the kernel, where it will find its signal. */
-    void alert(Thread &thread);
+    void alert(Thread &thread, int number);
 
     Scheduler &scheduler;
     std::array<abi::SignalAction, abi::Signals> actions{};

@@ -77,6 +77,8 @@ struct Thread
 
         std::optional<Tick> deadline{};
         Resumption onDeadline{}, onSignal{};
+        /** Whether a handler with SA_RESTART has the call made again. */
+        bool restartable = false;
     } wait;
 
     /** @name What a ready thread goes back to @{ */

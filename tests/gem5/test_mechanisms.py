@@ -47,7 +47,7 @@ def test_more_checks_in_flight_divide_the_serialised_cost(loops):
 
 
 def test_tag_reads_take_ports_from_loads(loops):
-    options = ("--machine=ampereone", "--set=core.rename_width=8", "--set=core.fetch_width=8")
+    options = ("--machine=ampereone", "--set=core.rename_width=8")
     shared, own = (
         loops("loads_and_stores", *options, f"--set=store_check.uses_load_port={flag}")
         for flag in ("true", "false")

@@ -124,6 +124,12 @@ def test_files_work(ordinary, tmp_path):
     assert (tmp_path / "made").read_text() == "written\n"
 
 
+@pytest.mark.parametrize(("options", "count"), [(ATOMIC, 8000), ("--skip-insts=0", 1500)])
+def test_no_instruction_word_stops_the_simulator(simulate, guest, options, count):
+    outcome = simulate(options, "--", guest("wild_code"), "1", str(count))
+    assert len(outcome.stdout.split()) == count
+
+
 def test_bad_system_calls_fail_in_the_guest(ordinary):
     assert "System call 999 is not emulated" in ordinary("", "bad-calls").stderr
 

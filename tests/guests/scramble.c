@@ -34,12 +34,14 @@ next(uint64_t *state)
     return *state >> 24;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an asm template cannot have them.
 #define RUN(text)                                                             \
     __asm__ volatile(text                                                     \
                      : "+r"(a), "+r"(b)                                       \
                      : "r"(at), "r"(granule)                                  \
                      : "v0", "v1", "memory");                                 \
     break
+// NOLINTEND(bugprone-macro-parentheses)
 
 int
 main(int argc, char **argv)

@@ -16,7 +16,7 @@ enum
 #define OPERATION(name, text)                                                 \
     static void name(char *line)                                              \
     {                                                                         \
-        __asm__ volatile(text : : "r"(line) : "x9", "memory");                \
+        __asm__ volatile("" text : : "r"(line) : "x9", "memory");             \
     }
 
 OPERATION(load, "ldr x9, [%0]")
