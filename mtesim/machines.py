@@ -116,7 +116,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> tuple[str, dict[str, Settin
         raise UsageError(f"{path} is not valid TOML: {error}") from None
 
     try:
-        if document.get("format", FORMAT) != FORMAT:
+        if str(document.get("format", FORMAT)) != str(FORMAT):
             raise UsageError(f"format {document['format']!r} is not one that this mtesim reads")
         own = dict(_settings(document))
         parent = _locate(str(document["extends"]), path.parent) if "extends" in document else None
