@@ -18,7 +18,7 @@ from m5 import objects
 from mte_parts import core
 from mte_parts import system as systems
 
-from mtesim import runs
+from mtesim import programs, runs
 from mtesim.arguments import Parser
 
 parser = Parser()
@@ -26,7 +26,8 @@ runs.add_options(parser)
 run, _ = runs.parse(parser, sys.argv[1:])
 machine = run.machine()
 
-system = systems.skeleton(run, machine, systems.Host(Path(m5.options.outdir)))
+executable = programs.inspect(Path(run.command("gem5")[0])).loadable(Path(m5.options.outdir))
+system = systems.skeleton(run, machine, executable)
 system.membus.mem_side_ports = system.dram_bus.cpu_side_ports
 system.workload = objects.ArmEmuLinux(remote_gdb_port=0)
 system.cpu = [systems.make_cpu(system, objects.ArmO3CPU, 0, **core.o3_parameters(machine))]

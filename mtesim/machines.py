@@ -48,10 +48,6 @@ class Machine:
     def modes(self) -> list[str]:
         return as_text(self["mte.modes"]).split(",")
 
-    @property
-    def overrides(self) -> dict[str, Value]:
-        return {key: s.value for key, s in self.settings.items() if s.basis == "set"}
-
     def override(self, values: Mapping[str, object]) -> "Machine":
         """This machine with some keys changed."""
         changed = {key: Setting(convert(key, value), "set") for key, value in values.items()}

@@ -53,10 +53,10 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
     machine, command = run.machine(), run.command(launch.ENGINE)
     if run.workload and not Path(command[0]).exists():
         raise UsageError(f"the workload {run.workload} is not built: run scons in {ROOT}")
-    marked = programs.inspect(Path(command[0])).has_markers
+    program = programs.inspect(Path(command[0]))
     _enable_debug_flags(run.debug_flags)
 
-    system = systems.build(run, machine, host, start_detailed=not marked and not run.skip_insts)
+    system = systems.build(run, machine, host, program)
     objects.Root(full_system=False, system=system)
     m5.disableAllListeners()
     m5.options.dot_config = ""  # Drawing the system takes longer than a short run.
@@ -68,7 +68,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
     atexit.unregister(m5.stats.dump)  # stats.txt is to have one block for each region.
 
     started = time.process_time()
-    driver = Driver(system, run, marked, systems.core_period(machine))
+    driver = Driver(system, run, program.has_markers, systems.core_period(machine))
     status, ending = driver.run()
     return Result(
         engine=launch.ENGINE,

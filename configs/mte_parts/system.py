@@ -7,9 +7,9 @@ from typing import Any
 from m5 import objects
 
 from mte_parts import core, memory
-from mtesim import programs
 from mtesim.gem5 import extension, launch
 from mtesim.machines import Machine
+from mtesim.programs import Program
 from mtesim.runs import Run
 
 
@@ -22,7 +22,7 @@ class Host:
     stdin_log: Path | None = None
 
 
-def skeleton(run: Run, machine: Machine, host: Host) -> Any:
+def skeleton(run: Run, machine: Machine, executable: Path) -> Any:
     """All that needs nothing of ours. `membus` is not yet connected to `dram_bus`."""
     system = objects.System(mem_mode="timing", mmap_using_noreserve=True)
     volts = system.voltage_domain = objects.VoltageDomain()
@@ -34,10 +34,9 @@ def skeleton(run: Run, machine: Machine, host: Host) -> Any:
     )
     memory.attach_shared_cache(system, machine, run.cpus)
     memory.attach_dram(system, machine)
-    command = run.command(launch.ENGINE)
     system.process = objects.Process(
-        executable=str(programs.inspect(Path(command[0])).loadable(host.folder)),
-        cmd=command,
+        executable=str(executable),
+        cmd=run.command(launch.ENGINE),
         env=run.environment(),
         cwd=str(Path.cwd()),
         release="6.12.0",
@@ -82,10 +81,10 @@ def _describe_cpu(index: int, machine: Machine, host: Host) -> Any:
     return objects.RedirectPath(app_path=guest_folder, host_paths=[str(folder)])
 
 
-def build(run: Run, machine: Machine, host: Host, start_detailed: bool) -> Any:
+def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
     """The system with MTE. `cpu` lists its O3 cores, and `fast_cpu` those that fast-forward."""
     mte = extension.load()
-    system = skeleton(run, machine, host)
+    system = skeleton(run, machine, program.loadable(host.folder))
     system.mte = mte.MteSystem(settings=machine.assignments())
     system.tag_controller = mte.MteTagController(
         cpu_side=system.membus.mem_side_ports, mem_side=system.dram_bus.cpu_side_ports
@@ -98,6 +97,7 @@ def build(run: Run, machine: Machine, host: Host, start_detailed: bool) -> Any:
     )
     system.redirect_paths = [_describe_cpu(i, machine, host) for i in range(run.cpus)]
 
+    start_detailed = not program.has_markers and not run.skip_insts
     system.mem_mode = "timing" if start_detailed else "atomic"
     system.cpu = [
         make_cpu(
