@@ -1,8 +1,10 @@
 """Builds mtesim's own code. gem5 is a prerequisite, which this neither builds nor changes.
 
-scons            the gem5 extension and the workloads
+scons            the workloads, and each engine whose prerequisite is there
+scons extension  the gem5 extension, which needs a built gem5
+scons quick      the quick engine's plugin, which needs LLVM
 scons workloads  needs only a cross compiler
-scons tests      the model's unit tests and the guest programs that the tests run
+scons tests      the unit tests, and the guest programs that the tests run
 """
 
 import os
@@ -10,7 +12,6 @@ import sys
 from pathlib import Path
 
 from SCons.Script import (
-    BUILD_TARGETS,
     COMMAND_LINE_TARGETS,
     Alias,
     Default,
@@ -22,6 +23,7 @@ from SCons.Script import (
 sys.path.insert(0, Dir("#").abspath)
 
 import extension_build
+import quick_build
 
 from mtesim import workloads
 from mtesim.errors import UsageError
@@ -100,10 +102,26 @@ model = host_objects("gem5-ext/model")
 unit_tests = [*host_objects("tests/model"), *model]
 Alias("tests", host.Program("build/tests/model_tests", unit_tests, LIBS=["gtest", "gtest_main"]))
 
-try:
-    Alias("extension", extension_build.build(host, install.find(), model))
-except UsageError as error:
-    if not COMMAND_LINE_TARGETS or "extension" in BUILD_TARGETS:
-        host.Depends(unavailable("extension", error), Alias("workloads"))
 
-Default("workloads", "extension")
+def engine(name, make, asked_for=False):
+    """Declare an engine's target. It is a default one if it can be built, or was asked for."""
+    try:
+        Default(Alias(name, make()))
+    except UsageError as error:
+        if name in COMMAND_LINE_TARGETS or (asked_for and not COMMAND_LINE_TARGETS):
+            Default(host.Depends(unavailable(name, error), Alias("workloads")))
+        elif not COMMAND_LINE_TARGETS:
+            print(f"mtesim: leaving out the target {name}: {error}")
+
+
+def quick_plugin():
+    plugin, tests = quick_build.build(host)
+    Alias("tests", tests)
+    return plugin
+
+
+Default("workloads")
+engine(
+    "extension", lambda: extension_build.build(host, install.find(), model), "GEM5" in os.environ
+)
+engine("quick", quick_plugin)

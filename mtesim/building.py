@@ -1,44 +1,58 @@
 """Running our SConstruct when something that it makes is missing or out of date."""
 
-import fcntl
 import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from mtesim import workloads
+from mtesim import locks, packages, workloads
 from mtesim.errors import UsageError
 from mtesim.gem5 import extension
 from mtesim.gem5.install import Gem5
-from mtesim.paths import BUILD, EXTENSION, ROOT, WORKLOADS
+from mtesim.paths import BUILD, EXTENSION, QUICKSIM, ROOT, WORKLOADS
+from mtesim.quick import install as quick
 
-_CHECKED = BUILD / "checked"
-"""As old as the start of the last build that `ensure` saw through."""
+_SOURCE_SUFFIXES = (".c", ".h", ".cc", ".hh", ".py")
 
 
 def scons(targets: Sequence[str] = ()) -> int:
     """Build, one process at a time, with SCons's output on standard error."""
-    BUILD.mkdir(exist_ok=True)
-    with (BUILD / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locks.held(BUILD / "lock"):
         command = [sys.executable, "-m", "SCons", "-Q", *targets]
         return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
-def ensure(gem5: Gem5) -> None:
-    """Have the extension and the workloads ready. It is quick when they are."""
-    sources = [*EXTENSION.rglob("*.[ch][ch]"), *EXTENSION.glob("*.py"), *WORKLOADS.rglob("*.[ch]")]
-    newest = max(source.stat().st_mtime_ns for source in sources)
-    if (
-        _CHECKED.exists()
-        and _CHECKED.stat().st_mtime_ns >= newest
-        and extension.fits(gem5.binary)
-        and all(workloads.load(name).binary.exists() for name in workloads.names())
-    ):
+def workloads_built() -> bool:
+    return all(workloads.load(name).binary.exists() for name in workloads.names())
+
+
+def ensure_extension(gem5: Gem5) -> None:
+    """Have the gem5 extension and the workloads ready. It is quick when they are."""
+    _ensure("extension", [EXTENSION], extension.fits(gem5.binary), ["build"])
+
+
+def ensure_plugin() -> None:
+    """Likewise for the quick engine's plugin."""
+    _ensure("quick", [QUICKSIM, EXTENSION / "model"], quick.PLUGIN.exists(), ["build", "quick"])
+
+
+def _ensure(target: str, folders: Sequence[Path], exists: bool, needs: Sequence[str]) -> None:
+    # The stamp is as old as the newest source at the start of the last build that succeeded.
+    stamp = BUILD / f"checked-{target}"
+    newest = max(
+        path.stat().st_mtime_ns
+        for folder in (*folders, WORKLOADS)
+        for path in folder.rglob("*")
+        if path.suffix in _SOURCE_SUFFIXES
+    )
+    if exists and workloads_built() and stamp.exists() and stamp.stat().st_mtime_ns >= newest:
         return
-    if not extension.fits(gem5.binary):
-        print(f"mtesim: building the extension for {gem5.binary}", file=sys.stderr)
-    if scons(["--silent", "extension", "workloads"]) != 0:
+    packages.install(needs)
+    if not exists:
+        what = "quick engine" if target == "quick" else "gem5 extension"
+        print(f"mtesim: building the {what} and the workloads", file=sys.stderr)
+    if scons([*(["--silent"] if exists else []), target, "workloads"]) != 0:
         raise UsageError("the build failed; `mtesim doctor` says what is installed")
-    _CHECKED.touch()
-    os.utime(_CHECKED, ns=(newest, newest))
+    stamp.touch()
+    os.utime(stamp, ns=(newest, newest))

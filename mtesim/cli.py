@@ -12,8 +12,9 @@ COMMANDS = {
     "run": "simulate a workload or a program",
     "validate": "simulate the points measured on silicon, and compare",
     "compare": "compare simulated measurements with silicon's",
+    "crosscheck": "run every workload in both engines, and compare them",
     "list": "show the machines, the workloads or a machine's keys",
-    "build": "build the extension and the workloads",
+    "build": "build the engines and the workloads",
     "doctor": "say what is installed and what is missing",
 }
 
@@ -23,7 +24,7 @@ def _dispatch(argv: Sequence[str]) -> int:
         raise UsageError(f"give a command: {', '.join(COMMANDS)}")
     if argv[0] in ("-h", "--help"):
         print("usage: mtesim COMMAND [--help | ...]\n")
-        print("\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items()))
+        print("\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items()))
         return 0
     if argv[0] == "--version":
         print(f"mtesim {__version__}")

@@ -161,6 +161,9 @@ def _check_consistency(machine: Machine) -> None:
             )
     if count("tagstore.cache_kib") * 1024 // _LINE_BYTES % count("tagstore.cache_ways"):
         raise UsageError("tagstore.cache_ways must divide the lines in tagstore.cache_kib")
+    sets, spare = divmod(count("tlb.l2_entries"), count("tlb.l2_ways"))
+    if spare or sets.bit_count() != 1:
+        raise UsageError("tlb.l2_entries / tlb.l2_ways must be a power of two")
     for key in ("dram.channels", "dram.size_mib"):
         if count(key).bit_count() != 1:
             raise UsageError(f"{key} must be a power of two, not {count(key)}")

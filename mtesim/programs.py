@@ -1,5 +1,6 @@
 """What can be told about a guest program from its file."""
 
+import os
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,17 +14,35 @@ _EXECUTABLE_TYPES = (2, 3)  # ET_EXEC and ET_DYN
 _PT_LOAD, _PT_INTERP, _PF_X = 1, 3, 1
 _HEADER = struct.Struct("<4sBB10xHH4xQQQ6xHHHH2x")
 _SEGMENT = struct.Struct("<IIQ16xQ16x")
+_SYSROOTS = ("/usr/aarch64-linux-gnu", "/")  # The cross compiler's, and the host's own.
 _REGION_BEGIN = struct.pack("<I", 0xD5032F1F)  # hint #0x78
 
 
 @dataclass(frozen=True)
 class Program:
-    """A static AArch64 Linux executable."""
+    """An AArch64 Linux executable."""
 
     path: Path
     has_markers: bool
     overhang: int
     """How far past the file's end a segment claims to start, as one with only zeros may."""
+
+    interpreter: str | None = None
+    """The dynamic linker that it names."""
+
+    def find_sysroot(self, given: str | None) -> Path | None:
+        """The folder that has the dynamic linker, if the program needs one."""
+        if given and not Path(given).is_dir():
+            raise UsageError(f"the sysroot {given} is not a folder")
+        if self.interpreter is None:
+            return Path(given).resolve() if given else None
+        for root in [given] if given else _SYSROOTS:
+            if (Path(root) / self.interpreter.lstrip("/")).is_file():
+                return Path(root).resolve()
+        raise UsageError(
+            f"{self.path} is dynamically linked, and {given or _SYSROOTS[0]} has no "
+            f"{self.interpreter}: give --sysroot a folder that has, or link it with -static"
+        )
 
     def loadable(self, folder: Path) -> Path:
         """The file to give gem5, whose loader cannot take an overhang: a padded copy if need be."""
@@ -34,7 +53,7 @@ class Program:
         return copy
 
 
-def inspect(path: Path) -> Program:
+def inspect(path: Path, allow_dynamic: bool = False) -> Program:
     """Refuse a file that cannot be run, saying why."""
     try:
         image = path.read_bytes()
@@ -59,17 +78,21 @@ def inspect(path: Path) -> Program:
     extent = max(table + size * count, sections + section_table[0] * section_table[1])
     if size != _SEGMENT.size or extent > len(image):
         raise damaged
-    has_markers, overhang = False, 0
+    has_markers, overhang, interpreter = False, 0, None
     for kind, flags, offset, length in _SEGMENT.iter_unpack(image[table : table + size * count]):
+        if kind == _PT_INTERP and not allow_dynamic:
+            raise UsageError(
+                f"{path} is dynamically linked; link it with -static, or use --engine quick"
+            )
         if kind == _PT_INTERP:
-            raise UsageError(f"{path} is dynamically linked; link it with -static")
+            interpreter = os.fsdecode(image[offset : offset + length].partition(b"\0")[0])
         if kind == _PT_LOAD and offset + length > len(image):
             if length or offset > len(image) + _LARGEST_PAGE:
                 raise damaged
             overhang = max(overhang, offset - len(image))
         if kind == _PT_LOAD and flags & _PF_X:
             has_markers |= _holds_marker(image, offset, offset + length)
-    return Program(path, has_markers, overhang)
+    return Program(path, has_markers, overhang, interpreter)
 
 
 def _holds_marker(image: bytes, start: int, end: int) -> bool:

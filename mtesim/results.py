@@ -10,6 +10,7 @@ from mtesim.errors import UsageError
 
 FORMAT = 1
 FILE_NAME = "result.json"
+LOG_NAME = "log.txt"
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,15 @@ class Result:
         partial = folder / f"{FILE_NAME}.partial"
         partial.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
         partial.replace(folder / FILE_NAME)
+
+
+def prepare(folder: Path) -> None:
+    """Make a run's folder, and leave no older result in it to be taken for this run's."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / FILE_NAME).unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write results in {folder}: {error.strerror}") from None
 
 
 def read(folder: Path) -> Result:

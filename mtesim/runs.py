@@ -36,6 +36,7 @@ class Run:
     seed: int = 1
     overhead: bool = False
     debug_flags: str = ""
+    sysroot: str | None = None
 
     def machine(self) -> Machine:
         """The machine with its overrides, if it can run in this mode."""
@@ -89,6 +90,7 @@ class Run:
             "max-insts": self.max_insts,
             "seed": self.seed,
             "debug-flags": self.debug_flags or None,
+            "sysroot": self.sysroot,
         }
         return [
             *(f"--{name}={value}" for name, value in options.items() if value is not None),
@@ -141,6 +143,7 @@ def add_options(parser: Parser) -> None:
         metavar="NAME=VALUE",
         help="add to the guest's environment",
     )
+    add("--sysroot", metavar="DIR", help="where a dynamic program's libraries are (quick engine)")
     add(
         "--skip-insts",
         default=0,
@@ -183,6 +186,7 @@ def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]
         seed=args.seed,
         overhead=args.overhead,
         debug_flags=args.debug_flags,
+        sysroot=args.sysroot,
     )
     run.machine()
     run.parameters()

@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "site_scons")]
 
 import extension_build
+import quick_build
 
 from mtesim.errors import UsageError
 from mtesim.gem5 import install
@@ -27,7 +28,7 @@ def files(pattern: str, *folders: str) -> list[str]:
 
 def tidy_together(sources: list[str], flags: list[str], scratch: Path) -> list[str]:
     """Nearly all of clang-tidy's time goes on headers, so give it a folder as one file."""
-    unit = scratch / f"{Path(sources[0]).parent.name}-{Path(sources[0]).name}"
+    unit = scratch / sources[0].replace("/", "-")
     unit.write_text("".join(f'#include "{ROOT / source}" // NOLINT\n' for source in sources))
     return ["clang-tidy", "--quiet", "--config-file=.clang-tidy", str(unit), "--", *flags]
 
@@ -42,12 +43,19 @@ def commands(scratch: Path) -> Iterator[list[str]]:
             sources = files("*.cc", *(f"gem5-ext/{folder}" for folder in folders))
             yield tidy_together(sources, flags, scratch)
         yield ["clang-tidy", "--quiet", "gem5-ext/module.cc", "--", *flags]
+    quick = [*HOST, "-I.", *quick_build.compiler_flags()]
+    for folders in (["os"], ["run", "qemu"], ["base", "core", "mem"], ["isa"]):
+        sources = files("*.cc", *(f"quicksim/{folder}" for folder in folders))
+        yield tidy_together(sources, quick, scratch)
+    yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)
     yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
     yield ["clang-tidy", "--quiet", *files("*.cc", "gem5-ext/model"), "--", *HOST]
     yield ["clang-tidy", "--quiet", *files("*.c", "workloads", "tests"), "--", *GUEST]
 
     c_family = [
-        f for p in ("*.[ch]", "*.cc", "*.hh") for f in files(p, "gem5-ext", "workloads", "tests")
+        f
+        for p in ("*.[ch]", "*.cc", "*.hh")
+        for f in files(p, "gem5-ext", "quicksim", "workloads", "tests")
     ]
     yield ["clang-format", "--dry-run", "--Werror", *c_family]
     yield ["ruff", "check", "--quiet"]

@@ -1,6 +1,7 @@
 """What the command line does before it needs gem5."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -39,7 +40,12 @@ def refusal(capsys):
         ("run --mte=synch", "did you mean 'sync'"),
         ("run --tagstore=ec", "did you mean 'ecc'"),
         ("run --engine=gem", "did you mean 'gem5'"),
-        ("run --engine=quick", "no quick engine"),
+        ("run --engine=gem5 --set core.in_order=true", "use --engine quick"),
+        ("run --engine=quick --debug-flags=Exec", "debug flag of the quick engine"),
+        ("run --engine=quick --env LD_X=a,b", "with a comma"),
+        ("run --set tlb.l2_ways=7", "power of two"),
+        ("build everything", "unknown target"),
+        ("crosscheck --workload chase", "did you mean 'pointer-chase'"),
         ("run --set tagstore.cache_kb=32", "did you mean 'tagstore.cache_kib'"),
         ("run --set tagstore.replacement=lur", "did you mean 'lru'"),
         ("run --set mte.timing=flase", "did you mean 'false'"),
@@ -119,13 +125,14 @@ def test_a_program_that_cannot_run_is_refused(tmp_path, damage, message):
     ("version", "message"),
     [(None, "no gem5 source tree"), ("23.1.0.0", "is version 23.1.0.0"), ("24.0.0.1", "not built")],
 )
-def test_an_unusable_gem5_gets_one_line(refusal, monkeypatch, tmp_path, version, message):
+def test_an_unusable_gem5_gets_one_line(refusal, monkeypatch, capsys, tmp_path, version, message):
     if version:
         (tmp_path / "src/base").mkdir(parents=True)
         (tmp_path / "src/base/version.cc").write_text(f'const char *gem5Version = "{version}";')
     monkeypatch.setenv("GEM5", str(tmp_path))
-    assert message in refusal("run")
-    assert cli.main(["doctor"]) == 1
+    assert message in refusal("run", "--engine=gem5")
+    assert cli.main(["doctor"]) == 0
+    assert re.search(f"MISSING +gem5 .*{message}(.|\n)*Ready: quick\n", capsys.readouterr().out)
 
 
 def test_scons_says_the_same(tmp_path):

@@ -1,13 +1,16 @@
-"""The C++ model's own tests, and the rule that keeps it usable by any engine."""
+"""The C++ unit tests, and the rules that keep the parts apart."""
 
 import re
 import subprocess
 
-from mtesim.paths import BUILD, EXTENSION
+import pytest
+
+from mtesim.paths import BUILD, EXTENSION, QUICKSIM
 
 
-def test_the_unit_tests_pass():
-    done = subprocess.run([BUILD / "tests" / "model_tests"], capture_output=True, text=True)
+@pytest.mark.parametrize("program", ["model_tests", "quicksim_tests"])
+def test_the_unit_tests_pass(program):
+    done = subprocess.run([BUILD / "tests" / program], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert re.search(r"PASSED  \] [1-9]", done.stdout)
 
@@ -19,6 +22,11 @@ def includes(folder):
 
 def test_the_model_includes_nothing_of_gem5s():
     assert {name.partition("/")[0] for name in includes("model")} == {"model"}
+
+
+def test_the_quick_engine_knows_of_qemu_in_one_folder():
+    users = {p.parent.name for p in QUICKSIM.rglob("*.[ch][ch]") if "qemu/" in p.read_text()}
+    assert users == {"qemu"}
 
 
 def test_the_instruction_set_knows_nothing_of_syscall_emulation():

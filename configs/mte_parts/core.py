@@ -9,21 +9,16 @@ from mtesim.machines import Machine
 # What gem5 adds to a load unit's latency for a hit in an L1 whose own latency is one cycle.
 _LOAD_OVERHEAD_CYCLES = 1
 
-# Latencies that are much the same on all our cores. Each class not listed takes two cycles.
-_VECTOR_LATENCIES = {
-    "FloatCvt": 3,
-    "FloatMult": 3,
-    "FloatMultAcc": 4,
-    "SimdCvt": 3,
-    "SimdFloatCvt": 3,
-    "SimdFloatMult": 3,
-    "SimdFloatMultAcc": 4,
-    "SimdMult": 4,
-    "SimdMultAcc": 4,
-    "SimdReduceAdd": 4,
-    "SimdReduceAlu": 4,
-    "SimdReduceCmp": 4,
-}
+_MULTIPLY = ("FloatCvt", "FloatMult", "SimdCvt", "SimdFloatCvt", "SimdFloatMult")
+_FUSED = (
+    "FloatMultAcc",
+    "SimdFloatMultAcc",
+    "SimdMult",
+    "SimdMultAcc",
+    "SimdReduceAdd",
+    "SimdReduceAlu",
+    "SimdReduceCmp",
+)
 _ITERATIVE = ("FloatDiv", "FloatSqrt", "SimdDiv", "SimdSqrt", "SimdFloatDiv", "SimdFloatSqrt")
 _IRG_CLASS = "SimdConfig"  # See gem5-ext/isa/tag_instructions.hh.
 
@@ -33,6 +28,13 @@ _EXTENSIONS = "AES PMULL SHA1 SHA256 CRC32 LSE RDM DOTPROD FCMA JSCVT PAuth FLAG
 
 def _op(name: str, latency: int, pipelined: bool = True) -> Any:
     return objects.OpDesc(opClass=name, opLat=latency, pipelined=pipelined)
+
+
+def _vector_latency_key(op_class: str) -> str:
+    for kind, members in (("multiply", _MULTIPLY), ("fused", _FUSED), ("divide", _ITERATIVE)):
+        if op_class in members:
+            return f"core.vector_{kind}_cycles"
+    return "core.vector_cycles"
 
 
 def _functional_units(machine: Machine) -> Any:
@@ -47,14 +49,17 @@ def _functional_units(machine: Machine) -> Any:
         return [_op(name, latency) for name in ("MemWrite", "FloatMemWrite")]
 
     vector = [
-        _op(name, 10, False) if name in _ITERATIVE else _op(name, _VECTOR_LATENCIES.get(name, 2))
+        _op(name, count(_vector_latency_key(name)), pipelined=name not in _ITERATIVE)
         for name in objects.OpClass.vals
         if name.startswith(("Float", "Simd")) and "Mem" not in name and name != _IRG_CLASS
     ]
     irg_latency = count("tag_ops.irg_latency_cycles") if machine["mte.timing"] else 1
     units = {
         "int": [_op("IntAlu", 1), _op("IprAccess", 1), _op(_IRG_CLASS, irg_latency)],
-        "multiply": [_op("IntMult", 2), _op("IntDiv", 10, False)],
+        "multiply": [
+            _op("IntMult", count("core.multiply_cycles")),
+            _op("IntDiv", count("core.divide_cycles"), False),
+        ],
         "vector": vector,
         "load": loads(),
         "store": stores(),

@@ -5,7 +5,6 @@ import os
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import _m5.core
@@ -15,7 +14,7 @@ from m5 import objects
 from mte_parts import quiet
 from mte_parts import system as systems
 from mte_parts.regions import Driver
-from mtesim import __version__, overhead, programs, runs, summary
+from mtesim import __version__, overhead, programs, results, runs, summary
 from mtesim.arguments import Parser
 from mtesim.errors import UsageError, unknown
 from mtesim.gem5 import extension, launch
@@ -28,9 +27,10 @@ def main(argv: Sequence[str]) -> int:
     parser = Parser(prog="mte_o3.py", usage=f"gem5.opt [-d DIR] configs/%(prog)s {runs.USAGE}")
     runs.add_options(parser)
     run, _ = runs.parse(parser, argv)
+    launch.check(run)
     extension.load()
     folder = Path(m5.options.outdir)
-    launch.prepare(folder)
+    results.prepare(folder)
 
     # Standard output is the guest's alone; whatever gem5 prints goes to standard error.
     stdin_log = folder.resolve() / "stdin" if run.overhead else None
@@ -94,11 +94,7 @@ def _with_overhead(run: runs.Run, result: Result, host: systems.Host) -> Result:
         gem5 = extension.RUNNING_GEM5.resolve()
         return launch.simulate(gem5, baseline, host.folder / "baseline", host.stdin_log)
 
-    try:
-        return replace(result, overhead=overhead.measure(run, result, simulate))
-    except UsageError as error:
-        print(f"mtesim: there is no slowdown to give: {error}", file=sys.stderr)
-        return result
+    return overhead.added(run, result, simulate)
 
 
 def _enable_debug_flags(names: str) -> None:

@@ -7,9 +7,11 @@
 namespace gem5::mte
 {
 
-L1Port::L1Port(const std::string &name, Port &queue_port,
-               model::CheckSlots &slots, TagController &controller)
-    : RequestPort(name), slots(slots), controller(controller)
+L1Port::L1Port(const MteO3CPUParams &params, ClockedObject &cpu,
+               Port &queue_port, model::CheckSlots &slots)
+    : RequestPort(params.name + ".dcache_port"), cpu(cpu), slots(slots),
+      controller(*params.tag_controller),
+      forwardsFromMisses(params.mte->settings.flag("core.refinements"))
 {
     queue_port.bind(queueSide);
 }
@@ -24,7 +26,18 @@ L1Port::holdSlot(PacketPtr pkt)
 bool
 L1Port::forward(PacketPtr pkt)
 {
+    if (unfinished.supply(pkt)) {
+        pkt->makeResponse();
+        const auto respond = [this, pkt] { queueSide.sendTimingResp(pkt); };
+        cpu.schedule(new EventFunctionWrapper(respond, "forwarded load", true),
+                     cpu.clockEdge(Cycles(1)));
+        return true;
+    }
+    // A hit turns the packet into its response, so it is noted beforehand.
+    if (forwardsFromMisses)
+        unfinished.sending(pkt);
     if (!sendTimingReq(pkt)) {
+        unfinished.forget(pkt);
         blocked = queueAwaitsRetry = true;
         return false;
     }
@@ -58,6 +71,7 @@ L1Port::sendTagRead(const RequestPtr &req, model::Done done)
 bool
 L1Port::recvTimingResp(PacketPtr pkt)
 {
+    unfinished.forget(pkt);
     const auto holder = std::find(slotHolders.begin(), slotHolders.end(), pkt);
     if (holder != slotHolders.end()) {
         slotHolders.erase(holder);

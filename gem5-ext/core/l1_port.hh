@@ -2,9 +2,12 @@
 
 #include <vector>
 
+#include "core/unfinished_writes.hh"
 #include "mem/port.hh"
 #include "mem/tag_controller.hh"
 #include "model/check_slots.hh"
+#include "params/MteO3CPU.hh"
+#include "sim/clocked_object.hh"
 
 namespace gem5::mte
 {
@@ -17,8 +20,8 @@ namespace gem5::mte
 class L1Port : public RequestPort
 {
   public:
-    L1Port(const std::string &name, Port &queue_port, model::CheckSlots &slots,
-           TagController &controller);
+    L1Port(const MteO3CPUParams &params, ClockedObject &cpu, Port &queue_port,
+           model::CheckSlots &slots);
 
     /** Read a line for a store's check. False if the L1 is blocked. */
     bool sendTagRead(const RequestPtr &req, model::Done done);
@@ -77,8 +80,11 @@ class L1Port : public RequestPort
     void holdSlot(PacketPtr pkt);
 
     QueueSide queueSide{*this};
+    ClockedObject &cpu;
     model::CheckSlots &slots;
     TagController &controller;
+    const bool forwardsFromMisses;
+    UnfinishedWrites unfinished;
 
     std::vector<PacketPtr> slotHolders;
     unsigned tagReads = 0;

@@ -13,11 +13,11 @@ O3Core::O3Core(const MteO3CPUParams &params, const Pipeline &pipeline)
     : Core(*params.mte, params), pipeline(pipeline), costs(mte.settings),
       slots(mte.settings), ports(mte.settings),
       inFlight(params.LQEntries, params.SQEntries),
-      l1(params.name + ".dcache_port", pipeline.queuePort, slots,
-         *params.tag_controller),
+      l1(params, pipeline.cpu, pipeline.queuePort, slots),
       tagReader(pipeline.cpu, mte.counters, {l1, ports, slots}),
       loadGate(pipeline.cpu, mte, inFlight, slots),
       commitGate(pipeline.cpu, *this),
+      earlyLoads(pipeline.cpu, pipeline.issueQueue, mte.settings),
       tickEvent([this] { tick(); }, params.name + ".mte", false,
                 Event::CPU_Tick_Pri - 1)
 {}
@@ -39,6 +39,7 @@ O3Core::access(ExecContext &xc, PendingAccess &pending)
             pending.perform();
         return mte.fault(*cause);
     }
+    earlyLoads.executing(inst, pending.access);
     return inst->isLoad() ? load(inst, pending) : store(inst, pending);
 }
 
@@ -234,6 +235,7 @@ O3Core::switchOut()
     inFlight.clear();
     tagReader.clear();
     loadGate.clear();
+    earlyLoads.clear();
     storesWithoutAddress.clear();
     drainingStore = nullptr;
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/commit_gate.hh"
+#include "core/early_loads.hh"
 #include "core/in_flight.hh"
 #include "core/l1_port.hh"
 #include "core/load_gate.hh"
@@ -27,6 +28,7 @@ class O3Core : public Core
         o3::CPU &cpu;
         o3::ROB &rob;
         const o3::Scoreboard &scoreboard;
+        o3::InstructionQueue &issueQueue;
         Port &queuePort;
     };
 
@@ -73,6 +75,7 @@ class O3Core : public Core
     TagReader tagReader;
     LoadGate loadGate;
     CommitGate commitGate;
+    EarlyLoads earlyLoads;
 
     std::vector<o3::DynInstPtr> storesWithoutAddress;
     /** The youngest tracked store to have committed, until it drains. */

@@ -15,8 +15,8 @@ class O3CPU : public o3::CPU
 {
   public:
     explicit O3CPU(const MteO3CPUParams &params)
-        : o3::CPU(params),
-          core(params, {*this, rob, scoreboard, o3::CPU::getDataPort()})
+        : o3::CPU(params), core(params, {*this, rob, scoreboard, iew.instQueue,
+                                         o3::CPU::getDataPort()})
     {}
 
     Port &getDataPort() override { return core.dataPort(); }

@@ -10,6 +10,7 @@
 #include "base/statistics.hh"
 #include "isa/operating_system.hh"
 #include "model/counters.hh"
+#include "model/line_states.hh"
 #include "model/settings.hh"
 #include "model/tag_checker.hh"
 #include "params/MteSystem.hh"
@@ -72,7 +73,7 @@ class MteSystem : public SimObject
     model::Counters counters;
     model::TagMemory tags;
     model::LineStates lines;
-    model::TagChecker checker{tags, lines, counters};
+    model::TagChecker checker{tags, counters};
     /** How much of the top of memory the tag store keeps for itself. */
     Addr reservedBytes = 0;
 

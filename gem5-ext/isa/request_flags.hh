@@ -18,6 +18,14 @@ enum RequestFlag : Request::FlagsType
     ReplacesTags = 0x40,
 };
 
+constexpr Request::FlagsType
+flagsFor(::mtesim::model::FillPurpose purpose)
+{
+    using ::mtesim::model::FillPurpose;
+    return (purpose != FillPurpose::Data ? TagsOnlyAccess : 0) |
+           (purpose == FillPurpose::ReplaceTags ? ReplacesTags : 0);
+}
+
 inline ::mtesim::model::FillPurpose
 fillPurpose(const Request &request)
 {

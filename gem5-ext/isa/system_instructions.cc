@@ -1,6 +1,7 @@
 #include "isa/system_instructions.hh"
 
 #include "model/encoding.hh"
+#include "model/linux_rules.hh"
 #include "sim/core.hh"
 
 namespace gem5::mte
@@ -97,11 +98,9 @@ decodeRead(const Encoding &encoding, unsigned name, bool refined)
         return constantRead(encoding, 0);
     case Pfr0:
         return unserialisedRead(encoding, MISCREG_ID_AA64PFR0_EL1);
-    case Pfr1: {
-        const bool mte3 =
-            encoding.core.mte.settings.lists("mte.modes", "asymm");
-        return constantRead(encoding, (mte3 ? 3 : 2) << 8);
-    }
+    case Pfr1:
+        return constantRead(
+            encoding, model::mteFeatureRegister(encoding.core.mte.settings));
     case Isar0:
         return unserialisedRead(encoding, MISCREG_ID_AA64ISAR0_EL1);
     case Isar1:

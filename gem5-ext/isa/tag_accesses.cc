@@ -101,10 +101,9 @@ TagStore::TagStore(const model::TagInstruction &inst, const Encoding &encoding)
     } else if (!isBlockOperation()) {
         addSource(xOrSp(inst.rt));
     }
-    if (!shape.writesData)
-        requestFlags.set(TagsOnlyAccess);
-    if (inst.op == TagOp::DcGva)
-        requestFlags.set(ReplacesTags);
+    model::Access access{AccessKind::TagStore};
+    access.tagOp = inst.op;
+    requestFlags.set(flagsFor(purposeOf(access)));
 }
 
 Fault

@@ -37,6 +37,7 @@ TagController::TagController(const MteTagControllerParams &params)
       store(model::makeTagStore(
           {mte.settings, *this, mte.counters, memoryBytes})),
       fills(mte.settings, mte.tags, mte.lines, *store),
+      absentData(mte.lines, *store),
       pumpEvent([this] { pump(); }, name() + ".pump")
 {
     fatal_if(system.cacheLineSize() != model::LineBytes,
@@ -185,31 +186,17 @@ TagController::functional(PacketPtr pkt)
 bool
 TagController::usedAbsentData(const Packet &pkt)
 {
-    if (!mte.lines.lacksData(pkt.getAddr()) ||
-        fillPurpose(*pkt.req) != model::FillPurpose::Data ||
-        pkt.req->isCacheMaintenance() || pkt.req->isPrefetch())
-        return false;
-    if (!pkt.isWrite() || pkt.getSize() < model::LineBytes)
-        return true;
-    mte.lines.setLacksData(pkt.getAddr(), false);
-    return false;
+    return !pkt.req->isCacheMaintenance() && !pkt.req->isPrefetch() &&
+           absentData.usedBy(
+               {pkt.getAddr(), fillPurpose(*pkt.req),
+                pkt.isWrite() && pkt.getSize() == model::LineBytes});
 }
 
 void
 TagController::fetchAbsentData(Addr paddr, model::Done done)
 {
-    const Addr line = model::lineOf(paddr);
-    auto &waiters = absentData[line];
-    waiters.push_back(std::move(done));
-    if (waiters.size() > 1)
-        return;
-    DPRINTF(MteTagStore, "Fetching the absent data of %#x\n", line);
-    store->read(line, model::DataOnly, [this, line] {
-        mte.lines.setLacksData(line, false);
-        const auto entry = absentData.extract(line);
-        for (const model::Done &waiter : entry.mapped())
-            waiter();
-    });
+    DPRINTF(MteTagStore, "Fetching the absent data of %#x\n", paddr);
+    absentData.fetch(paddr, std::move(done));
 }
 
 void

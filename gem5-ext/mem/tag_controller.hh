@@ -3,10 +3,10 @@
 #include <deque>
 #include <memory>
 #include <unordered_map>
-#include <vector>
 
 #include "isa/mte_system.hh"
 #include "mem/port.hh"
+#include "model/absent_data.hh"
 #include "model/fill_policy.hh"
 #include "model/tag_store.hh"
 #include "params/MteTagController.hh"
@@ -118,6 +118,7 @@ class TagController : public SimObject, private model::Dram
     const RequestorID requestorId;
     const std::unique_ptr<model::TagStore> store;
     model::FillPolicy fills;
+    model::AbsentData absentData;
 
     CpuSide cpuSide{*this};
     MemSide memSide{*this};
@@ -126,8 +127,6 @@ class TagController : public SimObject, private model::Dram
     std::deque<PacketPtr> requests, responses;
     /** Our own packets that DRAM has yet to answer, and what follows each. */
     std::unordered_map<PacketPtr, model::Done> outstanding;
-    /** Those who wait for the absent data of a line. */
-    std::unordered_map<Addr, std::vector<model::Done>> absentData;
     unsigned timers = 0;
 
     /**

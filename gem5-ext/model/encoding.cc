@@ -3,6 +3,7 @@
 #include <array>
 
 #include "model/address.hh"
+#include "model/bit_fields.hh"
 
 namespace mtesim::model
 {
@@ -13,17 +14,10 @@ namespace
 constexpr unsigned Sp = 31;
 constexpr std::uint32_t AllButRt = 0xffffffe0;
 
-constexpr unsigned
-field(std::uint32_t word, unsigned high, unsigned low)
-{
-    return (word >> low) & ((1U << (high - low + 1)) - 1);
-}
-
 constexpr std::int64_t
 signedGranules(std::uint32_t word, unsigned high, unsigned low)
 {
-    const std::int64_t sign = 1LL << (high - low);
-    return ((field(word, high, low) ^ sign) - sign) * GranuleBytes;
+    return signedField(word, high, low) * GranuleBytes;
 }
 
 struct Pattern

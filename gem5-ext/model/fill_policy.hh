@@ -15,6 +15,15 @@ enum class FillPurpose : std::uint8_t
     ReplaceTags, ///< DC GVA, which needs nothing of the old line.
 };
 
+inline FillPurpose
+purposeOf(const Access &access)
+{
+    if (!access.tagOp || access.writesData())
+        return FillPurpose::Data;
+    return access.tagOp == TagOp::DcGva ? FillPurpose::ReplaceTags
+                                        : FillPurpose::Tags;
+}
+
 /** Decides which halves of a line a fill moves. */
 class FillPolicy
 {

@@ -49,6 +49,12 @@ Forwarding::Forwarding(const Settings &settings)
 {}
 
 bool
+Forwarding::overlaps(const Access &a, const Access &b)
+{
+    return overlap(a, b, WholeAddress);
+}
+
+bool
 Forwarding::supplies(const Access &store, const Access &load)
 {
     const Addr offset = load.pointer.address() - store.pointer.address();
@@ -59,7 +65,7 @@ Forwarding::supplies(const Access &store, const Access &load)
 ForwardingBlock
 Forwarding::judge(const Side &load, const Side &store) const
 {
-    const bool overlaps = overlap(load.access, store.access, WholeAddress);
+    const bool overlaps = Forwarding::overlaps(load.access, store.access);
     const bool loadChecked = load.handling != Reporting::None;
 
     if (store.access.kind == AccessKind::TagStore) {

@@ -35,6 +35,11 @@ class Forwarding
     /** Judge a load against one older store that has yet to drain. */
     ForwardingBlock judge(const Side &load, const Side &store) const;
 
+    /** A store can hinder a load only if they overlap in these bits. */
+    Addr comparedBits() const { return aliasMask; }
+
+    static bool overlaps(const Access &a, const Access &b);
+
     /** Whether a store has all that a load wants, making older ones moot. */
     static bool supplies(const Access &store, const Access &load);
 

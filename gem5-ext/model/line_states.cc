@@ -15,63 +15,51 @@ bitOf(Addr paddr)
 } // namespace
 
 void
-LineStates::noteWrite(Addr paddr, Parts written)
+LineStates::noteWrite(const Access &write)
 {
-    Frame &frame = frames[paddr / PageBytes];
-    if (written.data)
-        frame.dirtyData |= bitOf(paddr);
-    if (written.tags)
-        frame.dirtyTags |= bitOf(paddr);
+    for (const Piece &piece : write.pieces) {
+        if (!piece.tagged)
+            continue;
+        Frame &frame = frames.obtain(piece.paddr);
+        if (write.writesData())
+            frame.dirtyData |= bitOf(piece.paddr);
+        if (write.kind == AccessKind::TagStore)
+            frame.dirtyTags |= bitOf(piece.paddr);
+    }
 }
 
 Parts
 LineStates::dirty(Addr paddr) const
 {
-    const auto found = frames.find(paddr / PageBytes);
-    if (found == frames.end() || (found->second.dirtyTags & bitOf(paddr)) == 0)
+    const Frame *frame = frames.find(paddr);
+    if (!frame || (frame->dirtyTags & bitOf(paddr)) == 0)
         return DataOnly;
-    return {(found->second.dirtyData & bitOf(paddr)) != 0, true};
+    return {(frame->dirtyData & bitOf(paddr)) != 0, true};
 }
 
 void
 LineStates::noteWriteBack(Addr paddr)
 {
-    const auto found = frames.find(paddr / PageBytes);
-    if (found != frames.end()) {
-        found->second.dirtyData &= ~bitOf(paddr);
-        found->second.dirtyTags &= ~bitOf(paddr);
+    if (Frame *frame = frames.find(paddr)) {
+        frame->dirtyData &= ~bitOf(paddr);
+        frame->dirtyTags &= ~bitOf(paddr);
     }
 }
 
 void
 LineStates::setLacksData(Addr paddr, bool lacks)
 {
-    if (lacks) {
-        withoutData[paddr / PageBytes] |= bitOf(paddr);
-        return;
-    }
-    const auto found = withoutData.find(paddr / PageBytes);
-    if (found == withoutData.end())
-        return;
-    found->second &= ~bitOf(paddr);
-    if (found->second == 0)
-        withoutData.erase(found);
+    if (lacks)
+        frames.obtain(paddr).withoutData |= bitOf(paddr);
+    else if (Frame *frame = frames.find(paddr))
+        frame->withoutData &= ~bitOf(paddr);
 }
 
 bool
 LineStates::lacksData(Addr paddr) const
 {
-    if (withoutData.empty())
-        return false;
-    const auto found = withoutData.find(paddr / PageBytes);
-    return found != withoutData.end() && (found->second & bitOf(paddr)) != 0;
-}
-
-void
-LineStates::removeFrame(Addr paddr)
-{
-    frames.erase(paddr / PageBytes);
-    withoutData.erase(paddr / PageBytes);
+    const Frame *frame = frames.find(paddr);
+    return frame && (frame->withoutData & bitOf(paddr)) != 0;
 }
 
 } // namespace mtesim::model

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
 
-#include "model/address.hh"
+#include "model/access.hh"
+#include "model/frame_table.hh"
 
 namespace mtesim::model
 {
@@ -27,7 +27,8 @@ constexpr Parts DataAndTags{true, true};
 class LineStates
 {
   public:
-    void noteWrite(Addr paddr, Parts written);
+    /** Call it as a store, an atomic or a tag store commits. */
+    void noteWrite(const Access &write);
 
     /** The halves that a write-back of this line carries. */
     Parts dirty(Addr paddr) const;
@@ -36,18 +37,16 @@ class LineStates
     void setLacksData(Addr paddr, bool lacks);
     bool lacksData(Addr paddr) const;
 
-    void removeFrame(Addr paddr);
+    void removeFrame(Addr paddr) { frames.erase(paddr); }
 
   private:
     /** A bit for each line of the frame. */
     struct Frame
     {
-        std::uint64_t dirtyData = 0, dirtyTags = 0;
+        std::uint64_t dirtyData = 0, dirtyTags = 0, withoutData = 0;
     };
 
-    std::unordered_map<Addr, Frame> frames;
-    /** Likewise; apart, because it is mostly empty and often asked. */
-    std::unordered_map<Addr, std::uint64_t> withoutData;
+    FrameTable<Frame> frames;
 };
 
 } // namespace mtesim::model

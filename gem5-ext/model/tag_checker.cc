@@ -20,14 +20,6 @@ TagChecker::retire(ThreadState &thread, const Access &access)
         ++counters.tag_stores;
         tags.store(access);
     }
-    if (access.writes()) {
-        const Parts written{access.writesData(),
-                            access.kind == AccessKind::TagStore};
-        for (const Piece &piece : access.pieces) {
-            if (piece.tagged)
-                lines.noteWrite(piece.paddr, written);
-        }
-    }
 
     const Reporting reporting = thread.reporting(access);
     if (reporting != Reporting::None && !access.continuation)

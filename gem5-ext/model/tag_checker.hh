@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "model/counters.hh"
-#include "model/line_states.hh"
 #include "model/tag_memory.hh"
 #include "model/thread_state.hh"
 
@@ -17,8 +16,8 @@ namespace mtesim::model
 class TagChecker
 {
   public:
-    TagChecker(TagMemory &tags, LineStates &lines, Counters &counters)
-        : tags(tags), lines(lines), counters(counters)
+    TagChecker(TagMemory &tags, Counters &counters)
+        : tags(tags), counters(counters)
     {}
 
     /** The mismatch that stops this access from retiring, if there is one. */
@@ -33,7 +32,6 @@ class TagChecker
 
   private:
     TagMemory &tags;
-    LineStates &lines;
     Counters &counters;
 };
 

@@ -27,15 +27,6 @@ TagMemory::tagAt(const Frame &frame, Addr paddr)
     return makeTag(frame[at.byte] >> at.shift);
 }
 
-const TagMemory::Frame *
-TagMemory::frameOf(const Piece &piece) const
-{
-    if (!piece.tagged)
-        return nullptr;
-    const auto found = frames.find(piece.paddr / PageBytes);
-    return found == frames.end() ? nullptr : &found->second;
-}
-
 Tag
 TagMemory::load(const Access &access) const
 {
@@ -47,13 +38,12 @@ void
 TagMemory::store(const Access &access)
 {
     for (const Piece &piece : access.pieces) {
-        if (!frameOf(piece))
-            continue;
-        Frame &frame = frames[piece.paddr / PageBytes];
-        for (unsigned done = 0; done < piece.size; done += GranuleBytes) {
+        Frame *frame = frameOf(piece);
+        for (unsigned done = 0; frame && done < piece.size;
+             done += GranuleBytes) {
             const Nibble at = nibbleOf(piece.paddr + done);
-            frame[at.byte] &= ~(0xf << at.shift);
-            frame[at.byte] |= valueOf(access.newTag) << at.shift;
+            (*frame)[at.byte] &= ~(0xf << at.shift);
+            (*frame)[at.byte] |= valueOf(access.newTag) << at.shift;
         }
     }
 }

@@ -3,9 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <optional>
-#include <unordered_map>
 
 #include "model/access.hh"
+#include "model/frame_table.hh"
 
 namespace mtesim::model
 {
@@ -25,13 +25,10 @@ class TagMemory
 {
   public:
     /** Give a frame tags, all 0. One that has tags keeps them. */
-    void addFrame(Addr paddr) { frames.try_emplace(paddr / PageBytes); }
-    void removeFrame(Addr paddr) { frames.erase(paddr / PageBytes); }
+    void addFrame(Addr paddr) { frames.obtain(paddr); }
+    void removeFrame(Addr paddr) { frames.erase(paddr); }
 
-    bool hasFrame(Addr paddr) const
-    {
-        return frames.count(paddr / PageBytes) != 0;
-    }
+    bool hasFrame(Addr paddr) const { return frames.find(paddr) != nullptr; }
 
     std::size_t frameCount() const { return frames.size(); }
 
@@ -49,9 +46,12 @@ class TagMemory
     using Frame = std::array<std::uint8_t, PageBytes / GranuleBytes / 2>;
 
     static Tag tagAt(const Frame &frame, Addr paddr);
-    const Frame *frameOf(const Piece &piece) const;
+    Frame *frameOf(const Piece &piece) const
+    {
+        return piece.tagged ? frames.find(piece.paddr) : nullptr;
+    }
 
-    std::unordered_map<Addr, Frame> frames;
+    FrameTable<Frame> frames;
 };
 
 } // namespace mtesim::model

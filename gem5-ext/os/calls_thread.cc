@@ -12,39 +12,12 @@ namespace gem5::mte
 namespace
 {
 
-model::Mode
-modeFor(std::uint64_t control, const std::string &preferred)
-{
-    const bool sync = control & abi::PrMteSync;
-    const bool async = control & abi::PrMteAsync;
-    if (sync && async) {
-        return preferred == "sync"    ? model::Mode::Sync
-               : preferred == "asymm" ? model::Mode::Asymm
-                                      : model::Mode::Async;
-    }
-    return sync    ? model::Mode::Sync
-           : async ? model::Mode::Async
-                   : model::Mode::None;
-}
-
 Result
 sysPrctl(Call &call)
 {
-    const std::uint64_t control = call.args[1];
-    if (call.args[2] || call.args[3] || call.args[4])
-        return -EINVAL;
-    if (call.integer(0) == abi::PrGetTaggedAddrCtrl && control == 0)
-        return call.thread.id.taggedAddrCtrl;
-    if (call.integer(0) != abi::PrSetTaggedAddrCtrl ||
-        control >> abi::PrValidBits)
-        return -EINVAL;
-
-    call.thread.id.taggedAddrCtrl = control;
-    model::ThreadState &mte = call.thread.context.mte;
-    mte.mode =
-        modeFor(control, call.kernel.mte.settings.text("mte.preferred_mode"));
-    mte.excluded = ~(control >> abi::PrMteTagShift);
-    return 0;
+    return model::taggedAddressPrctl(call.args, call.thread.id.taggedAddrCtrl,
+                                     call.thread.context.mte,
+                                     call.kernel.mte.settings);
 }
 
 Result

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <vector>
 
+#include "model/guest_clock.hh"
 #include "os/calls.hh"
 #include "sim/core.hh"
 
@@ -15,9 +16,11 @@ namespace gem5::mte
 namespace
 {
 
-constexpr std::int64_t Billion = 1'000'000'000;
-/** Every clock's reading at tick 0, as in gem5's gettimeofday. */
-constexpr std::int64_t EpochSeconds = Billion;
+std::int64_t
+nanoseconds()
+{
+    return curTick() / sim_clock::as_int::ns;
+}
 
 struct Deadline
 {
@@ -32,32 +35,17 @@ readDeadline(const Call &call, int argument, bool absolute)
     const auto time = call.user.read<abi::Timespec>(call.pointer(argument));
     if (!time)
         return {-EFAULT};
-    if (time->seconds < 0 || time->nanoseconds < 0 ||
-        time->nanoseconds >= Billion)
+    if (!time->valid())
         return {-EINVAL};
-
-    constexpr std::int64_t Month = 30LL * 24 * 3600;
-    const std::int64_t seconds = time->seconds - (absolute ? EpochSeconds : 0);
-    if (seconds > Month)
-        return {};
-    if (seconds < 0)
-        return {0, 0};
-    return {0, (absolute ? 0 : curTick()) +
-                   (seconds * Billion + time->nanoseconds) *
-                       sim_clock::as_int::ns};
+    const auto due = model::deadlineOf(*time, absolute, nanoseconds());
+    return due ? Deadline{0, *due * sim_clock::as_int::ns} : Deadline{};
 }
 
 Result
 sysClockGettime(Call &call)
 {
-    const std::int64_t now = curTick() / sim_clock::as_int::ns;
-    const int clock = call.integer(0);
-    const bool cpu_time =
-        clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
     return zeroOrFault(call.user.write(
-        call.pointer(1),
-        abi::Timespec{(cpu_time ? 0 : EpochSeconds) + now / Billion,
-                      now % Billion}));
+        call.pointer(1), model::clockReading(call.integer(0), nanoseconds())));
 }
 
 Result

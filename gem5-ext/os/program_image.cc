@@ -50,8 +50,7 @@ void
 amendAuxiliaryVector(Kernel &kernel, const PortProxy &memory,
                      const std::map<std::uint64_t, Addr> &auxv)
 {
-    const bool mte3 = kernel.mte.settings.lists("mte.modes", "asymm");
-    const std::uint64_t mte = abi::Hwcap2Mte | (mte3 ? abi::Hwcap2Mte3 : 0);
+    const std::uint64_t mte = model::mteCapabilities(kernel.mte.settings);
     if (!auxv.count(abi::AtHwcap2)) {
         // gem5 gives a shorter vector to a program that names no operating
         // system. Take over an entry that is always 0.

@@ -63,12 +63,8 @@ detailOf(const HandlerCall &call)
     const auto &address = call.signal.address;
     if (!address)
         return call.pid;
-    const model::Pointer bare(address->address());
-    if (!(call.action.flags & abi::SaExposeTagbits))
-        return bare.bits();
-    // Hardware does not report bits 63:60 for a tag check fault.
-    return call.signal.tagFault ? bare.withTag(address->tag()).bits()
-                                : address->bits();
+    return model::signalAddress(*address, call.signal.tagFault.has_value(),
+                                call.action.flags);
 }
 
 Frame

@@ -4,11 +4,13 @@
 #include <optional>
 
 #include "isa/mte_system.hh"
-#include "os/abi.hh"
+#include "model/linux_rules.hh"
 #include "os/registers.hh"
 
 namespace gem5::mte
 {
+
+namespace abi = model::abi;
 
 struct Signal
 {

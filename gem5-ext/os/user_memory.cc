@@ -15,11 +15,8 @@ UserMemory::accessible(Pointer pointer, Addr size, Intent intent) const
     if (pointer.hasTopByte() &&
         !(thread.id.taggedAddrCtrl & abi::PrTaggedAddrEnable))
         return 0;
-    const auto kind = intent == Intent::Write ? model::AccessKind::Store
-                                              : model::AccessKind::Load;
-    // The kernel clears TCO for itself, whatever the thread has set.
     const bool checked =
-        reportingIn(thread.context.mte.mode, kind) == model::Reporting::Sync;
+        model::kernelChecks(thread.context.mte.mode, intent == Intent::Write);
 
     for (Addr done = 0; done < size;) {
         const Addr vaddr = pointer.address() + done;
@@ -29,7 +26,7 @@ UserMemory::accessible(Pointer pointer, Addr size, Intent intent) const
         const unsigned chunk =
             std::min<Addr>(size - done, PageBytes - vaddr % PageBytes);
 
-        model::Access access{kind, pointer + done, chunk};
+        model::Access access{model::AccessKind::Load, pointer + done, chunk};
         access.pieces[0] = {page.frame + vaddr % PageBytes, chunk,
                             page.tagged && checked};
         if (const auto mismatch = tags.check(access))

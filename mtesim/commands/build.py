@@ -2,13 +2,30 @@
 
 from collections.abc import Sequence
 
-from mtesim import building
-from mtesim.arguments import Parser
+from mtesim import building, packages
+from mtesim.arguments import Parser, one_of
+from mtesim.quick import install
+
+# The groups of system packages that each target needs.
+_TARGETS = {
+    "workloads": ["build"],
+    "extension": ["build"],
+    "quick": ["build", "quick"],
+    "tests": ["build", "quick", "test"],
+}
 
 
 def main(argv: Sequence[str]) -> int:
     parser = Parser(prog="mtesim build")
     parser.add_argument(
-        "targets", nargs="*", help="extension, workloads or tests (default: the first two)"
+        "targets",
+        nargs="*",
+        type=one_of("target", tuple(_TARGETS)),
+        help=f"{', '.join(_TARGETS)} (default: all but tests; extension only if gem5 is built)",
     )
-    return building.scons(parser.parse(argv).targets)
+    targets = parser.parse(argv).targets
+    packages.install([group for target in targets or ["quick"] for group in _TARGETS[target]])
+    status = building.scons(targets)
+    if status == 0 and (not targets or "quick" in targets):
+        install.ensure_qemu()
+    return status

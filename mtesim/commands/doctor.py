@@ -1,21 +1,51 @@
 """`mtesim doctor`"""
 
-import os
-import shutil
+import sys
 from collections.abc import Sequence
 
-from mtesim import workloads
+from mtesim import building, packages, workloads
 from mtesim.arguments import Parser
 from mtesim.errors import UsageError
 from mtesim.gem5 import extension, install
+from mtesim.quick import install as quick
+
+Findings = dict[str, tuple[bool, str]]
+_BUILD = "run mtesim build"
 
 
-def _tool(name: str, package: str) -> tuple[bool, str]:
-    found = shutil.which(name)
-    return bool(found), found or f"install {name} (Debian and Ubuntu: {package})"
+def _packages(group: str, found: str) -> tuple[bool, str]:
+    missing = packages.missing([group])
+    return not missing, f"apt-get install {' '.join(missing)}" if missing else found
 
 
-def _gem5() -> dict[str, tuple[bool, str]]:
+def _common() -> Findings:
+    built = building.workloads_built()
+    return {
+        "Python": (True, f"{sys.version.split()[0]} in {sys.prefix}"),
+        "compilers": _packages("build", "for the host and for AArch64"),
+        "workloads": (built, ", ".join(workloads.names()) if built else _BUILD),
+    }
+
+
+def _qemu() -> tuple[bool, str]:
+    try:
+        if binary := quick.find_qemu():
+            return True, f"{binary}, v{quick.qemu_version(binary)}"
+    except UsageError as error:
+        return False, str(error)
+    return False, f"{_BUILD}, which will use {quick.conda_client() or 'py-rattler'}"
+
+
+def _quick() -> Findings:
+    built = quick.PLUGIN.exists()
+    return {
+        "LLVM": _packages("quick", quick.LLVM_CONFIG),
+        "QEMU": _qemu(),
+        "plugin": (built, str(quick.PLUGIN) if built else _BUILD),
+    }
+
+
+def _gem5() -> Findings:
     try:
         gem5 = install.find()
     except UsageError as error:
@@ -23,19 +53,19 @@ def _gem5() -> dict[str, tuple[bool, str]]:
     fits = extension.fits(gem5.binary)
     return {
         "gem5": (True, f"{gem5.binary}, v{install.SUPPORTED_VERSION}"),
-        "extension": (fits, str(extension.LIBRARY) if fits else "run scons"),
+        "extension": (fits, str(extension.LIBRARY) if fits else _BUILD),
     }
 
 
 def main(argv: Sequence[str]) -> int:
+    """Change nothing. Succeed if either engine is ready."""
     Parser(prog="mtesim doctor").parse(argv)
-    built = all(workloads.load(name).binary.exists() for name in workloads.names())
-    findings = {
-        "C++ compiler": _tool(os.environ.get("CXX", "g++"), "g++"),
-        "cross compiler": _tool("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
-        **_gem5(),
-        "workloads": (built, ", ".join(workloads.names()) if built else "run scons"),
-    }
-    for name, (good, detail) in findings.items():
-        print(f"{'ok' if good else 'MISSING':<9}{name:<16}{detail}")
-    return 0 if all(good for good, _ in findings.values()) else 1
+    sections = {"Both engines": _common(), "The quick engine": _quick(), "gem5": _gem5()}
+    for title, findings in sections.items():
+        print(title)
+        for name, (good, detail) in findings.items():
+            print(f"  {'ok' if good else 'MISSING':<9}{name:<11}{detail}")
+    common, *each = (all(good for good, _ in found.values()) for found in sections.values())
+    ready = [name for name, good in zip(("quick", "gem5"), each, strict=True) if common and good]
+    print(f"Ready: {' and '.join(ready) or 'neither engine'}")
+    return 0 if ready else 1

@@ -3,23 +3,21 @@
 import subprocess
 from pathlib import Path
 
-from mtesim import results
+from mtesim import programs, results
 from mtesim.errors import SimulatorError, UsageError
 from mtesim.paths import ROOT
 from mtesim.runs import Run
 
 ENGINE = "gem5"
 CONFIG = ROOT / "configs" / "mte_o3.py"
-LOG = "log.txt"
 
 
-def prepare(folder: Path) -> None:
-    """Make a run's folder, and leave no older result in it to be taken for this run's."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / results.FILE_NAME).unlink(missing_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot write results in {folder}: {error.strerror}") from None
+def check(run: Run) -> None:
+    """Refuse a run that gem5 cannot make."""
+    if run.machine()["core.in_order"]:
+        raise UsageError("gem5 has no in-order core with MTE; use --engine quick")
+    if run.workload is None:
+        programs.inspect(Path(run.words[0]))
 
 
 def command(binary: Path, run: Run, folder: Path) -> list[str]:
@@ -29,9 +27,10 @@ def command(binary: Path, run: Run, folder: Path) -> list[str]:
 
 def simulate(binary: Path, run: Run, folder: Path, stdin: Path | None = None) -> results.Result:
     """Run with all output going to the folder's log."""
-    prepare(folder)
-    with (folder / LOG).open("wb") as log, (stdin or Path("/dev/null")).open("rb") as source:
+    results.prepare(folder)
+    log_path = folder / results.LOG_NAME
+    with log_path.open("wb") as log, (stdin or Path("/dev/null")).open("rb") as source:
         status = subprocess.call(command(binary, run, folder), stdin=source, stdout=log, stderr=log)
     if not (folder / results.FILE_NAME).exists():
-        raise SimulatorError(f"gem5 stopped with status {status} and no result; see {folder / LOG}")
+        raise SimulatorError(f"gem5 stopped with status {status} and no result; see {log_path}")
     return results.read(folder)

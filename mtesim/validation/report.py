@@ -10,7 +10,7 @@ from pathlib import Path
 
 import jinja2
 
-from mtesim.validation import plot, wording
+from mtesim.validation import agreement, plot, wording
 from mtesim.validation.points import Point
 from mtesim.validation.scoring import CLIFF, Comparison, Pair
 
@@ -22,14 +22,13 @@ def write_html(
     path: Path, comparison: Comparison, max_error: float | None, inputs: Sequence[Path]
 ) -> None:
     """Write one page that needs no other file."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = environment.get_template("report.html.j2").render(
+    own = path.with_name(agreement.FILE_NAME)
+    _render(
+        path,
+        "report.html.j2",
+        agreement=agreement.read(own if own.exists() else agreement.RECORDED),
+        recorded=not own.exists(),
+        embedded=True,
         comparison=comparison,
         verdict=wording.verdict(comparison, max_error),
         engines=_engines(comparison),
@@ -40,6 +39,24 @@ def write_html(
         wording=wording,
         cliff=CLIFF,
         max_rows=_MAX_ROWS,
+    )
+
+
+def write_engines_html(path: Path, found: agreement.Agreement) -> None:
+    """Write the comparison of the engines as a page of its own."""
+    _render(path, "crosscheck.html.j2", agreement=found, recorded=False, embedded=False)
+
+
+def _render(path: Path, template: str, **values: object) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template(template).render(
+        negligible=agreement.NEGLIGIBLE_PER_OP, **values
     )
     path.write_text(page, encoding="utf-8", errors="replace")
 

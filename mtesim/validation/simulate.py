@@ -1,18 +1,16 @@
 """Simulating the points that were measured on silicon."""
 
 import math
-import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from rich.console import Console
 
 from mtesim import machines, runs
-from mtesim.errors import SimulatorError, UsageError, unknown
-from mtesim.gem5 import launch
+from mtesim.batch import Batch
+from mtesim.errors import UsageError, unknown
 from mtesim.validation import measurements
 
 FILE_NAME = "simulated.csv"
@@ -79,46 +77,23 @@ def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
     return sorted(chosen)
 
 
-def _simulate(binary: Path, point: Point, out: Path) -> dict[str, object]:
-    folder = out / "runs" / re.sub(r"[^\w.=-]+", "_", point.name)
-    result = launch.simulate(binary, point.run(), folder)
-    if result.exit != 0 or result.cycles_per_op is None:
-        raise SimulatorError(f"it ended with status {result.exit}; see {folder / launch.LOG}")
-    return {
-        "machine": point.machine,
-        "workload": point.workload,
-        "params": point.params,
-        "mte": point.mte,
-        "metric": "cycles_per_op",
-        "value": round(result.cycles_per_op, 5),
-        "engine": result.engine,
-        "ghz": point.ghz,
-    }
-
-
-def simulate_all(binary: Path, todo: Sequence[Point], out: Path, jobs: int) -> list[str]:
-    """Write `out/simulated.csv`, as each point finishes. Return a line for each that failed."""
-    launch.prepare(out / "runs")
-    (out / FILE_NAME).unlink(missing_ok=True)
-    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    console.print(f"mtesim: simulating {len(todo)} points in gem5, {jobs} at a time")
-
+def record(batch: Batch, todo: Sequence[Point], path: Path) -> int:
+    """Run the points' batch, and rewrite their CSV as each finishes. Return how many did."""
+    with suppress(OSError):  # The batch says why a folder cannot be written.
+        path.unlink()
+    by_name = {point.name: point for point in todo}
     rows: dict[Point, dict[str, object]] = {}
-    failures = []
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        futures = {pool.submit(_simulate, binary, point, out): point for point in todo}
-        for done, future in enumerate(as_completed(futures), 1):
-            point = futures[future]
-            try:
-                rows[point] = future.result()
-            except SimulatorError as error:
-                failures.append(f"{point.name}: {error}")
-                outcome = "failed"
-            else:
-                measurements.write(out / FILE_NAME, (rows[key] for key in sorted(rows)))
-                outcome = f"{rows[point]['value']:.2f} cycles an operation"
-            console.print(f"[{done}/{len(todo)}] {point.name}: {outcome}")
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return failures
+    for name, result in batch:
+        point = by_name[name]
+        rows[point] = {
+            "machine": point.machine,
+            "workload": point.workload,
+            "params": point.params,
+            "mte": point.mte,
+            "metric": "cycles_per_op",
+            "value": round(result.cycles_per_op or 0, 5),
+            "engine": result.engine,
+            "ghz": point.ghz,
+        }
+        measurements.write(path, (rows[key] for key in sorted(rows)))
+    return len(rows)

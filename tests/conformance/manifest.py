@@ -30,6 +30,9 @@ class Run:
     qemu_wrong: dict[str, str] = field(default_factory=dict)
     """Why qemu-aarch64 7.2 fails a case, by the case's name or "*"."""
 
+    quick_wrong: dict[str, str] = field(default_factory=dict)
+    """Likewise for the quick engine, which inherits these from the QEMU that it runs in."""
+
     def __post_init__(self) -> None:
         if self.preferred not in ("async", "sync", "asymm"):
             raise ValueError(f"run {self.id}: unknown preferred mode {self.preferred!r}")

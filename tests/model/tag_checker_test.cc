@@ -1,3 +1,4 @@
+#include "model/line_states.hh"
 #include "model/tag_checker.hh"
 
 #include <gtest/gtest.h>
@@ -27,9 +28,8 @@ struct TagCheckerTest : testing::Test
     }
 
     TagMemory tags;
-    LineStates lines;
     Counters counters;
-    TagChecker checker{tags, lines, counters};
+    TagChecker checker{tags, counters};
     ThreadState thread;
 };
 
@@ -71,10 +71,12 @@ TEST_F(TagCheckerTest, TcoSuppressesEvenTheRecord)
     EXPECT_EQ(counters.checked_stores, 0U);
 }
 
-TEST_F(TagCheckerTest, AWriteBackCarriesTheHalvesThatWereWritten)
+TEST(LineStatesTest, AWriteBackCarriesTheHalvesThatWereWritten)
 {
+    LineStates lines;
+    lines.noteWrite(tagAccess(TagOp::St2g, tagged(0x1030, 5)));
     EXPECT_FALSE(lines.dirty(0x1000).data);
-    checker.retire(thread, store(tagged(0x1030, 5)));
+    lines.noteWrite(store(tagged(0x1030, 5)));
     EXPECT_TRUE(lines.dirty(0x1000).data && lines.dirty(0x1000).tags);
     lines.noteWriteBack(0x1000);
     EXPECT_FALSE(lines.dirty(0x1000).tags);

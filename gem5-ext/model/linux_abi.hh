@@ -1,0 +1,78 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdint>
+
+/**
+ * @file
+ * The numbers of arm64 Linux that a host's headers may lack. For error
+ * numbers, signals and the common flags we use the host's, which are the same.
+ */
+
+static_assert(ENOSYS == 38 && SIGBUS == 7 && MAP_ANONYMOUS == 0x20,
+              "The host's Linux ABI numbers differ from arm64's.");
+
+namespace mtesim::model::abi
+{
+
+constexpr int ProtBti = 0x10;
+constexpr int ProtMte = 0x20;
+
+constexpr std::uint64_t AtHwcap = 16, AtHwcap2 = 26;
+constexpr std::uint64_t HwcapCpuid = 1 << 11;
+constexpr std::uint64_t Hwcap2Mte = 1 << 18, Hwcap2Mte3 = 1 << 22;
+
+constexpr int PrSetTaggedAddrCtrl = 55, PrGetTaggedAddrCtrl = 56;
+constexpr std::uint64_t PrTaggedAddrEnable = 1;
+constexpr std::uint64_t PrMteSync = 2, PrMteAsync = 4;
+constexpr unsigned PrMteTagShift = 3, PrValidBits = 19;
+
+constexpr int SegvMteAsync = 8, SegvMteSync = 9;
+constexpr std::uint64_t SaExposeTagbits = 0x800, SaRestorer = 0x04000000;
+constexpr int Signals = 64;
+
+constexpr std::uint64_t AddressSpaceEnd = 1ULL << 48;
+constexpr unsigned InstructionBytes = 4;
+
+constexpr std::int64_t Billion = 1'000'000'000;
+
+struct Timespec
+{
+    std::int64_t seconds, nanoseconds;
+
+    bool valid() const
+    {
+        return seconds >= 0 && nanoseconds >= 0 && nanoseconds < Billion;
+    }
+};
+
+struct SignalStack
+{
+    std::uint64_t base = 0;
+    std::int32_t flags = SS_DISABLE, padding = 0;
+    std::uint64_t size = 0;
+
+    bool holds(std::uint64_t sp) const
+    {
+        return sp > base && sp - base <= size;
+    }
+};
+
+struct SignalAction
+{
+    static constexpr std::uint64_t Default = 0, Ignore = 1;
+    std::uint64_t handler = Default, flags = 0, restorer = 0, mask = 0;
+};
+
+constexpr std::uint64_t
+signalBit(int signal)
+{
+    return 1ULL << (signal - 1);
+}
+
+constexpr std::uint64_t Unblockable = signalBit(SIGKILL) | signalBit(SIGSTOP);
+
+} // namespace mtesim::model::abi

@@ -1,0 +1,15 @@
+"""The options of the commands that simulate many points."""
+
+import os
+from pathlib import Path
+
+from mtesim.arguments import Parser, whole_number
+
+
+def add_options(parser: Parser, machine_help: str = "only these machines") -> None:
+    add = parser.add_argument
+    add("--machine", action="append", default=[], metavar="NAME|FILE.toml", help=machine_help)
+    add("--workload", action="append", default=[], metavar="NAME", help="only these workloads")
+    add("--out", type=Path, default=Path("out"), metavar="DIR", help="default: %(default)s")
+    cores = len(os.sched_getaffinity(0))
+    add("--jobs", type=whole_number(1), default=cores, metavar="N", help="simulations at once")

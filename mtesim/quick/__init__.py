@@ -1,0 +1,1 @@
+"""The quick engine: QEMU, with quicksim/ as its plugin."""

@@ -1,0 +1,161 @@
+"""Running a simulation in a QEMU process."""
+
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from mtesim import __version__, programs
+from mtesim.errors import SimulatorError, UsageError, unknown
+from mtesim.quick import endings, install
+from mtesim.quick import job as jobs
+from mtesim.results import Result
+from mtesim.runs import Run
+
+ENGINE = "quick"
+DEBUG_FLAGS = (
+    "Mte",
+    "MteCheck",
+    "MteStoreCheck",
+    "MteCheckSlots",
+    "MteForwarding",
+    "MtePorts",
+    "MteTagOps",
+    "MteTagStore",
+    "MteLinux",
+)
+
+# A CPU with MTE and 64-byte DC blocks, and a guest whose addresses do not depend on the host.
+QEMU_OPTIONS = ("-cpu", "neoverse-n2,sve=off", "-R", "64G", "-s", "8M", "-r", "6.12.0")
+
+
+@dataclass(frozen=True)
+class Streams:
+    """The guest's input and output, which are ours unless given, and where to copy its input."""
+
+    stdin: IO[bytes] | None = None
+    output: IO[bytes] | None = None
+    stdin_log: Path | None = None
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """A QEMU that is running."""
+
+    process: subprocess.Popen[bytes]
+    job: jobs.Job
+
+    def interrupt(self) -> None:
+        """End it with what it has measured. If asked twice, end it at once."""
+        # The signal is for a guest that is blocked in the host, and so cannot see the request.
+        number = signal.SIGKILL if self.job.stopping else signal.SIGINT
+        self.job.stop()
+        os.kill(self.process.pid, number)
+
+
+def check(run: Run) -> programs.Program | None:
+    """Refuse a run that this engine cannot make. A workload may yet have to be built."""
+    for name in filter(None, run.debug_flags.split(",")):
+        if name not in DEBUG_FLAGS:
+            raise unknown("debug flag of the quick engine", name, DEBUG_FLAGS)
+    _environment(run)
+    if run.workload:
+        return None
+    program = programs.inspect(Path(run.words[0]), allow_dynamic=True)
+    program.find_sysroot(run.sysroot)
+    return program
+
+
+def simulate(
+    qemu: Path, run: Run, streams: Streams, watch: Callable[[Simulation], None] | None = None
+) -> Result:
+    """`watch` is called with the running process, and must not wait for its end."""
+    machine, command = run.machine(), run.command(ENGINE)
+    program = check(run) or programs.inspect(Path(command[0]))
+    versions = {"mtesim": __version__, "qemu": install.qemu_version(qemu)}
+    options = {
+        "cpus": run.cpus,
+        "seed": run.seed,
+        "skip_insts": run.skip_insts,
+        "max_insts": run.max_insts or 0,
+        "has_markers": str(program.has_markers).lower(),
+        "debug_flags": run.debug_flags,
+        "stdin_log": streams.stdin_log or "",
+    }
+    settings = [*machine.assignments(), *(f"run.{key}={value}" for key, value in options.items())]
+    with jobs.create(settings) as job:
+        process = _start(qemu, run, program, job, streams)
+        try:
+            if watch:
+                watch(Simulation(process, job))
+            _, waited, usage = os.wait4(process.pid, 0)
+        except BaseException:
+            process.kill()
+            process.wait()
+            raise
+        process.returncode = os.waitstatus_to_exitcode(waited)
+        report = job.report()
+        if not report or (report.fields["cause"] == "emulator" and process.returncode >= 0):
+            raise SimulatorError(f"QEMU stopped with status {process.returncode} and no result")
+        status, ending = endings.interpret(report.fields, process.returncode, job.stopping)
+    return Result(
+        engine=ENGINE,
+        machine=machine.to_json(),
+        mte=run.mte,
+        exit=status,
+        ending=ending,
+        regions=report.regions,
+        versions=versions,
+        command=command,
+        options=run.arguments(),
+        workload=run.workload,
+        parameters=run.parameters(),
+        pages_tagged=int(report.fields["pages_tagged"]),
+        host_seconds=round(usage.ru_utime + usage.ru_stime, 3),
+    )
+
+
+def _start(
+    qemu: Path, run: Run, program: programs.Program, job: jobs.Job, streams: Streams
+) -> subprocess.Popen[bytes]:
+    set_by_option, inherited = _environment(run)
+    name, *arguments = run.command(ENGINE)
+    plugin = ",".join(
+        part.replace(",", ",,") for part in (f"file={install.PLUGIN}", f"job={job.folder}")
+    )
+    sysroot = program.find_sysroot(run.sysroot)
+    executable = program.path.absolute()
+    if not os.access(executable, os.X_OK):  # QEMU insists, though it only reads the file.
+        executable = shutil.copyfile(executable, job.folder / "program")
+        executable.chmod(0o700)
+    command = [
+        *(str(qemu), *QEMU_OPTIONS, "-seed", str(run.seed), "-plugin", plugin),
+        *(("-L", str(sysroot)) if sysroot else ()),
+        # QEMU reverses them.
+        *(word for variable in reversed(set_by_option) for word in ("-E", variable)),
+        *("-0", name, str(executable), *arguments),
+    ]
+    try:
+        return subprocess.Popen(
+            command,
+            env=inherited,
+            stdin=streams.stdin,
+            stdout=streams.output,
+            stderr=streams.output,
+        )
+    except OSError as error:
+        raise UsageError(f"cannot start {qemu}: {error.strerror}") from None
+
+
+def _environment(run: Run) -> tuple[list[str], dict[str, str]]:
+    """QEMU's option splits a value at commas, so those that have any go through its environment."""
+    variables = run.environment()
+    inherited = dict(variable.split("=", 1) for variable in variables if "," in variable)
+    for name in inherited:
+        if name.startswith(("QEMU_", "LD_", "G_")):
+            raise UsageError(f"the quick engine cannot give the guest a {name} with a comma in it")
+    return [variable for variable in variables if "," not in variable], inherited

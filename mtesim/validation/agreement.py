@@ -1,0 +1,159 @@
+"""The two engines side by side: which points, how they are judged, and the file that holds them."""
+
+import itertools
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from mtesim import machines, workloads
+from mtesim.errors import UsageError
+from mtesim.machine_keys import TAG_STORES
+from mtesim.paths import ROOT
+from mtesim.results import Result
+from mtesim.runs import Run
+
+FORMAT = 1
+FILE_NAME = "engines.json"
+RECORDED = ROOT / "validation" / FILE_NAME
+"""What `mtesim crosscheck` last gave, for those who have no gem5."""
+
+SLOWDOWN_TOLERANCE_PCT, TRANSACTION_TOLERANCE_PCT = 15, 10
+NEGLIGIBLE_PER_OP = 0.002
+"""Counts that are both below this are a few stray lines, whose ratio means nothing."""
+
+TRANSACTIONS = ("data_dram_reads", "data_dram_writes", "tag_dram_reads", "tag_dram_writes")
+
+# In the L1, in the caches below it, and beyond a phone's. Any other workload has its defaults.
+_SIZES = ("size=32KiB", "size=2MiB", "size=16MiB")
+_PARAMS = {
+    "pointer-chase": _SIZES,
+    "random-write": _SIZES,
+    "store-to-load": _SIZES,
+    "store-loop": ("adds=0", "adds=4"),
+}
+
+
+@dataclass(frozen=True, order=True)
+class Case:
+    workload: str
+    params: str
+    machine: str
+    tagstore: str
+    mte: str
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, asdict(self).values()))
+
+    def run(self) -> Run:
+        overrides = {"tagstore.kind": self.tagstore}
+        return Run(self.workload, tuple(self.params.split()), self.machine, overrides, self.mte)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one engine made of a case."""
+
+    cycles_per_op: float
+    slowdown: float
+    transactions: list[int]
+
+
+@dataclass(frozen=True)
+class Row:
+    case: Case
+    ops: int
+    gem5: Reading
+    quick: Reading
+
+    @property
+    def slowdown_difference_pct(self) -> float:
+        return 100 * (self.quick.slowdown / self.gem5.slowdown - 1)
+
+    @property
+    def transaction_difference_pct(self) -> float | None:
+        """The worst of the four counts; None if all are negligible."""
+        differences = [
+            100 * (quick - gem5) / max(gem5, 1)
+            for gem5, quick in zip(self.gem5.transactions, self.quick.transactions, strict=True)
+            if max(gem5, quick) >= NEGLIGIBLE_PER_OP * self.ops
+        ]
+        return max(differences, key=abs, default=None)
+
+    @property
+    def agrees(self) -> bool:
+        return (
+            abs(self.slowdown_difference_pct) <= SLOWDOWN_TOLERANCE_PCT
+            and abs(self.transaction_difference_pct or 0) <= TRANSACTION_TOLERANCE_PCT
+        )
+
+
+@dataclass(frozen=True)
+class Agreement:
+    rows: list[Row]
+    versions: dict[str, str]
+
+    def verdict(self) -> list[str]:
+        slowdowns = [abs(row.slowdown_difference_pct) for row in self.rows if row.case.mte != "off"]
+        counts = [abs(d) for row in self.rows if (d := row.transaction_difference_pct) is not None]
+        lines = [
+            f"The engines agree on {sum(row.agrees for row in self.rows)} of {len(self.rows)} "
+            f"points: within {SLOWDOWN_TOLERANCE_PCT}% in slowdown and "
+            f"{TRANSACTION_TOLERANCE_PCT}% in each count of DRAM transactions."
+        ]
+        for what, differences in (("slowdowns", slowdowns), ("points with DRAM traffic", counts)):
+            if differences:
+                mean = sum(differences) / len(differences)
+                lines.append(
+                    f"The {len(differences)} {what} differ by {mean:.1f}% on average, "
+                    f"and {max(differences):.1f}% at worst."
+                )
+        return lines
+
+    def write(self, path: Path) -> None:
+        """A row to a line, so that a change to the file shows what moved."""
+        rows = ",\n".join(json.dumps(asdict(row)) for row in self.rows)
+        head = json.dumps({"format": FORMAT, "versions": self.versions})[:-1]
+        path.write_text(f'{head}, "rows": [\n{rows}\n]}}\n')
+
+
+def cases(machine_names: Sequence[str] = (), workload_names: Sequence[str] = ()) -> Iterator[Case]:
+    """Every workload, machine and tag store, or those named; with MTE off, sync and async."""
+    for workload, name, store in itertools.product(
+        workload_names or workloads.names(), machine_names or machines.names(), TAG_STORES
+    ):
+        modes = [mode for mode in ("sync", "async") if mode in machines.load(name).modes]
+        for params, mode in itertools.product(_PARAMS.get(workload, ("",)), ["off", *modes]):
+            yield Case(workload, params, name, store, mode)
+
+
+def reading(case: Case, results: Mapping[str, Result]) -> Reading:
+    """`results` has the case and its baseline, by name."""
+    result = results[case.name]
+    baseline = results[Case(**{**asdict(case), "mte": "off"}).name]
+    return Reading(
+        round(result.cycles_per_op or 0, 4),
+        round(result.cycles / baseline.cycles, 4),
+        [result.counters[name] for name in TRANSACTIONS],
+    )
+
+
+def read(path: Path) -> Agreement:
+    try:
+        document = json.loads(path.read_text(encoding="utf-8-sig"))
+        if document["format"] != FORMAT:
+            raise UsageError(
+                f"{path} has format {document['format']}, which this mtesim does not read"
+            )
+        rows = [
+            Row(Case(**row["case"]), row["ops"], Reading(**row["gem5"]), Reading(**row["quick"]))
+            for row in document["rows"]
+        ]
+        found = Agreement(rows, dict(document["versions"]))
+        found.verdict()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, ZeroDivisionError) as error:
+        raise UsageError(f"{path} is not a comparison of the engines: {error}") from None
+    return found

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+
+#include "model/counters.hh"
+#include "model/line_states.hh"
+#include "model/tag_memory.hh"
+#include "quicksim/base/clock.hh"
+
+namespace mtesim::quick
+{
+
+/** The debug flags, which are named as in gem5. */
+enum class Topic : std::uint8_t
+{
+    MteCheck,
+    MteStoreCheck,
+    MteCheckSlots,
+    MteForwarding,
+    MtePorts,
+    MteTagOps,
+    MteTagStore,
+    MteLinux,
+};
+
+/** What every part of one simulation shares. */
+struct Context
+{
+    explicit Context(Settings settings);
+
+    /** Print a line, as printf would, if the run asked for this topic. */
+    template <typename... Args>
+    void trace(Topic topic, const char *format, Args... args) const
+    {
+        if (topics >> static_cast<unsigned>(topic) & 1)
+            print(format, args...);
+    }
+
+    /** The machine's keys, and under "run." the run's options. */
+    const Settings settings;
+    Clock clock;
+    model::Counters counters;
+    model::TagMemory tags;
+    model::LineStates lines;
+
+  private:
+    [[gnu::cold]] void print(const char *format, ...) const;
+
+    unsigned topics = 0;
+};
+
+} // namespace mtesim::quick

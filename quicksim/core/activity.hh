@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+
+#include "quicksim/base/clock.hh"
+#include "quicksim/base/ring.hh"
+
+namespace mtesim::quick
+{
+
+/** The cycles in which a core has something to do. It sleeps through others.
+ */
+class Activity
+{
+  public:
+    /** It can be told of cycles up to `span` ahead. */
+    Activity(const Clock &clock, std::size_t span)
+        : clock(clock), span(span), words(span / WordBits + 2)
+    {}
+
+    /** Have the core run in a later cycle, or as near to it as can be noted.
+     */
+    void at(Cycle cycle)
+    {
+        cycle = std::min(cycle, clock.now() + span);
+        words[cycle / WordBits] |= 1ULL << cycle % WordBits;
+        last = std::max(last, cycle);
+    }
+
+    void nextCycle() { at(clock.now() + 1); }
+
+    /** Have it run in this cycle, for an event that comes before its turn. */
+    void thisCycle() { at(clock.now()); }
+
+    /** Whether it is to run now. The answer is given only once. */
+    bool take()
+    {
+        std::uint64_t &word = words[clock.now() / WordBits];
+        const std::uint64_t bit = word & 1ULL << clock.now() % WordBits;
+        word ^= bit;
+        return bit != 0;
+    }
+
+    /** The first such cycle after this one. */
+    Cycle next() const
+    {
+        for (Cycle cycle = clock.now() + 1; cycle <= last;
+             cycle = (cycle | (WordBits - 1)) + 1) {
+            if (const std::uint64_t rest =
+                    words[cycle / WordBits] >> cycle % WordBits)
+                return cycle + __builtin_ctzll(rest);
+        }
+        return Never;
+    }
+
+  private:
+    static constexpr unsigned WordBits = 64;
+
+    const Clock &clock;
+    const std::size_t span;
+    Ring<std::uint64_t> words;
+    Cycle last = 0;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,153 @@
+#include "quicksim/core/load_queue.hh"
+
+#include <utility>
+
+namespace mtesim::quick
+{
+
+using model::Forwarding;
+using model::ForwardingBlock;
+using model::Reporting;
+
+LoadQueue::LoadQueue(DataPort &port, StoreQueue &stores,
+                     const Forwarding &forwarding, unsigned backlog,
+                     Completion complete)
+    : port(port), stores(stores), forwarding(forwarding),
+      complete(std::move(complete)),
+      capacity(port.context.settings.count("core.load_queue")),
+      latency(port.context.settings.count("l1d.latency_cycles")),
+      entries(capacity + backlog)
+{}
+
+const Transfer *
+LoadQueue::dispatch()
+{
+    Transfer &load = entries[dispatched++];
+    load.replayed = false;
+    load.nearStoresEnd = load.inst->work == Work::Prefetch
+                             ? 0
+                             : stores.endOfStoresNear(load.access);
+    for (Serial end = load.nearStoresEnd; end > stores.first(); --end) {
+        const Transfer &store = stores[end - 1];
+        if (!Forwarding::overlaps(load.access, store.access))
+            continue;
+        if ((store.access.writesData() &&
+             load.access.kind == AccessKind::Load) ||
+            forwarding.judge({load.access, load.handling},
+                             {store.access, store.handling}) !=
+                ForwardingBlock::None)
+            return &store;
+    }
+    return nullptr;
+}
+
+void
+LoadQueue::execute(Transfer &load)
+{
+    if (load.nearStoresEnd > stores.first() && meetStores(load))
+        return;
+    if (load.handling != Reporting::None &&
+        !port.slots.available(load.access.pieces[0].paddr)) {
+        model::Counters &counters = port.context.counters;
+        port.context.trace(Topic::MteCheckSlots, "[%lu] Load waits", load.op);
+        ++counters.check_slot_waits;
+        held.push_back({&load, std::nullopt, &counters.check_slot_stall_cycles,
+                        port.now()});
+        return;
+    }
+    read(load);
+}
+
+bool
+LoadQueue::meetStores(Transfer &load)
+{
+    model::Counters &counters = port.context.counters;
+    for (Serial end = load.nearStoresEnd; end > stores.first(); --end) {
+        const Serial serial = end - 1;
+        const Transfer &store = stores[serial];
+        if (store.translated > port.now() || stores.isComplete(serial))
+            continue;
+
+        if (store.access.onTaggedPage() || store.access.tagOp) {
+            const ForwardingBlock block = forwarding.judge(
+                {load.access, load.handling}, {store.access, store.handling});
+            if (block != ForwardingBlock::None) {
+                port.context.trace(Topic::MteForwarding,
+                                   "[%lu] Load waits for [%lu], %s", load.op,
+                                   store.op, nameOf(block));
+                ++counters.forwards_lost;
+                held.push_back({&load, serial,
+                                &counters.forwarding_stall_cycles,
+                                port.now()});
+                return true;
+            }
+        }
+        if (!Forwarding::overlaps(load.access, store.access) ||
+            !store.access.writesData() || load.access.kind != AccessKind::Load)
+            continue;
+
+        if (store.inst->work == Work::Store &&
+            Forwarding::supplies(store.access, load.access)) {
+            port.readPorts.use(port.now());
+            finish(load);
+        } else {
+            held.push_back({&load, serial, nullptr, port.now()});
+        }
+        return true;
+    }
+    return false;
+}
+
+void
+LoadQueue::read(Transfer &load)
+{
+    port.readPorts.use(port.now());
+    if (load.inst->work == Work::Prefetch) {
+        if (!port.own.l1d.congested())
+            port.access(load, 0, [] {});
+        return complete(load.op, port.now() + 1);
+    }
+
+    const bool checked = load.handling != Reporting::None;
+    load.linesPending = load.pieces();
+    for (unsigned piece = 0; piece < load.pieces(); ++piece) {
+        const Addr paddr = load.access.pieces[piece].paddr;
+        const auto arrived = [this, &load, paddr, checked] {
+            if (checked)
+                port.releaseSlot(paddr);
+            lineRead(load);
+        };
+        if (port.access(load, piece, arrived))
+            lineRead(load);
+        else if (checked)
+            port.holdSlot(paddr);
+    }
+}
+
+void
+LoadQueue::lineRead(Transfer &load)
+{
+    if (--load.linesPending == 0)
+        finish(load);
+}
+
+void
+LoadQueue::release()
+{
+    retrying.swap(held);
+    for (const Held &waiter : retrying) {
+        if (waiter.store
+                ? !stores.isComplete(*waiter.store)
+                : !port.slots.available(waiter.load->access.pieces[0].paddr)) {
+            held.push_back(waiter);
+            continue;
+        }
+        if (waiter.stallCycles)
+            *waiter.stallCycles += port.now() - waiter.since;
+        waiter.load->replayed = true;
+        execute(*waiter.load);
+    }
+    retrying.clear();
+}
+
+} // namespace mtesim::quick

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "quicksim/core/store_queue.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Loads, from before dispatch until they commit. A load waits for a store that
+ * it really depends on and passes all others, as with a perfect predictor.
+ */
+class LoadQueue
+{
+  public:
+    LoadQueue(DataPort &port, StoreQueue &stores,
+              const model::Forwarding &forwarding, unsigned backlog,
+              Completion complete);
+
+    Serial add() { return added++; }
+    Transfer &operator[](Serial serial) { return entries[serial]; }
+
+    bool full() const { return dispatched - oldest >= capacity; }
+
+    /** @return The store that must issue before this load, if any. */
+    const Transfer *dispatch();
+
+    /** Look in the store queue and the L1, as the pipeline's last stage does.
+     */
+    void execute(Transfer &load);
+
+    void commit() { ++oldest; }
+
+    /** Try again the loads that were held back. */
+    void tick()
+    {
+        if (!held.empty())
+            release();
+    }
+
+  private:
+    struct Held
+    {
+        Transfer *load;
+        /** What it waits for: this store to drain, or else a check slot. */
+        std::optional<Serial> store;
+        /** The counter of its waiting, if MTE is the cause. */
+        std::uint64_t *stallCycles;
+        Cycle since;
+    };
+
+    /** @return Whether the older stores have forwarded to it, or held it. */
+    bool meetStores(Transfer &load);
+    void read(Transfer &load);
+    void lineRead(Transfer &load);
+    void finish(const Transfer &load)
+    {
+        complete(load.op, port.now() + (load.replayed ? latency : 1));
+    }
+    void release();
+
+    DataPort &port;
+    StoreQueue &stores;
+    const model::Forwarding &forwarding;
+    const Completion complete;
+    const unsigned capacity;
+    const Cycle latency;
+
+    Ring<Transfer> entries;
+    Serial oldest = 0, dispatched = 0, added = 0;
+    std::vector<Held> held, retrying;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include "model/store_check.hh"
+#include "quicksim/core/load_queue.hh"
+#include "quicksim/core/tag_reader.hh"
+
+namespace mtesim::quick
+{
+
+/** Translates addresses as they become known, and runs the queues. */
+class LoadStoreUnit
+{
+  public:
+    struct Params
+    {
+        unsigned core;
+        /** How many operations may be added and not yet dispatched. */
+        unsigned backlog;
+        /** How far ahead an address can be announced. */
+        std::size_t span;
+        Completion complete;
+    };
+
+    LoadStoreUnit(Context &context, Hierarchy &hierarchy, Activity &activity,
+                  const Params &params);
+
+    /** The transfer's address will be known in a later cycle. */
+    void addressAt(Cycle cycle, Transfer &transfer)
+    {
+        Due &due = calendar[cycle];
+        (due.first ? due.last->nextDue : due.first) = &transfer;
+        due.last = &transfer;
+        transfer.nextDue = nullptr;
+        port.activity.at(cycle);
+    }
+
+    void tick()
+    {
+        stores.tick();
+        loads.tick();
+        if (calendar[port.now()].first)
+            translateDue();
+        tagReader.tick();
+    }
+
+  private:
+    struct Due
+    {
+        Transfer *first, *last;
+    };
+
+    void translateDue();
+    void translated(Transfer &transfer);
+
+    DataPort port;
+    const model::Forwarding forwarding;
+    TagReader tagReader;
+    Ring<Due> calendar;
+
+  public:
+    model::StoreCheck storeCheck;
+    StoreQueue stores;
+    LoadQueue loads;
+};
+
+} // namespace mtesim::quick

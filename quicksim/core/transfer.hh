@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/thread_state.hh"
+#include "quicksim/base/ring.hh"
+#include "quicksim/isa/instruction.hh"
+
+namespace mtesim::quick
+{
+
+/** An entry of the load queue or of the store queue. */
+struct Transfer
+{
+    Access access;
+    const Instruction *inst;
+    Addr pc;
+    /** Its place in the core's sequence of operations. */
+    Serial op;
+    /** See model::CheckCosts. */
+    model::Reporting handling;
+
+    /** Lines that it still waits for, and those for its check. */
+    std::uint16_t linesPending, tagReadsPending;
+    bool awaitsCheck;
+    /** A store that waits until all before it are complete. */
+    bool ordered;
+    /** A load that was held back, and has to go down its pipe again. */
+    bool replayed;
+
+    /** When its address had been translated. */
+    Cycle translated;
+    /** For a store: when its tags arrived, and when it is in the cache. */
+    Cycle tagsArrived, complete;
+    /** For a load: no store from this one on is both older and near it. */
+    Serial nearStoresEnd;
+
+    Transfer *nextDue;
+
+    unsigned pieces() const { return access.pieces[1].size ? 2 : 1; }
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "quicksim/isa/disassembler.hh"
+#include "quicksim/isa/instruction.hh"
+
+namespace mtesim::quick
+{
+
+/** Decodes each distinct word once. What it returns lasts as long as it does.
+ */
+class Decoder
+{
+  public:
+    const Instruction &decode(std::uint32_t word);
+
+  private:
+    Instruction describe(std::uint32_t word);
+    const Instruction &baseUpdate(std::uint32_t word, Reg base);
+
+    Disassembler disassembler;
+    std::unordered_map<std::uint32_t, Instruction> known;
+    std::deque<Instruction> updates;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,131 @@
+#include "quicksim/mem/hierarchy.hh"
+
+#include <string>
+#include <utility>
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+Cycle
+l2Cycles(const Context &context)
+{
+    return context.settings.count("l2.latency_cycles") -
+           context.settings.count("l1d.latency_cycles");
+}
+
+Cycle
+l3Cycles(const Context &context)
+{
+    return context.clock.cyclesIn(context.settings.number("l3.latency_ns"));
+}
+
+Cache::Params
+cacheParams(const Context &context, const std::string &level,
+            Cycle latency = 0)
+{
+    const auto count = [&](const char *key) {
+        return context.settings.count(level + key);
+    };
+    const bool prefetches = level == "l1d" || level == "l2";
+    return {count(".kib"),
+            count(".ways"),
+            count(".mshrs"),
+            latency,
+            prefetches ? count(".prefetch_degree") : 0,
+            level[1] == '1'};
+}
+
+/** At the top of memory, with room to describe all of it. */
+Tlb::Tables
+placeTables(Addr data_bytes)
+{
+    const Addr bytes = model::alignUp(data_bytes / 512, PageBytes);
+    return {data_bytes - bytes, bytes};
+}
+
+} // namespace
+
+Hierarchy::Private::Private(Context &context, Level &below, Tlb::Tables tables,
+                            unsigned core)
+    : core(core),
+      l2(cacheParams(context, "l2", l2Cycles(context)), context.clock, below),
+      l1i(cacheParams(context, "l1i"), context.clock, l2),
+      l1d(cacheParams(context, "l1d"), context.clock, l2),
+      tlb(context.settings, context.clock, l2, tables, core)
+{}
+
+Hierarchy::Hierarchy(Context &context, unsigned cores)
+    : controller(context), context(context),
+      tables(placeTables(controller.dataBytes())),
+      flushCycles(l2Cycles(context) + l3Cycles(context)),
+      l3(cacheParams(context, "l3", l3Cycles(context)), context.clock,
+         controller),
+      interconnect(
+          context.clock, l3,
+          l3Cycles(context) +
+              context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
+{
+    if (cores == 1) {
+        privates.emplace_back(context, l3, tables, 0);
+        return;
+    }
+    for (unsigned core = 0; core < cores; ++core) {
+        Private &own =
+            privates.emplace_back(context, interconnect, tables, core);
+        interconnect.attach(core, own.l1d);
+        interconnect.attach(core, own.l2);
+    }
+}
+
+bool
+Hierarchy::cleanEverywhere(Addr line, bool invalidate)
+{
+    bool dirty = l3.clean(line, invalidate);
+    for (Private &own : privates) {
+        dirty |= own.l1d.clean(line, invalidate);
+        dirty |= own.l2.clean(line, invalidate);
+    }
+    return dirty;
+}
+
+void
+Hierarchy::flush(unsigned core, Addr line, bool invalidate, Done done)
+{
+    of(core).l1d.whenSettled(
+        line, [this, line, invalidate, done = std::move(done)] {
+            const bool dirty = cleanEverywhere(line, invalidate);
+            context.clock.after(flushCycles, [this, line, dirty, done] {
+                if (dirty)
+                    controller.writeBack(line);
+                controller.acknowledge(done);
+            });
+        });
+}
+
+void
+Hierarchy::warmFlush(Addr line, bool invalidate)
+{
+    if (cleanEverywhere(line, invalidate))
+        controller.writeBack(line);
+}
+
+void
+Hierarchy::warm(unsigned core, const Access &access)
+{
+    Private &own = of(core);
+    own.tlb.warm(Tlb::Data, access.pointer.address());
+    if (access.writes() && access.onTaggedPage())
+        context.lines.noteWrite(access);
+    for (unsigned piece = 0; piece < 2 && access.pieces[piece].size; ++piece) {
+        const Request request = own.requestFor(access, piece, 0);
+        own.l1d.warm(request);
+        if (controller.absentData().usedBy(
+                {request.paddr, request.purpose, request.overwritesLine}))
+            controller.absentData().fetch(request.paddr, [] {});
+    }
+}
+
+} // namespace mtesim::quick

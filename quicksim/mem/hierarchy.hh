@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+
+#include "quicksim/mem/cache.hh"
+#include "quicksim/mem/interconnect.hh"
+#include "quicksim/mem/memory_controller.hh"
+#include "quicksim/mem/tlb.hh"
+
+namespace mtesim::quick
+{
+
+/** The whole memory system, put together from a machine's keys. */
+class Hierarchy
+{
+  public:
+    /** What one core has to itself. */
+    struct Private
+    {
+        Private(Context &context, Level &below, Tlb::Tables tables,
+                unsigned core);
+
+        /** The request that one piece of an access makes. */
+        Request requestFor(const Access &access, unsigned piece, Addr pc) const
+        {
+            const model::Piece &part = access.pieces[piece];
+            return {part.paddr,
+                    pc,
+                    core,
+                    access.writes(),
+                    part.size == LineBytes && access.writesData(),
+                    purposeOf(access)};
+        }
+
+        const std::uint8_t core;
+        Cache l2, l1i, l1d;
+        Tlb tlb;
+    };
+
+    Hierarchy(Context &context, unsigned cores);
+
+    Private &of(unsigned core) { return privates[core]; }
+
+    /** The memory that is left for a program's pages. */
+    Addr frameBytes() const { return tables.base; }
+
+    /** Clean a line to memory, and perhaps drop it from every cache. */
+    void flush(unsigned core, Addr line, bool invalidate, Done done);
+
+    /** Leave everything as an access would, in no time. */
+    void warm(unsigned core, const Access &access);
+    void warmFlush(Addr line, bool invalidate);
+
+    MemoryController controller;
+
+  private:
+    /** @return Whether any copy was dirty. */
+    bool cleanEverywhere(Addr line, bool invalidate);
+
+    Context &context;
+    const Tlb::Tables tables;
+    const Cycle flushCycles;
+    Cache l3;
+    Interconnect interconnect;
+    std::deque<Private> privates;
+};
+
+} // namespace mtesim::quick

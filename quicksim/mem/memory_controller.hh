@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "model/absent_data.hh"
+#include "model/tag_store.hh"
+#include "quicksim/base/context.hh"
+#include "quicksim/mem/dram_channel.hh"
+#include "quicksim/mem/level.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Below the last cache: the model's tag store, and the DRAM channels that its
+ * data and tag accesses share. Requests wait in order while either is full.
+ */
+class MemoryController final : public Level, private model::Dram
+{
+  public:
+    explicit MemoryController(Context &context);
+
+    void fetch(const Request &request, Done done) override;
+    void warm(const Request &request) override;
+    void writeBack(Addr line) override;
+
+    /** Call `done` when everything sent so far has been accepted. */
+    void acknowledge(Done done);
+
+    /** While this is set, everything takes no time and DRAM is left alone. */
+    bool warming = true;
+
+    /** How much memory is not reserved for tags. */
+    Addr dataBytes() const { return store->dataBytes(memoryBytes); }
+
+    model::AbsentData &absentData() { return absent; }
+
+  private:
+    struct Job
+    {
+        enum Kind : std::uint8_t
+        {
+            Fill,
+            WriteBack,
+            Acknowledge,
+        };
+
+        Kind kind;
+        Addr line;
+        model::FillPurpose purpose;
+        Done done;
+    };
+
+    void send(Job job);
+    void pump();
+    void serve(Job &job);
+    DramChannel &channelOf(Addr line);
+
+    void issue(const model::DramAccess &access, Done done) override;
+    void after(double nanoseconds, Done done) override;
+
+    Context &context;
+    const Addr memoryBytes;
+    const Cycle busCycles;
+    const std::unique_ptr<model::TagStore> store;
+    model::FillPolicy fills;
+    model::AbsentData absent;
+    std::deque<DramChannel> channels;
+
+    /** The first `arrived` have crossed the bus. */
+    std::deque<Job> jobs;
+    std::size_t arrived = 0;
+    bool retrying = false;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "quicksim/base/context.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Gives the guest's pages physical frames, as they are first touched, and
+ * knows which have tags. The emulator holds the data and enforces permissions.
+ */
+class AddressSpace
+{
+  public:
+    /** The frames of a file or of shared memory, by page of it. */
+    using SharedFrames = std::unordered_map<Addr, Addr>;
+
+    /** What the emulator mapped before the program began is like the default.
+     */
+    struct Mapping
+    {
+        int protection = PROT_READ | PROT_WRITE;
+        bool tagged = false, taggable = true;
+        std::shared_ptr<SharedFrames> shared{};
+        /** What to add to an address to find its offset in those. */
+        Addr offset = 0;
+    };
+
+    struct Range
+    {
+        Addr start, end;
+    };
+
+    struct Page
+    {
+        Addr number = ~Addr{0}, frame = 0;
+        bool tagged = false;
+        std::uint8_t protection = 0;
+    };
+
+    /** `exhausted` is called, and must not return, if memory runs out. */
+    AddressSpace(Context &context, Addr bytes, Done exhausted);
+
+    const Page &touch(Addr vaddr)
+    {
+        Page &page = recent[vaddr / PageBytes % recent.size()];
+        if (page.number != vaddr / PageBytes)
+            page = lookUp(vaddr / PageBytes);
+        return page;
+    }
+
+    /** Fill in an access's pieces. */
+    void place(Access &access)
+    {
+        const Addr vaddr = access.pointer.address();
+        const unsigned first =
+            std::min<Addr>(access.size, LineBytes - vaddr % LineBytes);
+        access.pieces[0] = pieceAt(vaddr, first);
+        access.pieces[1] = first < access.size
+                               ? pieceAt(vaddr + first, access.size - first)
+                               : model::Piece{};
+    }
+
+    bool resident(Addr vaddr) const;
+    const Mapping &mappingAt(Addr vaddr) const;
+
+    /** Pages that have been given a frame, and those given tags. */
+    std::uint64_t pageFaults = 0, pagesTagged = 0;
+
+    /** Frames that are freed when the last mapping of them goes. */
+    std::shared_ptr<SharedFrames> makeShared();
+
+    void map(Range range, const Mapping &mapping);
+    void unmap(Range range);
+    void protect(Range range, int protection, bool add_tags);
+    bool taggable(Range range) const;
+    /** Drop private pages, which come back blank. */
+    void discard(Range range);
+    /** Move pages with their tags, to a range that may be of another size. */
+    void remap(Range from, Range to);
+
+  private:
+    struct Area
+    {
+        Addr end;
+        Mapping mapping;
+    };
+
+    model::Piece pieceAt(Addr vaddr, unsigned size)
+    {
+        const Page &page = touch(vaddr);
+        return {page.frame + vaddr % PageBytes, size, page.tagged};
+    }
+
+    Page lookUp(Addr number);
+    Addr allocate();
+    void free(Addr frame);
+    /** Have no area straddle this address. */
+    void split(Addr at);
+    /** Remove a range's private pages. @return Their numbers and frames. */
+    std::map<Addr, Addr> detach(Range range);
+    void forget(Range range);
+
+    Context &context;
+    const Addr limit;
+    const Done exhausted;
+    Addr fresh = 0;
+    std::vector<Addr> freed;
+
+    std::map<Addr, Area> areas;
+    std::unordered_map<Addr, Addr> privateFrames;
+    std::array<Page, 4096> recent;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "quicksim/os/host.hh"
+#include "quicksim/os/scheduler.hh"
+#include "quicksim/os/signals.hh"
+#include "quicksim/os/user_memory.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Stands between the program and the emulator's Linux. It answers the system
+ * calls that concern MTE, time or threads, and follows those that map memory.
+ */
+class Kernel
+{
+  public:
+    Kernel(Context &context, Processor &processor, EndRun end);
+
+    /** Call it before the program's first instruction. */
+    void startProgram();
+
+    /** The thread is at an SVC: decide what the emulator will be asked. */
+    void intercept(Thread &thread);
+    /** The emulator has read the call's registers. This is where it may sleep.
+     */
+    void enterCall(Thread &thread);
+    void leaveCall(Thread &thread, std::int64_t result);
+
+    /** Every clock's reading, from the start of the run. */
+    std::int64_t nanoseconds() const
+    {
+        return context.clock.now() * context.clock.periodPs / 1000;
+    }
+
+    UserMemory memoryOf(const Thread &thread)
+    {
+        return {thread, space, context.tags};
+    }
+
+    Context &context;
+    const EndRun end;
+    AddressSpace space;
+    Scheduler scheduler;
+    Signals signals;
+
+    Addr heapEnd = 0;
+    std::uint64_t randomWords = 0;
+    /** The files that the process was given as descriptors 0, 1 and 2. */
+    const std::array<std::optional<host::FileIdentity>, 3> streams;
+    /** Files that are mapped shared, and by descriptor those still open. */
+    std::map<host::FileIdentity, std::weak_ptr<AddressSpace::SharedFrames>>
+        sharedFiles;
+    std::map<int, std::shared_ptr<AddressSpace::SharedFrames>> openSharedFiles;
+};
+
+} // namespace mtesim::quick

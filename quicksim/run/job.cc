@@ -1,0 +1,98 @@
+#include "quicksim/run/job.hh"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <stdexcept>
+#include <utility>
+
+#include "quicksim/os/guest.hh"
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+template <typename Value>
+void
+put(std::ostream &out, const char *key, const Value &value)
+{
+    out << key << '=' << value << '\0';
+}
+
+void
+putSignal(std::ostream &out, const Signal &signal)
+{
+    put(out, "signal", signal.number);
+    put(out, "code", signal.code);
+    if (signal.address)
+        put(out, "address", signal.address->address());
+    if (signal.address && signal.memoryTag) {
+        put(out, "pointer_tag", valueOf(signal.address->tag()));
+        put(out, "memory_tag", valueOf(*signal.memoryTag));
+    }
+    put(out, "pc", signal.pc);
+    for (const guest::MappedFile &file : guest::mappedFiles()) {
+        if (signal.pc >= file.start && signal.pc < file.end) {
+            put(out, "file", file.path);
+            put(out, "offset", file.offset + signal.pc - file.start);
+        }
+    }
+}
+
+} // namespace
+
+Job::Job(std::string path) : folder(std::move(path))
+{
+    const int file = open((folder + "/progress").c_str(), O_RDWR);
+    void *page = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE,
+                      MAP_SHARED, file, 0);
+    if (page == MAP_FAILED)
+        throw std::runtime_error("cannot map the progress file in " + folder);
+    close(file);
+    progress = static_cast<Progress *>(page);
+}
+
+Settings
+Job::settings() const
+{
+    std::ifstream file(folder + "/settings");
+    std::vector<std::string> assignments;
+    for (std::string text; std::getline(file, text, '\0');)
+        assignments.push_back(text);
+    return Settings(assignments);
+}
+
+void
+Job::report(const Ending &ending, const std::vector<Region> &regions,
+            std::uint64_t pages_tagged) const
+{
+    // The guest may have used up the descriptors, and needs none of them now.
+    close(STDERR_FILENO + 1);
+    close(STDERR_FILENO + 2);
+
+    std::ofstream out(folder + "/report");
+    for (const Region &region : regions) {
+        out << "region=cycles:" << region.cycles
+            << " instructions:" << region.instructions;
+#define MTESIM_WRITE(name, meaning)                                           \
+    out << " " #name ":" << region.counters.name;
+        MTESIM_COUNTERS(MTESIM_WRITE)
+#undef MTESIM_WRITE
+        out << '\0';
+    }
+    put(out, "pages_tagged", pages_tagged);
+    if (ending.signal)
+        putSignal(out, *ending.signal);
+    if (ending.reason)
+        put(out, "reason", ending.reason);
+    put(out, "status", ending.status);
+    put(out, "cause", ending.cause);
+    if (!out.flush())
+        throw std::runtime_error("cannot write the report in " + folder);
+}
+
+} // namespace mtesim::quick

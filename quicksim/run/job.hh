@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "quicksim/base/types.hh"
+#include "quicksim/os/ending.hh"
+#include "quicksim/run/regions.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * The folder through which mtesim/quick/launch.py talks to the engine. It has
+ * `settings` and gets `report`, both of NUL-terminated KEY=VALUE strings, and
+ * both sides map `progress`. No descriptor is kept where the guest could see
+ * it.
+ */
+class Job
+{
+  public:
+    explicit Job(std::string folder);
+
+    Settings settings() const;
+
+    /** @return False if the user has asked for the run to stop. */
+    bool noteProgress(std::uint64_t instructions)
+    {
+        progress->instructions.store(instructions, std::memory_order_relaxed);
+        return progress->stop.load(std::memory_order_relaxed) == 0;
+    }
+
+    void report(const Ending &ending, const std::vector<Region> &regions,
+                std::uint64_t pages_tagged) const;
+
+  private:
+    struct Progress
+    {
+        std::atomic<std::uint64_t> instructions, stop;
+    };
+
+    const std::string folder;
+    Progress *progress;
+};
+
+} // namespace mtesim::quick

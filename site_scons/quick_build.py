@@ -1,0 +1,56 @@
+"""Compiling quicksim/ into a plugin for QEMU, which needs LLVM's MC layer and no part of QEMU."""
+
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from mtesim.errors import UsageError
+from mtesim.quick import install
+
+_LLVM_PARTS = ("aarch64disassembler", "aarch64desc", "aarch64info")
+_SOURCES = Path("quicksim")
+# What can be tested without an emulator.
+_SELF_CONTAINED = ("base", "core", "isa", "mem")
+
+
+def _ask_llvm(*arguments: str) -> list[str]:
+    program = shutil.which(install.LLVM_CONFIG)
+    if not program:
+        raise UsageError(f"the quick engine needs {install.LLVM_CONFIG} (Debian: llvm-19-dev)")
+    return subprocess.check_output([program, *arguments], text=True).split()
+
+
+def compiler_flags() -> list[str]:
+    return [f"-isystem{_ask_llvm('--includedir')[0]}"]
+
+
+def build(env: Any) -> tuple[Any, Any]:
+    """The plugin, and the program of its unit tests."""
+    env = env.Clone()
+    # Optimising across files, the model's too, matters in the inner loops.
+    speed = ["-O2", "-flto=auto", "-fvisibility=hidden", "-fno-plt"]
+    env.Append(
+        CXXFLAGS=compiler_flags(),
+        CPPPATH=["#"],
+        CCFLAGS=speed,
+        LINKFLAGS=[*speed, "-pthread", "-Wl,--gc-sections", "-Wl,--exclude-libs,ALL"],
+        LIBPATH=_ask_llvm("--libdir"),
+        LIBS=[name[2:] for name in _ask_llvm("--link-static", "--libs", *_LLVM_PARTS)],
+    )
+
+    def objects(*folders: Path) -> list[Any]:
+        sources = sorted(path for folder in folders for path in folder.rglob("*.cc"))
+        return [env.SharedObject(f"build/quick/{path}.os", str(path)) for path in sources]
+
+    tested = [Path("gem5-ext/model"), *(_SOURCES / name for name in _SELF_CONTAINED)]
+    rest = [path for path in sorted(_SOURCES.glob("*")) if path.is_dir() and path not in tested]
+    shared = objects(*tested)
+    plugin = env.SharedLibrary(str(install.PLUGIN), [*shared, *objects(*rest)], SHLIBPREFIX="")
+
+    cases = [
+        env.Object(f"build/quick/{path}.o", str(path), CCFLAGS=["-O0", "-Wall"])
+        for path in sorted(Path("tests/quicksim").glob("*.cc"))
+    ]
+    libraries = [*env["LIBS"], "gtest", "gtest_main"]
+    return plugin, env.Program("build/tests/quicksim_tests", [*cases, *shared], LIBS=libraries)

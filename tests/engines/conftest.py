@@ -1,0 +1,100 @@
+"""Running the real thing, in each engine. gem5's half is skipped where gem5 is absent.
+
+A test or a module marked `engine("NAME")` runs in that engine alone.
+"""
+
+import itertools
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from mtesim import engines, results
+from mtesim.errors import UsageError
+from mtesim.gem5 import extension, install, launch
+from mtesim.paths import BUILD
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+    folder: Path
+
+    @property
+    def result(self):
+        return results.read(self.folder)
+
+
+def pytest_generate_tests(metafunc):
+    marker = metafunc.definition.get_closest_marker("engine")
+    metafunc.parametrize("engine_name", marker.args if marker else engines.NAMES)
+
+
+@pytest.fixture(scope="session")
+def gem5():
+    try:
+        binary = install.find().binary
+    except UsageError as error:
+        pytest.skip(f"needs gem5: {error}")
+    assert extension.fits(binary), "the extension is not built for this gem5: run scons . tests"
+    return binary
+
+
+@pytest.fixture(autouse=True)
+def engine(request, engine_name):
+    if engine_name == "gem5":
+        request.getfixturevalue("gem5")
+    return engine_name
+
+
+@pytest.fixture(scope="session")
+def guest():
+    return lambda name: BUILD / "tests" / "guests" / name
+
+
+_serial = itertools.count()
+
+
+@pytest.fixture
+def simulate(engine, tmp_path_factory):
+    """Run the engine's command. Unless `status` says otherwise, the guest must exit with 0."""
+
+    def run(*words, status=0, config=launch.CONFIG, engine=engine, **options):
+        folder = tmp_path_factory.mktemp(f"run{next(_serial)}-")
+        options.setdefault("input", "")
+        if engine == "gem5":
+            command = [install.find().binary, "-q", "--listener-mode=off", "-d", folder, config]
+        else:
+            command = [sys.executable, "-m", "mtesim", "run", "--engine=quick", "--out", folder]
+        done = subprocess.run(
+            [*command, *words], capture_output=True, text=True, timeout=900, **options
+        )
+        assert status is None or done.returncode == status, done.stdout + done.stderr
+        return Outcome(done.returncode, done.stdout, done.stderr, folder)
+
+    return run
+
+
+_known = {}
+
+
+@pytest.fixture
+def remembered(engine, simulate):
+    """Like `simulate`, but a command line is run once however often it is asked for."""
+
+    def run(*words):
+        if (engine, words) not in _known:
+            _known[engine, words] = simulate(*words)
+        return _known[engine, words]
+
+    return run
+
+
+@pytest.fixture
+def measure(remembered):
+    """The result of a workload's command line."""
+    return lambda line: remembered(*line.split()).result

@@ -1,0 +1,63 @@
+"""The conformance programs, timed and untimed."""
+
+import subprocess
+
+import pytest
+from conformance.manifest import RUNS
+
+from mtesim.quick import install, launch
+
+CORES = {
+    "timed": ["--machine=pixel8-x3"],
+    "untimed": ["--machine=pixel8-x3", f"--skip-insts={10**12}"],
+    # Every mechanism that holds an instruction back, and the other tag store.
+    "hindered": [
+        "--machine=ampereone",
+        "--set=mte.modes=sync,async,asymm",
+        "--set=check_slots.count=1",
+        "--set=l3.kib=1024",
+    ],
+}
+# These runs do the same whatever holds them back.
+CASES = [
+    pytest.param(run, core, id=f"{run.id}-{core}")
+    for run in RUNS
+    for core in CORES
+    if core != "hindered" or run.program not in ("deaths", "tunables")
+]
+
+
+@pytest.mark.parametrize(("run", "core"), CASES)
+def test_conforms(simulate, engine, run, core):
+    outcome = simulate(
+        *CORES[core],
+        "--mte=off",
+        f"--cpus={run.cpus}",
+        f"--set=mte.preferred_mode={run.preferred}",
+        *(f"--env={name}={value}" for name, value in run.env.items()),
+        "--",
+        run.binary,
+        *run.args,
+        status=None,
+    )
+    departures = list(run.quick_wrong) if engine == "quick" else []
+    if run.stdout is None:
+        lines = outcome.stdout.splitlines()
+        failed = [line.partition(":")[0] for line in lines if not line.startswith("ok ")]
+        assert failed == [f"FAIL {case}" for case in departures], outcome.stdout
+        assert lines or run.status != 0, outcome.stderr
+    else:
+        assert outcome.stdout == run.stdout
+    assert outcome.status == outcome.result.exit == (1 if departures else run.status), (
+        outcome.stderr
+    )
+    assert bool(outcome.result.regions) == (core != "untimed")
+
+
+@pytest.mark.engine("quick")
+@pytest.mark.parametrize(
+    ("run", "case"), [pytest.param(run, case, id=case) for run in RUNS for case in run.quick_wrong]
+)
+def test_the_quick_engine_fails_only_what_its_qemu_fails_alone(run, case):
+    command = [install.find_qemu(), *launch.QEMU_OPTIONS, run.binary, case]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.startswith(f"FAIL {case}")

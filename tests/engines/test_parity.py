@@ -1,0 +1,24 @@
+"""A program that uses no tags cannot tell the extension from stock gem5."""
+
+import json
+
+import pytest
+
+from mtesim import machines
+from mtesim.paths import ROOT
+
+pytestmark = pytest.mark.engine("gem5")
+
+PLAIN = ["--mte=off", "--tagstore=sequestered", "--set=core.refinements=false"]
+# Small caches, so that fills and write-backs crowd through the tag controller.
+CRAMPED = ["--set=l2.kib=64", "--set=l3.kib=64", "--set=dram.channels=1"]
+
+
+@pytest.mark.parametrize("caches", [[], CRAMPED], ids=["own-caches", "cramped"])
+@pytest.mark.parametrize("machine", machines.names())
+def test_it_takes_exactly_as_many_cycles(simulate, guest, machine, caches):
+    words = [*PLAIN, *caches, f"--machine={machine}", "--", guest("bare_mix")]
+    stock = simulate(*words, config=ROOT / "benchmarks" / "stock_system.py")
+    theirs = json.loads((stock.folder / "stock.json").read_text())
+    ours = simulate(*words, status=theirs["exit"]).result
+    assert ours.cycles == theirs["cycles"] > 0

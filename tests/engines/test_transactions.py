@@ -1,0 +1,80 @@
+"""DRAM transactions for each operation on a cold line, with the tag cache off."""
+
+import re
+
+import pytest
+
+LINES = 256
+NO_CACHE_OR_PREFETCH = [
+    f"--set={key}=0" for key in ("tagstore.cache_kib", "l1d.prefetch_degree", "l2.prefetch_degree")
+]
+COUNTERS = ("data_dram_reads", "data_dram_writes", "tag_dram_reads", "tag_dram_writes")
+
+# The first six of each are Figure 2 of Ampere's paper. A read-modify-write is a read and a write.
+EXPECTED = {
+    ("sequestered", "read-both"): (1, 0, 1, 0),
+    ("sequestered", "write-both"): (0, 1, 1, 1),
+    ("sequestered", "read-tag"): (0, 0, 1, 0),
+    ("sequestered", "write-tag"): (0, 0, 1, 1),
+    ("sequestered", "read-data"): (1, 0, 0, 0),
+    ("sequestered", "write-data"): (0, 1, 0, 0),
+    ("sequestered", "read-tag-then-data"): (1, 0, 1, 0),
+    ("sequestered", "read-and-write-tag"): (0, 0, 2, 1),
+    ("ecc", "read-both"): (1, 0, 0, 0),
+    ("ecc", "write-both"): (0, 1, 0, 0),
+    ("ecc", "read-tag"): (1, 0, 0, 0),
+    ("ecc", "write-tag"): (1, 1, 0, 0),
+    ("ecc", "read-data"): (1, 0, 0, 0),
+    ("ecc", "write-data"): (1, 1, 0, 0),
+    ("ecc", "read-tag-then-data"): (1, 0, 0, 0),
+    ("ecc", "read-and-write-tag"): (2, 1, 0, 0),
+}
+
+
+@pytest.fixture
+def regions(remembered, guest):
+    def run(*options):
+        outcome = remembered(
+            *NO_CACHE_OR_PREFETCH, "--mte=off", *options, "--", guest("transactions")
+        )
+        return dict(zip(outcome.stdout.split(), outcome.result.regions, strict=True)), outcome
+
+    return run
+
+
+def per_line(region):
+    """A few lines of code are fetched too."""
+    return pytest.approx(tuple(region.counters[name] / LINES for name in COUNTERS), abs=0.02)
+
+
+@pytest.mark.parametrize(("store", "operation"), EXPECTED)
+def test_each_operation_makes_its_transactions(regions, store, operation):
+    assert per_line(regions(f"--tagstore={store}")[0][operation]) == EXPECTED[store, operation]
+
+
+def test_with_the_platforms_mte_off_an_ecc_write_is_only_a_write(regions):
+    by_name, _ = regions("--tagstore=ecc", "--set=tagstore.platform_mte=false")
+    assert per_line(by_name["write-data"]) == (0, 1, 0, 0)
+
+
+def test_tag_instructions_can_be_made_to_fetch_whole_lines(regions):
+    by_name, _ = regions("--set=tagstore.tag_only_fills=false")
+    assert per_line(by_name["read-tag"]) == (1, 0, 1, 0)
+
+
+def test_a_tag_cache_absorbs_the_tag_traffic(regions):
+    by_name, _ = regions("--set=tagstore.cache_kib=32")
+    assert per_line(by_name["write-both"]) == (0, 1, 0, 0)
+
+
+@pytest.mark.engine("gem5")
+def test_gem5s_own_dram_controllers_receive_what_was_counted(regions):
+    by_name, outcome = regions("--tagstore=sequestered")
+    blocks = (outcome.folder / "stats.txt").read_text().split("Begin Simulation Statistics")[1:]
+    for block, region in zip(blocks, by_name.values(), strict=True):
+        for kind in ("read", "write"):
+            received = sum(map(int, re.findall(rf"mem_ctrls\d*\.{kind}Reqs\s+(\d+)", block)))
+            counted = sum(region.counters[f"{part}_dram_{kind}s"] for part in ("data", "tag"))
+            assert received == pytest.approx(counted, abs=2)
+        stated = re.search(r"system\.mte\.tag_dram_reads\s+(\d+)", block)
+        assert int(stated[1]) == region.counters["tag_dram_reads"]

@@ -1,0 +1,66 @@
+#include <gtest/gtest.h>
+
+#include "fixtures.hh"
+#include "quicksim/mem/tlb.hh"
+
+namespace mtesim::quick
+{
+namespace
+{
+
+/** 4 entries, then 16 at 5 cycles, then one walker whose reads take 20. */
+struct TlbTest : testing::Test
+{
+    Cycles translate(const Addrs &pages, Tlb::Side side = Tlb::Data)
+    {
+        for (const Addr page : pages) {
+            const Done done = watch.start();
+            if (tlb.hit(side, page * PageBytes))
+                done();
+            else
+                tlb.miss(side, page * PageBytes, done);
+        }
+        return watch.finish();
+    }
+
+    Clock clock{1};
+    Stopwatch watch{clock};
+    FixedMemory cache{clock, 20};
+    Tlb tlb{machine({"tlb.timing=true"}), clock, cache, {1 << 20, 1 << 16}, 0};
+};
+
+TEST_F(TlbTest, AWalkReadsTwoLevelsUnlessItHasBeenNearby)
+{
+    EXPECT_EQ(translate({0}), Cycles{5 + 20 + 20});
+    EXPECT_EQ(translate({511}), Cycles{5 + 20});
+    EXPECT_EQ(translate({512}), Cycles{5 + 20 + 20});
+    EXPECT_EQ(translate({0}), Cycles{0});
+}
+
+TEST_F(TlbTest, AFifthPageSendsTheOldestToTheSecondLevel)
+{
+    translate({0, 1, 2, 3, 4});
+    EXPECT_EQ(translate({1, 0}), (Cycles{0, 5}));
+}
+
+TEST_F(TlbTest, TheSecondLevelServesBothSides)
+{
+    translate({7});
+    EXPECT_EQ(translate({7}, Tlb::Instruction), Cycles{5});
+}
+
+TEST_F(TlbTest, MissesToAPageShareAWalkAndOthersQueue)
+{
+    translate({0});
+    EXPECT_EQ(translate({1, 2, 1}), (Cycles{25, 45, 25}));
+}
+
+TEST_F(TlbTest, EightPagesShareALineOfDescriptors)
+{
+    tlb.warm(Tlb::Data, 0);
+    translate({7, 8});
+    EXPECT_EQ(cache.fetched, (Addrs{1 << 20, (1 << 20) + 64}));
+}
+
+} // namespace
+} // namespace mtesim::quick
