@@ -1,6 +1,5 @@
-"""Setting up, against stand-ins for apt-get, sudo and conda that only record what they are asked."""
+"""Setting up, against stand-ins for apt-get, sudo and conda that record what they are asked."""
 
-import os
 import shutil
 import subprocess
 
@@ -103,7 +102,7 @@ def test_qemu_comes_from_the_client_that_is_there_and_a_broken_attempt_is_redone
 
     stand_in(tools, "conda", unpack)
     assert install.ensure_qemu() == install.ensure_qemu() == install.find_qemu()
-    assert sorted(os.listdir(prefix)) == ["bin", "complete"]
+    assert sorted(path.name for path in prefix.iterdir()) == ["bin", "complete"]
     assert calls(tools).count("--override-channels --channel conda-forge") == 2
     assert f"qemu-execve-aarch64={install.QEMU_VERSION}" in calls(tools)
 
