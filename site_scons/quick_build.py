@@ -29,7 +29,7 @@ def build(env: Any) -> tuple[Any, Any]:
     """The plugin, and the program of its unit tests."""
     env = env.Clone()
     # Optimising across files, the model's too, matters in the inner loops.
-    speed = ["-O2", "-flto=auto", "-fvisibility=hidden", "-fno-plt"]
+    speed = ["-O2", "-flto", "-flto-partition=one", "-fvisibility=hidden", "-fno-plt"]
     env.Append(
         CXXFLAGS=compiler_flags(),
         CPPPATH=["#"],
