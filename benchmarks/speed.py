@@ -24,7 +24,7 @@ from mtesim.runs import Run
 QUICK_REPEATS = 5
 _MALLOC = (str(BUILD / "tests" / "guests" / "ordinary"), "allocate", "3000")
 
-# Each takes gem5 about a minute, so that neither engine's start counts for much.
+# Each is a few million instructions, so that neither engine's start counts for much.
 RUNS = {
     "store-loop": Run("store-loop", ("adds=2", "ops=600000")),
     "pointer-chase, 32 KiB": Run("pointer-chase", ("size=32KiB", "ops=300000")),

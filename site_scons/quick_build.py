@@ -29,7 +29,16 @@ def build(env: Any) -> tuple[Any, Any]:
     """The plugin, and the program of its unit tests."""
     env = env.Clone()
     # Optimising across files, the model's too, matters in the inner loops.
-    speed = ["-O2", "-flto", "-flto-partition=one", "-fvisibility=hidden", "-fno-plt"]
+    speed = [
+        "-O2",
+        "-flto",
+        "-flto-partition=one",
+        "-fvisibility=hidden",
+        "-fno-plt",
+        "-fno-stack-protector",
+        "--param=inline-unit-growth=300",
+        "-finline-limit=600",
+    ]
     env.Append(
         CXXFLAGS=compiler_flags(),
         CPPPATH=["#"],

@@ -54,7 +54,7 @@ class Simulation:
         # The signal is for a guest that is blocked in the host, and so cannot see the request.
         number = signal.SIGKILL if self.job.stopping else signal.SIGINT
         self.job.stop()
-        os.kill(self.process.pid, number)
+        self.process.send_signal(number)
 
 
 def check(run: Run) -> programs.Program | None:
@@ -92,12 +92,11 @@ def simulate(
         try:
             if watch:
                 watch(Simulation(process, job))
-            _, waited, usage = os.wait4(process.pid, 0)
+            process.wait()
         except BaseException:
             process.kill()
             process.wait()
             raise
-        process.returncode = os.waitstatus_to_exitcode(waited)
         report = job.report()
         if not report or (report.fields["cause"] == "emulator" and process.returncode >= 0):
             raise SimulatorError(f"QEMU stopped with status {process.returncode} and no result")
@@ -115,7 +114,7 @@ def simulate(
         workload=run.workload,
         parameters=run.parameters(),
         pages_tagged=int(report.fields["pages_tagged"]),
-        host_seconds=round(usage.ru_utime + usage.ru_stime, 3),
+        host_seconds=round(float(report.fields["host_seconds"]), 3),
     )
 
 

@@ -144,7 +144,7 @@ def read(path: Path) -> Agreement:
         document = json.loads(path.read_text(encoding="utf-8-sig"))
         if document["format"] != FORMAT:
             raise UsageError(
-                f"{path} has format {document['format']}, which this mtesim does not read"
+                f"{path} has format {document['format']!r}, which this mtesim does not read"
             )
         rows = [
             Row(Case(**row["case"]), row["ops"], Reading(**row["gem5"]), Reading(**row["quick"]))

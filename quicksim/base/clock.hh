@@ -17,7 +17,7 @@ class Clock
     explicit Clock(double ghz) : periodPs(std::lround(1000 / ghz)) {}
 
     Cycle now() const { return current; }
-    Cycle nextEvent() const { return heap.empty() ? Never : heap[0].when; }
+    Cycle nextEvent() const { return first; }
 
     /** To the nearest cycle. */
     Cycle cyclesIn(double nanoseconds) const
@@ -36,6 +36,7 @@ class Clock
         heap.push_back({current + delay, eventsSet++, spare.back()});
         spare.pop_back();
         std::push_heap(heap.begin(), heap.end(), Later());
+        first = heap[0].when;
     }
 
     /** Move on, through every event that is due by then. */
@@ -71,18 +72,19 @@ class Clock
         }
     };
 
-    void runNextEvent()
+    [[gnu::noinline]] void runNextEvent()
     {
         std::pop_heap(heap.begin(), heap.end(), Later());
         const Event event = heap.back();
         heap.pop_back();
+        first = heap.empty() ? Never : heap[0].when;
         current = event.when;
         const Done action = std::move(actions[event.action]);
         spare.push_back(event.action);
         action();
     }
 
-    Cycle current = 0;
+    Cycle current = 0, first = Never;
     std::uint64_t eventsSet = 0;
     std::vector<Event> heap;
     /** Apart from the heap, which is quicker without them. */

@@ -20,7 +20,7 @@ class Activity
 
     /** Have the core run in a later cycle, or as near to it as can be noted.
      */
-    void at(Cycle cycle)
+    [[gnu::always_inline]] void at(Cycle cycle)
     {
         cycle = std::min(cycle, clock.now() + span);
         words[cycle / WordBits] |= 1ULL << cycle % WordBits;

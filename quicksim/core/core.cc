@@ -76,6 +76,16 @@ Core::add(const Step &step, const Access &access, model::Reporting handling)
 }
 
 void
+Core::runUntilHungry()
+{
+    Clock &clock = context.clock;
+    for (wake(); !hungry(); tick()) {
+        const Cycle next = std::min(clock.nextEvent(), activity.next());
+        clock.advanceTo(std::max(next, clock.now() + 1));
+    }
+}
+
+void
 Core::dispatch()
 {
     const Cycle now = context.clock.now();
@@ -92,13 +102,16 @@ Core::dispatch()
 
         op.mispredicted =
             inst.branch != Branch::None && !frontEnd.follow(op.step);
-        rename(op);
-        if (inst.work >= Work::Load || inst.fencesStores)
-            dispatchTransfer(op);
-        queued += !runsAtHead(inst.work);
         if (dispatched == oldest) // Commit has had its turn in this cycle.
             activity.nextCycle();
-        schedule(op, dispatched++ & LinkMask);
+        if (inst.work >= Work::Load || inst.fencesStores ||
+            !dispatchAtOnce(op, inst, now))
+            dispatchToWait(op, inst, now);
+        for (unsigned i = 0; i < inst.resultCount; ++i)
+            writerOf[inst.results[i]] = dispatched;
+        freeIntegers -= inst.integerResults;
+        freeVectors -= inst.vectorResults;
+        ++dispatched;
         if (inOrder && op.ready > now + 1)
             nextDispatch = op.ready - 1;
     }
@@ -125,11 +138,27 @@ Core::operandsReady(const Instruction &inst) const
     return true;
 }
 
-void
-Core::rename(Op &op)
+bool
+Core::dispatchAtOnce(Op &op, const Instruction &inst, Cycle now)
 {
-    const Instruction &inst = *op.step.inst;
-    op.ready = context.clock.now() + 1;
+    Cycle ready = now + 1;
+    for (unsigned i = 0; i < inst.sourceCount; ++i) {
+        const Serial writer = writerOf[inst.sources[i]];
+        if (writer >= oldest)
+            ready = std::max(ready, ops[writer].done);
+    }
+    if (ready == Never || op.mispredicted || inOrder)
+        return false;
+    op.ready = calendar.book(inst.work, ready);
+    op.done = op.ready + calendar.latency(inst.work);
+    ++queued;
+    return true;
+}
+
+void
+Core::dispatchToWait(Op &op, const Instruction &inst, Cycle now)
+{
+    op.ready = now + 1;
     op.done = Never;
     op.producerCount = op.resolved = 0;
     op.needsAddress = false;
@@ -138,42 +167,46 @@ Core::rename(Op &op)
     for (unsigned i = 0; i < inst.addressSources; ++i)
         dependOn(op, writerOf[inst.sources[i]]);
     op.addressProducers = op.producerCount;
-    for (unsigned i = inst.addressSources; i < inst.sourceCount; ++i)
-        dependOn(op, writerOf[inst.sources[i]]);
-    for (unsigned i = 0; i < inst.resultCount; ++i)
-        writerOf[inst.results[i]] = dispatched;
-    freeIntegers -= inst.integerResults;
-    freeVectors -= inst.vectorResults;
-}
-
-void
-Core::dependOn(Op &op, Serial producer)
-{
-    op.producers[op.producerCount] = producer & LinkMask;
-    op.producerCount += producer >= oldest;
-}
-
-void
-Core::dispatchTransfer(Op &op)
-{
-    const Instruction &inst = *op.step.inst;
     if (usesLoadQueue(inst.work)) {
         dependOn(op, lastAcquire);
         if (const Transfer *store = memory.loads.dispatch())
             dependOn(op, store->op);
     } else if (usesStoreQueue(inst.work)) {
         memory.stores.dispatch();
-        op.needsAddress = true;
+        op.needsAddress = op.producerCount > 0;
+        if (!op.needsAddress)
+            memory.addressAt(op.ready, *op.transfer);
     }
+    for (unsigned i = inst.addressSources; i < inst.sourceCount; ++i)
+        dependOn(op, writerOf[inst.sources[i]]);
+
     if (inst.fencesStores)
         memory.stores.fence();
     if (inst.acquires)
         lastAcquire = dispatched;
     if (inst.serialises)
         frontEnd.stop();
+    queued += !runsAtHead(inst.work);
+    if (op.producerCount == 0)
+        issue(op);
+    else
+        schedule(op, dispatched & LinkMask);
 }
 
 void
+Core::dependOn(Op &op, Serial producer)
+{
+    if (producer < oldest)
+        return;
+    // A store's data must not hold up its address.
+    const Cycle done = ops[producer].done;
+    if (done == Never || op.needsAddress)
+        op.producers[op.producerCount++] = producer & LinkMask;
+    else
+        op.ready = std::max(op.ready, done);
+}
+
+[[gnu::noinline]] void
 Core::schedule(Op &op, Link self)
 {
     for (;; ++op.resolved) {
@@ -196,6 +229,12 @@ Core::schedule(Op &op, Link self)
         op.ready = std::max(op.ready, producer.done);
     }
 
+    issue(op);
+}
+
+[[gnu::always_inline]] inline void
+Core::issue(Op &op)
+{
     const Work work = op.step.inst->work;
     if (runsAtHead(work))
         return;
@@ -208,7 +247,7 @@ Core::schedule(Op &op, Link self)
         complete(op, op.ready + calendar.latency(work));
 }
 
-void
+[[gnu::always_inline]] inline void
 Core::complete(Op &op, Cycle done)
 {
     op.done = done;

@@ -29,7 +29,10 @@ class Core
     bool storesDrained() const { return memory.stores.drained(); }
 
     /** Add the next instruction, which must have no memory operand. */
-    void add(const Step &step) { ops[added++].step = step; }
+    [[gnu::always_inline]] void add(const Step &step)
+    {
+        ops[added++].step = step;
+    }
 
     /** This may add a second operation, which updates the base register. */
     void add(const Step &step, const Access &access,
@@ -50,6 +53,10 @@ class Core
         commit();
         dispatch();
     }
+
+    /** Run the clock as well, as a core that is alone can, and more quickly.
+     */
+    void runUntilHungry();
 
   private:
     /** The low bits of an operation's serial number, which find it. */
@@ -77,12 +84,14 @@ class Core
     void dispatch();
     bool hasRoomFor(const Instruction &inst) const;
     bool operandsReady(const Instruction &inst) const;
-    void rename(Op &op);
-    void dispatchTransfer(Op &op);
+    /** The common case: arithmetic whose operands' times are all known. */
+    bool dispatchAtOnce(Op &op, const Instruction &inst, Cycle now);
+    void dispatchToWait(Op &op, const Instruction &inst, Cycle now);
     void dependOn(Op &op, Serial producer);
 
     /** Book it a pipe, unless it must first wait for a producer's time. */
     void schedule(Op &op, Link self);
+    void issue(Op &op);
     void complete(Op &op, Cycle done);
 
     void commit();

@@ -20,7 +20,7 @@ class IssueCalendar
     explicit IssueCalendar(const Settings &settings);
 
     /** Book the first cycle from `earliest` on that has not been passed. */
-    Cycle book(Work work, Cycle earliest)
+    [[gnu::always_inline]] Cycle book(Work work, Cycle earliest)
     {
         const Unit &unit = units[static_cast<unsigned>(work)];
         Cycle &first_free = firstFree[unit.pipe];

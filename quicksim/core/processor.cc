@@ -35,6 +35,8 @@ Processor::runUntil(Cycle deadline, Finished finished)
 void
 Processor::run(Cycle deadline)
 {
+    if (cores.size() == 1 && demands[0] == Demand::Hunger && deadline == Never)
+        return cores[0]->runUntilHungry();
     runUntil(deadline, [this] {
         for (unsigned core = 0; core < cores.size(); ++core) {
             if (demandMet(core))

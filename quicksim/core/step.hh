@@ -12,7 +12,7 @@ struct Step
     Addr pc;
     /** Where in physical memory it lies. */
     Addr code;
-    /** The address of the instruction that followed. */
+    /** For a branch, the address of the instruction that followed. */
     Addr next;
 };
 

@@ -41,8 +41,8 @@ xOrZero(unsigned number)
     return number == 31 ? 0 : guest::reg(number);
 }
 
-Access
-accessAt(Thread &thread, const Site &site, const MemoryOperand &operand)
+[[gnu::always_inline]] inline Pointer
+pointerAt(Thread &thread, const Site &site, const MemoryOperand &operand)
 {
     std::uint64_t base = operand.base == MemoryOperand::Pc ? site.pc : 0;
     if (operand.base <= MemoryOperand::StackPointer) {
@@ -52,8 +52,7 @@ accessAt(Thread &thread, const Site &site, const MemoryOperand &operand)
     }
     const std::uint64_t index =
         operand.index == MemoryOperand::Zero ? 0 : guest::reg(operand.index);
-    return {operand.kind, operand.pointer(base, index), operand.bytes,
-            operand.checkedForm};
+    return operand.pointer(base, index);
 }
 
 void
@@ -114,8 +113,10 @@ Executor::instructionStarts(const Site &site)
 void
 Executor::resume(Thread &thread, Addr pc)
 {
-    if (regions.instructions() == 0 && !thread.next)
+    if (regions.instructions() == 0 && !thread.next) {
+        job.noteStart();
         kernel.startProgram();
+    }
     if (thread.call.number == SysSigreturn && !thread.call.restarts) {
         thread.mte.checksOverridden = guest::reg(guest::Pstate) & Tco;
         thread.call = {};
@@ -213,7 +214,9 @@ void
 Executor::beginDoomed(Thread &thread, const Site &site)
 {
     if (site.inst->memory && thread.rollback) {
-        thread.rollback->note(accessAt(thread, site, *site.inst->memory));
+        const MemoryOperand &operand = *site.inst->memory;
+        thread.rollback->note(
+            {operand.kind, pointerAt(thread, site, operand), operand.bytes});
     } else if (site.inst->special == Special::SystemCall) {
         thread.pc = site.pc;
         kernel.intercept(thread);
@@ -225,9 +228,18 @@ Executor::beginAccess(Thread &thread, const Site &site,
                       const MemoryOperand &operand)
 {
     const Instruction &inst = *site.inst;
-    Access &access = thread.access = accessAt(thread, site, operand);
-    if (operand.prefetches && !kernel.space.resident(access.pointer.address()))
+    // Field by field: building a whole one and copying it stalls the host.
+    Access &access = thread.access;
+    access.pointer = pointerAt(thread, site, operand);
+    access.kind = operand.kind;
+    access.size = operand.bytes;
+    access.checkedForm = operand.checkedForm;
+    access.tagOp.reset();
+    if (operand.prefetches &&
+        !kernel.space.resident(access.pointer.address())) {
+        access.pieces = {};
         return;
+    }
     const std::uint64_t faults = kernel.space.pageFaults;
     kernel.space.place(access);
     thread.pageFault = kernel.space.pageFaults != faults;
@@ -320,6 +332,29 @@ Executor::beginSpecial(Thread &thread, const Site &site)
 }
 
 void
+Executor::retireUpTo(Thread &thread, const Site *end)
+{
+    if (thread.next->watched)
+        retire(thread, thread.next->pc + InstructionBytes);
+
+    // The rest are arithmetic, and need only be counted and timed.
+    const Site *site = thread.next;
+    if (site == end)
+        return;
+    if (!regions.countUnlessChanging(end - site)) {
+        while (thread.next < end)
+            retire(thread, thread.next->pc + InstructionBytes);
+        return;
+    }
+    thread.next = end;
+    if (!processor.timing())
+        return;
+    for (const Addr offset = thread.codeOffset; site < end; ++site)
+        processor.time(thread.cpu,
+                       {site->inst, site->pc, site->pc + offset, 0});
+}
+
+[[gnu::always_inline]] inline void
 Executor::retire(Thread &thread, Addr successor)
 {
     const Site &site = *thread.next++;

@@ -41,11 +41,7 @@ class Executor
     void beginSpecial(Thread &thread, const Site &site);
 
     /** Retire the thread's instructions up to this one, which has not run. */
-    void retireUpTo(Thread &thread, const Site *end)
-    {
-        while (thread.next < end)
-            retire(thread, thread.next->pc + InstructionBytes);
-    }
+    void retireUpTo(Thread &thread, const Site *end);
 
     /** Retire the next, which was followed by the one at `successor`. */
     void retire(Thread &thread, Addr successor);

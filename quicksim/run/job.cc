@@ -85,6 +85,8 @@ Job::report(const Ending &ending, const std::vector<Region> &regions,
         out << '\0';
     }
     put(out, "pages_tagged", pages_tagged);
+    put(out, "host_seconds",
+        static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
     if (ending.signal)
         putSignal(out, *ending.signal);
     if (ending.reason)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <ctime>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ class Job
 
     Settings settings() const;
 
+    /** Loading is over: the CPU time from here on is the simulation's. */
+    void noteStart() { started = std::clock(); }
+
     /** @return False if the user has asked for the run to stop. */
     bool noteProgress(std::uint64_t instructions)
     {
@@ -42,6 +46,7 @@ class Job
 
     const std::string folder;
     Progress *progress;
+    std::clock_t started = 0;
 };
 
 } // namespace mtesim::quick

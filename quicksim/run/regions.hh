@@ -31,6 +31,15 @@ class Regions
             update();
     }
 
+    /** Count several at once, unless a region starts or stops among them. */
+    bool countUnlessChanging(std::uint64_t count)
+    {
+        if (nextChange - executed <= count)
+            return false;
+        executed += count;
+        return true;
+    }
+
     /** Count a marker, and follow it. */
     void marker(bool begins);
 
