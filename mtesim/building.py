@@ -23,6 +23,11 @@ def scons(targets: Sequence[str] = ()) -> int:
         return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
+def cross_compiler_version() -> str:
+    command = ["aarch64-linux-gnu-gcc", "-dumpfullversion"]
+    return subprocess.check_output(command, text=True).strip()
+
+
 def workloads_built() -> bool:
     return all(workloads.load(name).binary.exists() for name in workloads.names())
 

@@ -31,9 +31,16 @@ def emulate(run: Run, *args: str) -> subprocess.CompletedProcess[str]:
     )
 
 
+@functools.cache
+def version() -> str:
+    return subprocess.check_output([str(QEMU), "--version"], text=True)
+
+
 def missing_tool(run: Run) -> str | None:
     if QEMU is None:
         return "qemu-aarch64 is not installed"
+    if "version 7.2." not in version():
+        return "the manifest lists the errors of qemu-aarch64 7.2, and this is another version"
     if not run.binary.exists():
         return f"{run.binary} is not built"
     return None

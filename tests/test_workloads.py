@@ -11,6 +11,7 @@ import pytest
 from mtesim import workloads
 from mtesim.errors import UsageError
 from mtesim.paths import ROOT, WORKLOADS
+from mtesim.quick import install
 from mtesim.validation import measurements, points
 
 QEMU = shutil.which("qemu-aarch64")
@@ -19,12 +20,12 @@ WALKS = ["pointer-chase", "pointer-chase form=nodes", "random-write", "store-to-
 BEGIN, END = "d5032f1f", "d5032f3f"  # hint #0x78 and hint #0x79
 
 
-def emulate(binary, *args, cpu="max,sve=off", options=()):
-    if not QEMU:
+def emulate(binary, *args, cpu="max,sve=off", options=(), qemu=QEMU):
+    if not qemu:
         pytest.skip("qemu-aarch64 is not installed")
     if not binary.exists():
         pytest.skip(f"{binary} is not built")
-    command = [QEMU, "-cpu", cpu, *options, binary, *args]
+    command = [qemu, "-cpu", cpu, *options, binary, *args]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
 
 
@@ -41,7 +42,9 @@ def rows(result):
 def regions(command, tmp_path):
     """The (address, encoding) of each instruction executed, for each region."""
     log = tmp_path / "trace"
-    rows(run(command, options=["-singlestep", "-d", "in_asm,exec,nochain", "-D", log]))
+    # The pinned QEMU, because the trace's options and format vary between builds.
+    options = ["-one-insn-per-tb", "-d", "in_asm,exec,nochain", "-D", log]
+    rows(run(command, options=options, qemu=install.find_qemu()))
     encodings, found, inside = {}, [], False
     for line in log.read_text().splitlines():
         if match := re.match(r"0x([0-9a-f]+):\s+([0-9a-f]{8})", line):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mtesim import engines
+from mtesim import building, engines
 from mtesim.arguments import Parser
 from mtesim.batch import Batch
 from mtesim.commands import batches
@@ -38,7 +38,8 @@ def main(argv: Sequence[str]) -> int:
         )
         for case in cases
     ]
-    found = agreement.Agreement(rows, gem5[cases[0].name].versions | quick[cases[0].name].versions)
+    versions = gem5[cases[0].name].versions | quick[cases[0].name].versions
+    found = agreement.Agreement(rows, versions | {"gcc": building.cross_compiler_version()})
     page = args.out / "engines.html"
     try:
         found.write(args.out / agreement.FILE_NAME)

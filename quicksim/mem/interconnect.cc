@@ -49,16 +49,16 @@ Interconnect::start(Addr line)
 {
     const Request &request = turns.at(line).front().request;
     const auto finished = [this, line] { finish(line); };
-    if (involvesOthers(request))
-        clock.after(snoopCycles, finished);
-    else
-        shared.fetch(request, finished);
+    if (!involvesOthers(request))
+        return shared.fetch(request, finished);
+    snoop(request);
+    clock.after(snoopCycles, finished);
 }
 
 void
 Interconnect::finish(Addr line)
 {
-    // The others keep the line until now, so that no two ever may write it.
+    // Another may have written its copy while this one was on its way.
     auto &queue = turns.at(line);
     snoop(queue.front().request);
     queue.front().done();

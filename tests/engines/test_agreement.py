@@ -7,17 +7,26 @@ import sys
 
 import pytest
 
-from mtesim import engines
+from mtesim import building, engines
 from mtesim.batch import Batch
 from mtesim.validation import agreement
 
 ARCHITECTURAL = ("checked_loads", "checked_stores", "tag_loads", "tag_stores", "sync_tag_faults")
 
 
+def recorded_rows():
+    recorded = agreement.read(agreement.RECORDED)
+    if recorded.versions["gcc"] != building.cross_compiler_version():
+        pytest.skip(
+            f"the recorded figures are for workloads built by GCC {recorded.versions['gcc']}"
+        )
+    return recorded.rows
+
+
 @pytest.mark.engine("quick")
 def test_the_quick_engine_agrees_with_what_gem5_gave(tmp_path):
     """Where a change to the model fails this, run `mtesim crosscheck` and record its file."""
-    recorded = agreement.read(agreement.RECORDED).rows
+    recorded = recorded_rows()
     assert [row.case for row in recorded] == sorted(agreement.cases())
     # The largest footprint is most of the time, and each machine's own tag store will do there.
     rows = [
@@ -41,7 +50,7 @@ def test_crosscheck_compares_them_and_reports(tmp_path):
     subprocess.run([sys.executable, "-m", "mtesim", "crosscheck", *selection], check=True)
     rows = agreement.read(tmp_path / "engines.json").rows
     assert "agree on 4 of 4 points" in (tmp_path / "engines.html").read_text()
-    recorded = {row.case: row.gem5 for row in agreement.read(agreement.RECORDED).rows}
+    recorded = {row.case: row.gem5 for row in recorded_rows()}
     for row in rows:
         assert row.gem5.cycles_per_op == pytest.approx(recorded[row.case].cycles_per_op, rel=0.03)
 
