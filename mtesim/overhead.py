@@ -1,21 +1,11 @@
 """A run's baseline, and its slowdown against it."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 
 from mtesim.errors import UsageError
 from mtesim.results import Overhead, Result
 from mtesim.runs import Run
-
-
-def added(run: Run, result: Result, simulate: Callable[[Run], Result]) -> Result:
-    """The result with its overhead; or, having said why there is none, as it was."""
-    try:
-        return replace(result, overhead=measure(run, result, simulate))
-    except UsageError as error:
-        print(f"mtesim: there is no slowdown to give: {error}", file=sys.stderr)
-        return result
 
 
 def measure(run: Run, result: Result, simulate: Callable[[Run], Result]) -> Overhead:

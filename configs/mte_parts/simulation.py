@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import _m5.core
@@ -14,7 +15,7 @@ from m5 import objects
 from mte_parts import quiet
 from mte_parts import system as systems
 from mte_parts.regions import Driver
-from mtesim import __version__, overhead, programs, results, runs, summary
+from mtesim import __version__, outputs, programs, runs
 from mtesim.arguments import Parser
 from mtesim.errors import UsageError, unknown
 from mtesim.gem5 import extension, launch
@@ -30,23 +31,16 @@ def main(argv: Sequence[str]) -> int:
     launch.check(run)
     extension.load()
     folder = Path(m5.options.outdir)
-    results.prepare(folder)
+    stdin_log = outputs.prepare_attended(run, folder)
 
     # Standard output is the guest's alone; whatever gem5 prints goes to standard error.
-    stdin_log = folder.resolve() / "stdin" if run.overhead else None
     host = systems.Host(folder, os.dup(1), stdin_log)
     os.dup2(2, 1)
     sys.stdout.flush()
-    if stdin_log:
-        stdin_log.write_bytes(b"")
 
-    result = _simulate(run, host)
-    result.write(folder)
-    if run.overhead:
-        result = _with_overhead(run, result, host)
-        result.write(folder)
-    print(summary.render(result, folder), file=sys.stderr)
-    return result.exit
+    # gem5 can build only one system, so a baseline gets a process of its own.
+    again = partial(launch.simulate, extension.RUNNING_GEM5.resolve(), stdin=stdin_log)
+    return outputs.conclude(run, _simulate(run, host), folder, again)
 
 
 def _simulate(run: runs.Run, host: systems.Host) -> Result:
@@ -85,16 +79,6 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
         pages_tagged=system.workload.pagesTagged(),
         host_seconds=round(time.process_time() - started, 3),
     )
-
-
-def _with_overhead(run: runs.Run, result: Result, host: systems.Host) -> Result:
-    """gem5 can build only one system, so the baseline gets a process of its own."""
-
-    def simulate(baseline: runs.Run) -> Result:
-        gem5 = extension.RUNNING_GEM5.resolve()
-        return launch.simulate(gem5, baseline, host.folder / "baseline", host.stdin_log)
-
-    return overhead.added(run, result, simulate)
 
 
 def _enable_debug_flags(names: str) -> None:

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from mtesim import programs, results
+from mtesim import outputs, programs, results
 from mtesim.errors import SimulatorError, UsageError
 from mtesim.paths import ROOT
 from mtesim.runs import Run
@@ -27,10 +27,8 @@ def command(binary: Path, run: Run, folder: Path) -> list[str]:
 
 def simulate(binary: Path, run: Run, folder: Path, stdin: Path | None = None) -> results.Result:
     """Run with all output going to the folder's log."""
-    results.prepare(folder)
-    log_path = folder / results.LOG_NAME
-    with log_path.open("wb") as log, (stdin or Path("/dev/null")).open("rb") as source:
+    with outputs.logged(folder, stdin) as (source, log):
         status = subprocess.call(command(binary, run, folder), stdin=source, stdout=log, stderr=log)
-    if not (folder / results.FILE_NAME).exists():
-        raise SimulatorError(f"gem5 stopped with status {status} and no result; see {log_path}")
+        if not (folder / results.FILE_NAME).exists():
+            raise SimulatorError(f"gem5 stopped with status {status} and no result")
     return results.read(folder)

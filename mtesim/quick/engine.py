@@ -1,11 +1,10 @@
 """The quick engine, as the commands use it."""
 
-import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from mtesim import overhead, results, summary
-from mtesim.errors import SimulatorError
+from mtesim import outputs
 from mtesim.quick import install, launch, progress
 from mtesim.results import Result
 from mtesim.runs import Run
@@ -21,30 +20,13 @@ class Quick:
         return [self.qemu, install.PLUGIN]
 
     def simulate(self, run: Run, folder: Path, stdin: Path | None = None) -> Result:
-        results.prepare(folder)
-        log_path = folder / results.LOG_NAME
-        with log_path.open("wb") as log, (stdin or Path("/dev/null")).open("rb") as source:
-            try:
-                result = launch.simulate(self.qemu, run, launch.Streams(source, log))
-            except SimulatorError as error:
-                raise SimulatorError(f"{error}; see {log_path}") from None
+        with outputs.logged(folder, stdin) as (source, log):
+            result = launch.simulate(self.qemu, run, launch.Streams(source, log))
         result.write(folder)
         return result
 
     def attend(self, run: Run, folder: Path) -> int:
-        results.prepare(folder)
-        stdin_log = folder.resolve() / "stdin" if run.overhead else None
-        if stdin_log:
-            stdin_log.write_bytes(b"")
+        stdin_log = outputs.prepare_attended(run, folder)
         with progress.attending() as watch:
             result = launch.simulate(self.qemu, run, launch.Streams(stdin_log=stdin_log), watch)
-        result.write(folder)
-        if run.overhead:
-            result = overhead.added(
-                run,
-                result,
-                lambda baseline: self.simulate(baseline, folder / "baseline", stdin_log),
-            )
-            result.write(folder)
-        print(summary.render(result, folder), file=sys.stderr)
-        return result.exit
+        return outputs.conclude(run, result, folder, partial(self.simulate, stdin=stdin_log))
