@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <deque>
-#include <list>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -44,14 +42,18 @@ class SequesteredTagStore : public TagStore
 
     void read(Addr line, Parts parts, Done done) override
     {
-        if (parts.data && parts.tags)
-            readBoth(line, std::move(done));
-        else if (parts.data)
-            TagStore::read(line, parts, std::move(done));
-        else if (parts.tags)
-            accessTags(line, false, std::move(done));
-        else
-            done();
+        if (!parts.tags)
+            return parts.data ? TagStore::read(line, parts, std::move(done))
+                              : done();
+        Request *request = makeRequest(line, false, std::move(done));
+        if (parts.data) {
+            request->awaitsData = request->hasData = true;
+            TagStore::read(line, DataOnly, [this, request] {
+                request->awaitsData = false;
+                finishIfWhole(request);
+            });
+        }
+        lookUp(request);
     }
 
     void write(Addr line, Parts parts) override
@@ -59,21 +61,22 @@ class SequesteredTagStore : public TagStore
         if (parts.data)
             TagStore::write(line, parts);
         if (parts.tags)
-            accessTags(line, true, [] {});
+            lookUp(makeRequest(line, true, {}));
     }
 
   private:
     struct Request
     {
         Addr tagLine;
-        bool write;
+        bool write, hasData, awaitsData, awaitsTags;
         Done done;
+        /** The next that waits for the same miss. */
+        Request *next;
     };
 
     struct Miss
     {
-        Addr tagLine;
-        std::vector<Request> requests;
+        Request *first, *last;
     };
 
     static Addr dataPart(Addr memoryBytes)
@@ -81,31 +84,25 @@ class SequesteredTagStore : public TagStore
         return memoryBytes - memoryBytes / DataBytesPerTagByte;
     }
 
-    void readBoth(Addr line, Done done)
+    Request *makeRequest(Addr line, bool write, Done done)
     {
-        struct Fill
-        {
-            Done done;
-            bool halfArrived;
-        };
-        const auto fill = std::make_shared<Fill>(Fill{std::move(done), false});
-        const auto arrival = [this, fill](bool tags) {
-            return [this, fill, tags] {
-                if (!std::exchange(fill->halfArrived, true))
-                    return;
-                counters.late_tag_fills += tags ? 1 : 0;
-                fill->done();
-            };
-        };
-        TagStore::read(line, DataOnly, arrival(false));
-        accessTags(line, false, arrival(true));
+        if (spare.empty())
+            spare.push_back(&requests.emplace_back());
+        Request *request = spare.back();
+        spare.pop_back();
+        *request = {lineOf(tagBase + line / DataBytesPerTagByte),
+                    write,
+                    false,
+                    false,
+                    true,
+                    std::move(done),
+                    nullptr};
+        return request;
     }
 
-    void accessTags(Addr line, bool write, Done done)
+    void lookUp(Request *request)
     {
-        Request request{lineOf(tagBase + line / DataBytesPerTagByte), write,
-                        std::move(done)};
-        dram.after(lookupNs, [this, request = std::move(request)] {
+        dram.after(lookupNs, [this, request] {
             if (!serve(request)) {
                 ++counters.tag_miss_waits;
                 waiting.push_back(request);
@@ -114,18 +111,18 @@ class SequesteredTagStore : public TagStore
     }
 
     /** @return False if the request needs a miss entry and none is free. */
-    bool serve(const Request &request)
+    bool serve(Request *request)
     {
-        if (cache.lookup(request.tagLine, request.write)) {
+        if (cache.lookup(request->tagLine, request->write)) {
             ++counters.tag_cache_hits;
-            request.done();
+            tagsArrived(request);
             return true;
         }
         // With no cache there is no line to share, so nothing merges.
         for (Miss &miss : misses) {
-            if (cache.enabled() && miss.tagLine == request.tagLine) {
+            if (cache.enabled() && miss.first->tagLine == request->tagLine) {
                 ++counters.tag_cache_merges;
-                miss.requests.push_back(request);
+                std::exchange(miss.last, request)->next = request;
                 return true;
             }
         }
@@ -133,32 +130,50 @@ class SequesteredTagStore : public TagStore
             return false;
 
         ++counters.tag_cache_misses;
-        const auto miss =
-            misses.insert(misses.end(), {request.tagLine, {request}});
+        misses.push_back({request, request});
         dram.access(
-            {request.tagLine, DramAccess::Tags,
-             request.write ? DramAccess::ReadToModify : DramAccess::Read},
-            [this, miss] { finish(miss); });
+            {request->tagLine, DramAccess::Tags,
+             request->write ? DramAccess::ReadToModify : DramAccess::Read},
+            [this, request] { finishMiss(request); });
         return true;
     }
 
-    void finish(std::list<Miss>::iterator entry)
+    void finishMiss(Request *first)
     {
-        const Miss miss = std::move(*entry);
-        misses.erase(entry);
+        misses.erase(std::find_if(
+            misses.begin(), misses.end(),
+            [first](const Miss &miss) { return miss.first == first; }));
 
-        const bool dirty =
-            std::any_of(miss.requests.begin(), miss.requests.end(),
-                        [](const Request &request) { return request.write; });
-        if (const auto victim = cache.insert(miss.tagLine, dirty))
+        bool dirty = false;
+        for (const Request *request = first; request; request = request->next)
+            dirty |= request->write;
+        if (const auto victim = cache.insert(first->tagLine, dirty))
             dram.access({*victim, DramAccess::Tags, DramAccess::Write});
 
-        for (const Request &request : std::exchange(waiting, {})) {
+        for (Request *request : std::exchange(waiting, {})) {
             if (!serve(request))
                 waiting.push_back(request);
         }
-        for (const Request &request : miss.requests)
-            request.done();
+        while (first)
+            tagsArrived(std::exchange(first, first->next));
+    }
+
+    void tagsArrived(Request *request)
+    {
+        request->awaitsTags = false;
+        if (request->hasData && !request->awaitsData)
+            ++counters.late_tag_fills;
+        finishIfWhole(request);
+    }
+
+    void finishIfWhole(Request *request)
+    {
+        if (request->awaitsData || request->awaitsTags)
+            return;
+        const Done done = std::move(request->done);
+        spare.push_back(request);
+        if (done)
+            done();
     }
 
     Counters &counters;
@@ -167,8 +182,10 @@ class SequesteredTagStore : public TagStore
     const double lookupNs;
     const unsigned maxMisses;
 
-    std::list<Miss> misses;
-    std::deque<Request> waiting;
+    /** Reused, since one is needed for every tagged miss. */
+    std::deque<Request> requests;
+    std::vector<Request *> spare, waiting;
+    std::vector<Miss> misses;
 };
 
 [[maybe_unused]] const bool added =
