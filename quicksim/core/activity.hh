@@ -22,15 +22,13 @@ class Activity
      */
     [[gnu::always_inline]] void at(Cycle cycle)
     {
-        cycle = std::min(cycle, clock.now() + span);
-        words[cycle / WordBits] |= 1ULL << cycle % WordBits;
-        last = std::max(last, cycle);
+        note(std::min(cycle, clock.now() + span));
     }
 
-    void nextCycle() { at(clock.now() + 1); }
+    void nextCycle() { note(clock.now() + 1); }
 
     /** Have it run in this cycle, for an event that comes before its turn. */
-    void thisCycle() { at(clock.now()); }
+    void thisCycle() { note(clock.now()); }
 
     /** Whether it is to run now. The answer is given only once. */
     bool take()
@@ -55,6 +53,12 @@ class Activity
 
   private:
     static constexpr unsigned WordBits = 64;
+
+    [[gnu::always_inline]] void note(Cycle cycle)
+    {
+        words[cycle / WordBits] |= 1ULL << cycle % WordBits;
+        last = std::max(last, cycle);
+    }
 
     const Clock &clock;
     const std::size_t span;

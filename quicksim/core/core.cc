@@ -11,6 +11,8 @@ namespace
 /** From a result until its operation can commit. */
 constexpr Cycle CommitCycles = 2;
 constexpr unsigned ArchitecturalRegisters = 32;
+/** A load may also depend on a barrier and on a store. */
+constexpr std::size_t MaxProducers = Instruction::MaxSources + 2;
 
 bool
 usesLoadQueue(Work work)
@@ -45,12 +47,11 @@ Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
               [this](Serial op, Cycle done) {
                   // Memory may answer in a cycle that the core has not yet
                   // run.
-                  queued -= calendar.pass(this->context.clock.now());
+                  passIssued();
                   complete(ops[op], done);
               }}),
-      tagOps(context.settings, context.counters),
-      // An operation may look at a producer that committed a buffer ago.
-      ops(2 * robEntries + Backlog),
+      tagOps(context.settings, context.counters), ops(robEntries + Backlog),
+      links(robEntries * MaxProducers),
       freeIntegers(context.settings.count("core.int_registers") -
                    ArchitecturalRegisters),
       freeVectors(context.settings.count("core.vector_registers") -
@@ -75,167 +76,186 @@ Core::add(const Step &step, const Access &access, model::Reporting handling)
         add({step.inst->writeBack, step.pc, step.code, step.next});
 }
 
+[[gnu::always_inline]] inline void
+Core::runCycle()
+{
+    if (!activity.take())
+        return;
+    const Cycle now = context.clock.now();
+    if (memory.tick() && waitsFor == Shortage::StoreQueue)
+        waitsFor = Shortage::None;
+    if (now >= nextCommit)
+        commit(now);
+    if (waitsFor == Shortage::None)
+        dispatch(now);
+}
+
+void
+Core::tick()
+{
+    runCycle();
+}
+
 void
 Core::runUntilHungry()
 {
     Clock &clock = context.clock;
-    for (wake(); !hungry(); tick()) {
+    for (wake(); !hungry(); runCycle()) {
         const Cycle next = std::min(clock.nextEvent(), activity.next());
         clock.advanceTo(std::max(next, clock.now() + 1));
     }
 }
 
-void
-Core::dispatch()
+[[gnu::always_inline]] inline void
+Core::dispatch(Cycle now)
 {
-    const Cycle now = context.clock.now();
+    passIssued();
     for (unsigned slots = width; dispatched < added; --slots) {
         if (queued >= queueEntries)
             return activity.at(calendar.nextIssue());
-        if (slots == 0 || now < nextDispatch)
-            return activity.at(std::max(nextDispatch, now + 1));
+        if (slots == 0)
+            return activity.nextCycle();
         Op &op = ops[dispatched];
         const Instruction &inst = *op.step.inst;
-        if (!hasRoomFor(inst) || !frontEnd.supplies(op.step) ||
-            (inOrder && !operandsReady(inst)))
+        if (inOrder && now < nextDispatch)
+            return activity.at(nextDispatch);
+        if (const Shortage lack = shortageFor(inst); lack != Shortage::None) {
+            waitsFor = lack;
+            return;
+        }
+        if (!frontEnd.supplies(op.step) || (inOrder && !operandsReady(inst)))
             return;
 
         op.mispredicted =
             inst.branch != Branch::None && !frontEnd.follow(op.step);
         if (dispatched == oldest) // Commit has had its turn in this cycle.
-            activity.nextCycle();
-        if (inst.work >= Work::Load || inst.fencesStores ||
-            !dispatchAtOnce(op, inst, now))
-            dispatchToWait(op, inst, now);
-        for (unsigned i = 0; i < inst.resultCount; ++i)
-            writerOf[inst.results[i]] = dispatched;
-        freeIntegers -= inst.integerResults;
-        freeVectors -= inst.vectorResults;
+            commitAt(now + 1);
+        enter(op, inst, now);
         ++dispatched;
         if (inOrder && op.ready > now + 1)
             nextDispatch = op.ready - 1;
     }
 }
 
-bool
-Core::hasRoomFor(const Instruction &inst) const
+[[gnu::always_inline]] inline Core::Shortage
+Core::shortageFor(const Instruction &inst) const
 {
-    return dispatched - oldest < robEntries &&
-           inst.integerResults <= freeIntegers &&
-           inst.vectorResults <= freeVectors &&
-           !(usesLoadQueue(inst.work) && memory.loads.full()) &&
-           !(usesStoreQueue(inst.work) && memory.stores.full());
+    if (dispatched - oldest == robEntries ||
+        inst.integerResults > freeIntegers || inst.vectorResults > freeVectors)
+        return Shortage::FreedByCommit;
+    if (inst.work < Work::Load)
+        return Shortage::None;
+    if (usesLoadQueue(inst.work))
+        return memory.loads.full() ? Shortage::FreedByCommit : Shortage::None;
+    return usesStoreQueue(inst.work) && memory.stores.full()
+               ? Shortage::StoreQueue
+               : Shortage::None;
 }
 
 bool
 Core::operandsReady(const Instruction &inst) const
 {
     for (unsigned i = 0; i < inst.sourceCount; ++i) {
-        const Serial writer = writerOf[inst.sources[i]];
-        if (writer >= oldest && ops[writer].done > context.clock.now() + 1)
+        if (readyAt[inst.sources[i]] > context.clock.now() + 1)
             return false;
     }
     return true;
 }
 
-bool
-Core::dispatchAtOnce(Op &op, const Instruction &inst, Cycle now)
+[[gnu::always_inline]] inline void
+Core::enter(Op &op, const Instruction &inst, Cycle now)
 {
-    Cycle ready = now + 1;
-    for (unsigned i = 0; i < inst.sourceCount; ++i) {
-        const Serial writer = writerOf[inst.sources[i]];
-        if (writer >= oldest)
-            ready = std::max(ready, ops[writer].done);
-    }
-    if (ready == Never || op.mispredicted || inOrder)
-        return false;
-    op.ready = calendar.book(inst.work, ready);
-    op.done = op.ready + calendar.latency(inst.work);
-    ++queued;
-    return true;
-}
-
-void
-Core::dispatchToWait(Op &op, const Instruction &inst, Cycle now)
-{
+    const Work work = inst.work;
     op.ready = now + 1;
     op.done = Never;
-    op.producerCount = op.resolved = 0;
-    op.needsAddress = false;
-    op.firstWaiter = NoLink;
+    op.unknown = 0;
+    op.firstWaiter = nullptr;
+    op.endOfWaiters = &op.firstWaiter;
 
-    for (unsigned i = 0; i < inst.addressSources; ++i)
-        dependOn(op, writerOf[inst.sources[i]]);
-    op.addressProducers = op.producerCount;
-    if (usesLoadQueue(inst.work)) {
-        dependOn(op, lastAcquire);
-        if (const Transfer *store = memory.loads.dispatch())
-            dependOn(op, store->op);
-    } else if (usesStoreQueue(inst.work)) {
-        memory.stores.dispatch();
-        op.needsAddress = op.producerCount > 0;
-        if (!op.needsAddress)
-            memory.addressAt(op.ready, *op.transfer);
+    unsigned source = 0;
+    if (work >= Work::Load) {
+        enterMemory(op, inst);
+        source = inst.addressSources;
     }
-    for (unsigned i = inst.addressSources; i < inst.sourceCount; ++i)
-        dependOn(op, writerOf[inst.sources[i]]);
-
+    for (const unsigned end = inst.sourceCount; source < end; ++source)
+        dependOnRegister(op, inst.sources[source], false);
     if (inst.fencesStores)
         memory.stores.fence();
+
+    Cycle done = Never;
+    queued += !runsAtHead(work);
+    if (op.unknown == 0 && work < Work::Load && !op.mispredicted && !inOrder) {
+        // The common case, in which nothing else need hear of it.
+        op.ready = calendar.book(work, op.ready);
+        op.done = done = op.ready + calendar.latency(work);
+    } else if (op.unknown == 0) {
+        issue(op, work);
+        done = op.done;
+    }
+
+    for (unsigned i = 0, end = inst.resultCount; i < end; ++i) {
+        readyAt[inst.results[i]] = done;
+        writerOf[inst.results[i]] = &op;
+    }
+    freeIntegers -= inst.integerResults;
+    freeVectors -= inst.vectorResults;
+}
+
+[[gnu::always_inline]] inline void
+Core::enterMemory(Op &op, const Instruction &inst)
+{
+    const bool stores = usesStoreQueue(inst.work);
+    for (unsigned i = 0, end = inst.addressSources; i < end; ++i)
+        dependOnRegister(op, inst.sources[i], stores);
+    if (stores) {
+        memory.stores.dispatch();
+        op.addressReady = op.ready;
+        op.unknownInAddress = op.unknown;
+        if (op.unknown == 0)
+            memory.addressAt(op.ready, *op.transfer);
+    } else if (usesLoadQueue(inst.work)) {
+        dependOnOperation(op, lastAcquire);
+        if (const Transfer *store = memory.loads.dispatch())
+            dependOnOperation(op, store->op);
+    }
     if (inst.acquires)
         lastAcquire = dispatched;
     if (inst.serialises)
         frontEnd.stop();
-    queued += !runsAtHead(inst.work);
-    if (op.producerCount == 0)
-        issue(op);
-    else
-        schedule(op, dispatched & LinkMask);
-}
-
-void
-Core::dependOn(Op &op, Serial producer)
-{
-    if (producer < oldest)
-        return;
-    // A store's data must not hold up its address.
-    const Cycle done = ops[producer].done;
-    if (done == Never || op.needsAddress)
-        op.producers[op.producerCount++] = producer & LinkMask;
-    else
-        op.ready = std::max(op.ready, done);
-}
-
-[[gnu::noinline]] void
-Core::schedule(Op &op, Link self)
-{
-    for (;; ++op.resolved) {
-        if (op.needsAddress && op.resolved == op.addressProducers) {
-            op.needsAddress = false;
-            memory.addressAt(std::max(op.ready, context.clock.now() + 1),
-                             *op.transfer);
-        }
-        if (op.resolved == op.producerCount)
-            break;
-        Op &producer = ops[op.producers[op.resolved]];
-        if (producer.done == Never) {
-            op.nextWaiter = NoLink;
-            (producer.firstWaiter == NoLink
-                 ? producer.firstWaiter
-                 : ops[producer.lastWaiter].nextWaiter) = self;
-            producer.lastWaiter = self;
-            return;
-        }
-        op.ready = std::max(op.ready, producer.done);
-    }
-
-    issue(op);
 }
 
 [[gnu::always_inline]] inline void
-Core::issue(Op &op)
+Core::dependOnRegister(Op &op, Reg reg, bool for_address)
 {
-    const Work work = op.step.inst->work;
+    if (readyAt[reg] == Never)
+        await(op, *writerOf[reg], for_address);
+    else
+        op.ready = std::max(op.ready, readyAt[reg]);
+}
+
+[[gnu::always_inline]] inline void
+Core::dependOnOperation(Op &op, Serial producer)
+{
+    if (producer < oldest)
+        return;
+    if (ops[producer].done == Never)
+        await(op, ops[producer], false);
+    else
+        op.ready = std::max(op.ready, ops[producer].done);
+}
+
+[[gnu::always_inline]] inline void
+Core::await(Op &op, Op &producer, bool for_address)
+{
+    Link &link = links[linksUsed++];
+    link = {&op, nullptr, for_address};
+    *std::exchange(producer.endOfWaiters, &link.next) = &link;
+    ++op.unknown;
+}
+
+[[gnu::always_inline]] inline void
+Core::issue(Op &op, Work work)
+{
     if (runsAtHead(work))
         return;
     op.ready = calendar.book(work, op.ready);
@@ -251,37 +271,59 @@ Core::issue(Op &op)
 Core::complete(Op &op, Cycle done)
 {
     op.done = done;
+    const Instruction &inst = *op.step.inst;
+    for (unsigned i = 0, end = inst.resultCount; i < end; ++i) {
+        if (writerOf[inst.results[i]] == &op)
+            readyAt[inst.results[i]] = done;
+    }
     if (&op == &ops[oldest])
-        activity.at(done + CommitCycles);
+        commitAt(done + CommitCycles);
     if (inOrder)
         activity.at(std::max(done - 1, context.clock.now() + 1));
     if (op.mispredicted)
         frontEnd.restart(done);
-    for (Link link = op.firstWaiter; link != NoLink;) {
-        Op &waiter = ops[link];
-        schedule(waiter, std::exchange(link, waiter.nextWaiter));
+    if (op.firstWaiter)
+        announce(op.firstWaiter, done);
+}
+
+[[gnu::noinline]] void
+Core::announce(const Link *link, Cycle done)
+{
+    for (; link; link = link->next) {
+        Op &op = *link->waiter;
+        op.ready = std::max(op.ready, done);
+        if (link->forAddress) {
+            op.addressReady = std::max(op.addressReady, done);
+            if (--op.unknownInAddress == 0)
+                memory.addressAt(
+                    std::max(op.addressReady, context.clock.now() + 1),
+                    *op.transfer);
+        }
+        if (--op.unknown == 0)
+            issue(op, op.step.inst->work);
     }
 }
 
-void
-Core::commit()
+[[gnu::always_inline]] inline void
+Core::commit(Cycle now)
 {
-    const Cycle now = context.clock.now();
     for (unsigned slots = width; oldest < dispatched; --slots) {
         if (slots == 0)
             return activity.nextCycle();
         Op &op = ops[oldest];
         const Instruction &inst = *op.step.inst;
-        if (op.done == Never && runsAtHead(inst.work))
-            startAtHead(op);
-        if (op.done == Never)
-            return;
+        if (op.done == Never) {
+            if (runsAtHead(inst.work))
+                return startAtHead(op);
+            break;
+        }
         if (op.done + CommitCycles > now)
-            return activity.at(op.done + CommitCycles);
+            return commitAt(op.done + CommitCycles);
         if (inst.work >= Work::Irg && !passesGate(op))
             return;
-        retire(op);
+        retire(inst);
     }
+    nextCommit = Never;
 }
 
 void
@@ -289,8 +331,10 @@ Core::startAtHead(Op &op)
 {
     const Instruction &inst = *op.step.inst;
     if (inst.work == Work::Barrier) {
-        if (!inst.releases || memory.stores.drained())
+        if (!inst.releases || memory.stores.drained()) {
+            passIssued();
             complete(op, context.clock.now() + 1);
+        }
     } else if (op.transfer->translated != Never &&
                !std::exchange(headStarted, true)) {
         memory.stores.commit();
@@ -324,7 +368,7 @@ Core::passesGate(const Op &op)
         }
     }
     if (headMayCommit > now) {
-        activity.at(headMayCommit);
+        commitAt(headMayCommit);
         return false;
     }
     headCouldCommit = headMayCommit = Never;
@@ -332,10 +376,11 @@ Core::passesGate(const Op &op)
 }
 
 void
-Core::retire(const Op &op)
+Core::retire(const Instruction &inst)
 {
-    const Instruction &inst = *op.step.inst;
     ++oldest;
+    if (waitsFor == Shortage::FreedByCommit)
+        waitsFor = Shortage::None;
     freeIntegers += inst.integerResults;
     freeVectors += inst.vectorResults;
     if (inst.work < Work::Load)

@@ -44,24 +44,22 @@ class Core
     Cycle nextActive() const { return activity.next(); }
 
     /** Run the clock's current cycle. */
-    void tick()
-    {
-        if (!activity.take())
-            return;
-        queued -= calendar.pass(context.clock.now());
-        memory.tick();
-        commit();
-        dispatch();
-    }
+    void tick();
 
     /** Run the clock as well, as a core that is alone can, and more quickly.
      */
     void runUntilHungry();
 
   private:
-    /** The low bits of an operation's serial number, which find it. */
-    using Link = std::uint16_t;
-    static constexpr Link NoLink = 0xffff, LinkMask = 0x7fff;
+    struct Op;
+
+    /** An entry in the list of those that wait to learn a result's time. */
+    struct Link
+    {
+        Op *waiter;
+        Link *next;
+        bool forAddress;
+    };
 
     struct Op
     {
@@ -71,34 +69,49 @@ class Core
         Cycle ready;
         /** When its result is. */
         Cycle done;
-
-        /** Those of the address come first. `resolved` have a known time. */
-        std::array<Link, Instruction::MaxSources + 2> producers;
-        std::uint16_t producerCount, addressProducers, resolved;
-        bool needsAddress, mispredicted;
-
-        /** The operations that wait to learn `done`, in a list. */
-        Link firstWaiter, lastWaiter, nextWaiter;
+        /** As `ready`, for a store's address, which its data cannot delay. */
+        Cycle addressReady;
+        /** How many times are still unknown: of all, and of the address's. */
+        std::uint16_t unknown, unknownInAddress;
+        bool mispredicted;
+        Link *firstWaiter, **endOfWaiters;
     };
 
-    void dispatch();
-    bool hasRoomFor(const Instruction &inst) const;
+    /** What has stopped dispatch, so that it need not look every cycle. */
+    enum class Shortage : std::uint8_t
+    {
+        None,
+        FreedByCommit,
+        StoreQueue,
+    };
+
+    void runCycle();
+    void dispatch(Cycle now);
+    Shortage shortageFor(const Instruction &inst) const;
     bool operandsReady(const Instruction &inst) const;
-    /** The common case: arithmetic whose operands' times are all known. */
-    bool dispatchAtOnce(Op &op, const Instruction &inst, Cycle now);
-    void dispatchToWait(Op &op, const Instruction &inst, Cycle now);
-    void dependOn(Op &op, Serial producer);
+    void enter(Op &op, const Instruction &inst, Cycle now);
+    void enterMemory(Op &op, const Instruction &inst);
+    void dependOnRegister(Op &op, Reg reg, bool for_address);
+    void dependOnOperation(Op &op, Serial producer);
+    void await(Op &op, Op &producer, bool for_address);
 
-    /** Book it a pipe, unless it must first wait for a producer's time. */
-    void schedule(Op &op, Link self);
-    void issue(Op &op);
+    void issue(Op &op, Work work);
     void complete(Op &op, Cycle done);
+    /** Tell a list of waiters when the result will be ready. */
+    void announce(const Link *link, Cycle done);
+    void passIssued() { queued -= calendar.pass(context.clock.now()); }
 
-    void commit();
+    void commitAt(Cycle cycle)
+    {
+        nextCommit = cycle;
+        activity.at(cycle);
+    }
+
+    void commit(Cycle now);
     void startAtHead(Op &op);
     /** Whether MTE lets it commit now. */
     bool passesGate(const Op &op);
-    void retire(const Op &op);
+    void retire(const Instruction &inst);
 
     Context &context;
     const unsigned width, robEntries, queueEntries;
@@ -114,12 +127,21 @@ class Core
      */
     Ring<Op> ops;
     Serial oldest = 1, dispatched = 1, added = 1;
-    std::array<Serial, RegCount> writerOf{};
     Serial lastAcquire = 0;
+    Ring<Link> links;
+    Serial linksUsed = 0;
+
+    /** When each register's value is ready, and if not known, who writes it.
+     */
+    std::array<Cycle, RegCount> readyAt{};
+    std::array<Op *, RegCount> writerOf{};
 
     unsigned queued = 0, freeIntegers, freeVectors;
     /** In order: when the operation before has issued. */
     Cycle nextDispatch = 0;
+    Shortage waitsFor = Shortage::None;
+    /** Nothing can commit before this. */
+    Cycle nextCommit = Never;
 
     /** For the oldest: whether it has been started, and its commit's times. */
     bool headStarted = false;

@@ -60,6 +60,9 @@ IssueCalendar::IssueCalendar(const Settings &settings)
 IssueCalendar::IssueCalendar(const Settings &settings, const Units &units)
     : span(longestChain(settings, units)), units(units), days(span)
 {
+    for (unsigned pipe = 0; pipe < PipeKinds; ++pipe)
+        claims[pipe] = oneIn(pipe) + oneIn(IssuedByte) +
+                       (pipe >= Load ? oneIn(MemoryByte) : 0);
     const auto limit = [this](unsigned byte, unsigned most) {
         offsets += oneIn(byte) * (0x7f - most);
     };
@@ -81,7 +84,7 @@ IssueCalendar::occupy(const Unit &unit, Cycle from)
     Cycle start = from;
     for (Cycle cycle = from; cycle < start + unit.latency; ++cycle) {
         if (!hasRoom(cycle,
-                     cycle == start ? claimOn(unit.pipe) : oneIn(unit.pipe)))
+                     cycle == start ? claims[unit.pipe] : oneIn(unit.pipe)))
             start = cycle + 1;
     }
     for (Cycle cycle = start + 1; cycle < start + unit.latency; ++cycle)

@@ -27,7 +27,7 @@ class IssueCalendar
         first_free = std::max(first_free, today + 1);
         Cycle cycle = std::max(earliest, first_free);
         const bool from_first = cycle == first_free;
-        const Day claim = claimOn(unit.pipe);
+        const Day claim = claims[unit.pipe];
         while (!hasRoom(cycle, claim))
             ++cycle;
         if (from_first)
@@ -101,12 +101,6 @@ class IssueCalendar
     IssueCalendar(const Settings &settings, const Units &units);
     static Units unitsOf(const Settings &settings);
 
-    static constexpr Day claimOn(Pipe pipe)
-    {
-        return oneIn(pipe) + oneIn(IssuedByte) +
-               (pipe >= Load ? oneIn(MemoryByte) : 0);
-    }
-
     bool hasRoom(Cycle cycle, Day claim) const
     {
         return ((days[cycle] + claim + offsets) & TopBits) == 0;
@@ -118,6 +112,8 @@ class IssueCalendar
 
     const Units units;
     Day offsets = 0;
+    /** What issuing to each kind of pipe adds to a day. */
+    std::array<Day, PipeKinds> claims{};
     /** Before this cycle each kind of pipe is known to be fully booked. */
     std::array<Cycle, PipeKinds> firstFree{};
     Ring<Day> days;

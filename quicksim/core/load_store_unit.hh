@@ -36,13 +36,15 @@ class LoadStoreUnit
         port.activity.at(cycle);
     }
 
-    void tick()
+    /** @return Whether stores have left their queue. */
+    bool tick()
     {
-        stores.tick();
+        const bool freed = stores.tick();
         loads.tick();
         if (calendar[port.now()].first)
             translateDue();
         tagReader.tick();
+        return freed;
     }
 
   private:

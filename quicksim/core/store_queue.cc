@@ -49,8 +49,6 @@ StoreQueue::commit()
 void
 StoreQueue::drain()
 {
-    while (oldest < sent && entries[oldest].complete <= port.now())
-        ++oldest;
     for (unsigned ports = writePorts; sent < committed; --ports) {
         if (port.own.l1d.congested() ||
             (entries[sent].ordered && oldest < sent))

@@ -53,10 +53,17 @@ class StoreQueue
     void commit();
     bool drained() const { return oldest == committed; }
 
-    void tick()
+    /** @return Whether any have left. */
+    bool tick()
     {
-        if (!drained())
+        if (drained())
+            return false;
+        const Serial before = oldest;
+        while (oldest < sent && entries[oldest].complete <= port.now())
+            ++oldest;
+        if (sent < committed)
             drain();
+        return oldest != before;
     }
 
   private:

@@ -15,8 +15,6 @@ using model::field;
 using model::TagOp;
 using Reading = Disassembler::Reading;
 
-constexpr Reg LinkRegister = 30;
-
 bool
 startsWithAny(std::string_view name,
               std::initializer_list<std::string_view> prefixes)

@@ -11,7 +11,7 @@ namespace mtesim::quick
 
 /** A register that instructions depend on: X0-X30, SP, V0-V31 and NZCV. */
 using Reg = std::uint8_t;
-constexpr Reg Sp = 31, FirstVector = 32, Flags = 64;
+constexpr Reg LinkRegister = 30, Sp = 31, FirstVector = 32, Flags = 64;
 constexpr unsigned RegCount = 65;
 
 /** What an instruction needs of a core. */
@@ -66,7 +66,6 @@ enum class Special : std::uint8_t
 /** All that an instruction word means, wherever it is. */
 struct Instruction
 {
-    /** A load or a store may also depend on a barrier and on a store. */
     static constexpr unsigned MaxSources = 6;
 
     Work work = Work::Integer;

@@ -48,6 +48,9 @@ class Cache final : public Level
     /** Serve one that did not hit. It queues if every miss entry is busy. */
     void miss(const Request &request, Done done);
 
+    /** A hint to the host, which changes nothing that is simulated. */
+    void expect(Addr paddr) { lines.expect(paddr / LineBytes); }
+
     bool congested() const { return !stalled.empty(); }
 
     /** Call `done` now, or when a miss on this line has been filled. */

@@ -69,12 +69,12 @@ Hierarchy::Hierarchy(Context &context, unsigned cores)
               context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
 {
     if (cores == 1) {
-        privates.emplace_back(context, l3, tables, 0);
+        privates.push_back(std::make_unique<Private>(context, l3, tables, 0));
         return;
     }
     for (unsigned core = 0; core < cores; ++core) {
-        Private &own =
-            privates.emplace_back(context, interconnect, tables, core);
+        Private &own = *privates.emplace_back(
+            std::make_unique<Private>(context, interconnect, tables, core));
         interconnect.attach(core, own.l1d);
         interconnect.attach(core, own.l2);
     }
@@ -84,9 +84,9 @@ bool
 Hierarchy::cleanEverywhere(Addr line, bool invalidate)
 {
     bool dirty = l3.clean(line, invalidate);
-    for (Private &own : privates) {
-        dirty |= own.l1d.clean(line, invalidate);
-        dirty |= own.l2.clean(line, invalidate);
+    for (const auto &own : privates) {
+        dirty |= own->l1d.clean(line, invalidate);
+        dirty |= own->l2.clean(line, invalidate);
     }
     return dirty;
 }
@@ -122,7 +122,8 @@ Hierarchy::warm(unsigned core, const Access &access)
     for (unsigned piece = 0; piece < 2 && access.pieces[piece].size; ++piece) {
         const Request request = own.requestFor(access, piece, 0);
         own.l1d.warm(request);
-        if (controller.absentData().usedBy(
+        if (access.pieces[piece].tagged &&
+            controller.absentData().usedBy(
                 {request.paddr, request.purpose, request.overwritesLine}))
             controller.absentData().fetch(request.paddr, [] {});
     }

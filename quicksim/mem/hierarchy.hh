@@ -1,6 +1,7 @@
 #pragma once
 
-#include <deque>
+#include <memory>
+#include <vector>
 
 #include "quicksim/mem/cache.hh"
 #include "quicksim/mem/interconnect.hh"
@@ -39,13 +40,20 @@ class Hierarchy
 
     Hierarchy(Context &context, unsigned cores);
 
-    Private &of(unsigned core) { return privates[core]; }
+    Private &of(unsigned core) { return *privates[core]; }
 
     /** The memory that is left for a program's pages. */
     Addr frameBytes() const { return tables.base; }
 
     /** Clean a line to memory, and perhaps drop it from every cache. */
     void flush(unsigned core, Addr line, bool invalidate, Done done);
+
+    /** Let the host's misses on the larger directories overlap. */
+    void expect(unsigned core, Addr paddr)
+    {
+        of(core).l2.expect(paddr);
+        l3.expect(paddr);
+    }
 
     /** Leave everything as an access would, in no time. */
     void warm(unsigned core, const Access &access);
@@ -62,7 +70,7 @@ class Hierarchy
     const Cycle flushCycles;
     Cache l3;
     Interconnect interconnect;
-    std::deque<Private> privates;
+    std::vector<std::unique_ptr<Private>> privates;
 };
 
 } // namespace mtesim::quick

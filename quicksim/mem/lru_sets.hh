@@ -28,11 +28,18 @@ class LruSets
     Entry *find(std::uint64_t key)
     {
         Entry *set = setOf(key);
-        for (unsigned way = 0; way < ways; ++way) {
-            if (set[way].key == key)
-                return set + way;
+        for (Entry *entry = set, *end = set + ways; entry != end; ++entry) {
+            if (entry->key == key)
+                return entry;
         }
         return nullptr;
+    }
+
+    /** Have the host start to fetch a key's set, which will be wanted soon. */
+    void expect(std::uint64_t key)
+    {
+        __builtin_prefetch(setOf(key));
+        __builtin_prefetch(setOf(key) + ways - 1);
     }
 
     /** Find an entry, and make it the last one used. */

@@ -13,13 +13,16 @@ constexpr unsigned DescriptorBytes = 8;
 constexpr Addr PagesPerTable = PageBytes / DescriptorBytes;
 constexpr unsigned WalkCacheEntries = 32;
 
-LruSets
-fullyAssociative(unsigned entries)
+/** @return Whether it was there already. */
+bool
+keep(LruTable &table, Addr key)
 {
-    return {entries, entries};
+    if (table.use(key))
+        return true;
+    table.insert(key);
+    return false;
 }
 
-/** @return Whether it was there already. */
 bool
 keep(LruSets &sets, Addr key)
 {
@@ -37,10 +40,10 @@ Tlb::Tlb(const Settings &settings, Clock &clock, Level &cache, Tables tables,
       timed(settings.flag("tlb.timing")),
       secondCycles(settings.count("tlb.l2_cycles")),
       idleWalkers(settings.count("tlb.walkers")),
-      first{fullyAssociative(settings.count("tlb.instruction_entries")),
-            fullyAssociative(settings.count("tlb.data_entries"))},
+      first{LruTable(settings.count("tlb.instruction_entries")),
+            LruTable(settings.count("tlb.data_entries"))},
       second(settings.count("tlb.l2_entries"), settings.count("tlb.l2_ways")),
-      walkCache(fullyAssociative(WalkCacheEntries))
+      walkCache(WalkCacheEntries)
 {}
 
 Request
@@ -125,7 +128,7 @@ Tlb::deliver(const Waiter &waiter)
 void
 Tlb::warmMiss(Side side, Addr page)
 {
-    first[side].insert({page, false, false});
+    first[side].insert(page);
     if (keep(second, page))
         return;
     if (!keep(walkCache, page / PagesPerTable))

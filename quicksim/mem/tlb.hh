@@ -7,6 +7,7 @@
 #include "quicksim/base/clock.hh"
 #include "quicksim/mem/level.hh"
 #include "quicksim/mem/lru_sets.hh"
+#include "quicksim/mem/lru_table.hh"
 
 namespace mtesim::quick
 {
@@ -73,8 +74,9 @@ class Tlb
     const Cycle secondCycles;
     unsigned idleWalkers;
 
-    std::array<LruSets, 2> first;
-    LruSets second, walkCache;
+    std::array<LruTable, 2> first;
+    LruSets second;
+    LruTable walkCache;
 
     std::deque<Waiter> arriving;
     /** Those that missed both levels, and their pages that await a walker. */

@@ -48,8 +48,8 @@ AddressSpace::lookUp(Addr number)
         context.tags.addFrame(frame);
         ++pagesTagged;
     }
-    return {number, frame, mapping.tagged,
-            static_cast<std::uint8_t>(mapping.protection)};
+    return {number, static_cast<std::uint32_t>(frame / PageBytes),
+            mapping.tagged, static_cast<std::uint8_t>(mapping.protection)};
 }
 
 Addr

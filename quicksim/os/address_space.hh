@@ -41,9 +41,15 @@ class AddressSpace
 
     struct Page
     {
-        Addr number = ~Addr{0}, frame = 0;
+        Addr number = ~Addr{0};
+        std::uint32_t frameNumber = 0;
         bool tagged = false;
         std::uint8_t protection = 0;
+
+        Addr physical(Addr vaddr) const
+        {
+            return Addr{frameNumber} * PageBytes + vaddr % PageBytes;
+        }
     };
 
     /** `exhausted` is called, and must not return, if memory runs out. */
@@ -97,10 +103,10 @@ class AddressSpace
     model::Piece pieceAt(Addr vaddr, unsigned size)
     {
         const Page &page = touch(vaddr);
-        return {page.frame + vaddr % PageBytes, size, page.tagged};
+        return {page.physical(vaddr), size, page.tagged};
     }
 
-    Page lookUp(Addr number);
+    [[gnu::noinline]] Page lookUp(Addr number);
     Addr allocate();
     void free(Addr frame);
     /** Have no area straddle this address. */
@@ -117,7 +123,7 @@ class AddressSpace
 
     std::map<Addr, Area> areas;
     std::unordered_map<Addr, Addr> privateFrames;
-    std::array<Page, 4096> recent;
+    std::array<Page, 1 << 15> recent;
 };
 
 } // namespace mtesim::quick

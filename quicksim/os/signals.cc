@@ -10,7 +10,6 @@ namespace mtesim::quick
 namespace
 {
 
-constexpr unsigned LinkRegister = 30;
 /** Takes any address out of the address space, and keeps its alignment. */
 constexpr std::uint64_t Astray = 1ULL << 54;
 constexpr double TimerTickNs = 1e6;

@@ -67,6 +67,8 @@ struct ThreadLife
 
     /** In its block: the first not yet retired, and the last seen to start. */
     const Site *next = nullptr, *begun = nullptr;
+    /** The block before, if it was run untimed. */
+    const Site *warmedBlock = nullptr;
     /** The PC of `begun`, or where a system call returns to. */
     Addr pc = 0;
     /** What to add to a PC in this block to find it in physical memory. */
@@ -74,8 +76,9 @@ struct ThreadLife
     /** Instructions until it next makes way. */
     int budget = 0;
 
-    /** The base registers as they were last read, since reading is slow. */
-    std::array<std::uint64_t, Sp + 1> bases{};
+    /** Registers as last read, since that is slow, and those still so. */
+    std::array<std::uint64_t, Sp + 1> registers{};
+    RegisterSet known = 0;
 
     /** Of `begun`: its access, whether that met a new page, or its target. */
     Access access;

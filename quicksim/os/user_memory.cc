@@ -25,8 +25,8 @@ UserMemory::reach(Pointer pointer, Addr size, bool writes) const
             return done;
         if (checked && mapping.tagged) {
             Access access{AccessKind::Load, pointer + done, chunk};
-            access.pieces[0] = {space.touch(vaddr).frame + vaddr % PageBytes,
-                                chunk, true};
+            access.pieces[0] = {space.touch(vaddr).physical(vaddr), chunk,
+                                true};
             if (const auto mismatch = tags.check(access))
                 return mismatch->pointer.address() - pointer.address();
         }

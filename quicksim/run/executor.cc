@@ -41,18 +41,23 @@ xOrZero(unsigned number)
     return number == 31 ? 0 : guest::reg(number);
 }
 
+[[gnu::always_inline]] inline std::uint64_t
+valueOf(Thread &thread, const Site &site, unsigned reg)
+{
+    if (reg > Sp)
+        return reg == MemoryOperand::Pc ? site.pc : 0;
+    if (!(thread.known >> reg & 1)) {
+        thread.registers[reg] = guest::reg(reg);
+        thread.known |= 1U << reg;
+    }
+    return thread.registers[reg];
+}
+
 [[gnu::always_inline]] inline Pointer
 pointerAt(Thread &thread, const Site &site, const MemoryOperand &operand)
 {
-    std::uint64_t base = operand.base == MemoryOperand::Pc ? site.pc : 0;
-    if (operand.base <= MemoryOperand::StackPointer) {
-        if (!site.sharesBase)
-            thread.bases[operand.base] = guest::reg(operand.base);
-        base = thread.bases[operand.base];
-    }
-    const std::uint64_t index =
-        operand.index == MemoryOperand::Zero ? 0 : guest::reg(operand.index);
-    return operand.pointer(base, index);
+    return operand.pointer(valueOf(thread, site, operand.base),
+                           valueOf(thread, site, operand.index));
 }
 
 void
@@ -105,14 +110,16 @@ Executor::instructionStarts(const Site &site)
     if (thread.repair) {
         guest::setReg(thread.repair->reg, thread.repair->value);
         thread.repair.reset();
+        thread.known = 0;
     }
     retireUpTo(thread, &site);
     begin(thread, site);
 }
 
-void
+[[gnu::noinline]] void
 Executor::resume(Thread &thread, Addr pc)
 {
+    thread.known = 0;
     if (regions.instructions() == 0 && !thread.next) {
         job.noteStart();
         kernel.startProgram();
@@ -163,7 +170,7 @@ Executor::resume(Thread &thread, Addr pc)
     thread.unusual = thread.raisedInBlock = false;
 }
 
-void
+[[gnu::noinline]] void
 Executor::makeWay(Thread &thread)
 {
     if (!job.noteProgress(regions.instructions()))
@@ -176,29 +183,32 @@ Executor::makeWay(Thread &thread)
         kernel.signals.enterKernel(thread);
 }
 
-void
+[[gnu::always_inline]] inline void
 Executor::enterBlock(Thread &thread, const Site &first)
 {
     thread.next = &first;
     thread.begun = nullptr;
     thread.pc = first.pc;
     // A block never leaves its page.
-    const Addr code =
-        kernel.space.touch(first.pc).frame + first.pc % PageBytes;
+    const Addr code = kernel.space.touch(first.pc).physical(first.pc);
     thread.codeOffset = code - first.pc;
-    if (processor.timing())
+    // A loop of one block leaves the instruction cache as it was.
+    const Site *before = std::exchange(thread.warmedBlock,
+                                       processor.timing() ? nullptr : &first);
+    if (processor.timing() || before == &first)
         return;
     for (Addr line = lineOf(code); line < code + first.left * InstructionBytes;
          line += LineBytes)
         processor.warmCode(thread.cpu, first.pc, line);
 }
 
-void
+[[gnu::always_inline]] inline void
 Executor::begin(Thread &thread, const Site &site)
 {
     const Instruction &inst = *site.inst;
     thread.begun = &site;
     thread.pc = site.pc;
+    thread.known &= ~site.changedBefore;
     if (inst.memory)
         beginAccess(thread, site, *inst.memory);
     else if (inst.branch >= Branch::Indirect)
@@ -208,11 +218,13 @@ Executor::begin(Thread &thread, const Site &site)
                         : field(inst.word, 9, 5));
     if (inst.special != Special::None)
         beginSpecial(thread, site);
+    thread.known &= ~site.changedAfter;
 }
 
-void
+[[gnu::noinline]] void
 Executor::beginDoomed(Thread &thread, const Site &site)
 {
+    thread.known = 0;
     if (site.inst->memory && thread.rollback) {
         const MemoryOperand &operand = *site.inst->memory;
         thread.rollback->note(
@@ -223,7 +235,7 @@ Executor::beginDoomed(Thread &thread, const Site &site)
     }
 }
 
-void
+[[gnu::always_inline]] inline void
 Executor::beginAccess(Thread &thread, const Site &site,
                       const MemoryOperand &operand)
 {
@@ -242,6 +254,8 @@ Executor::beginAccess(Thread &thread, const Site &site,
     }
     const std::uint64_t faults = kernel.space.pageFaults;
     kernel.space.place(access);
+    if (!processor.timing())
+        processor.memory.expect(thread.cpu, access.pieces[0].paddr);
     thread.pageFault = kernel.space.pageFaults != faults;
     if (thread.pageFault)
         kernel.signals.enterKernel(thread);
@@ -281,7 +295,7 @@ Executor::checkAccess(Thread &thread, const MemoryOperand &operand)
     kernel.signals.raiseSyncFault(thread, operand, *mismatch);
 }
 
-void
+[[gnu::noinline]] void
 Executor::beginSpecial(Thread &thread, const Site &site)
 {
     const Instruction &inst = *site.inst;
@@ -331,7 +345,7 @@ Executor::beginSpecial(Thread &thread, const Site &site)
     }
 }
 
-void
+[[gnu::always_inline]] inline void
 Executor::retireUpTo(Thread &thread, const Site *end)
 {
     if (thread.next->watched)
@@ -372,7 +386,7 @@ Executor::retire(Thread &thread, Addr successor)
     thread.budget = 0;
 }
 
-void
+[[gnu::always_inline]] inline void
 Executor::retireAccess(Thread &thread, const Step &step)
 {
     const Access &access = thread.access;

@@ -5,6 +5,9 @@
 namespace mtesim::quick
 {
 
+/** A bit for each of X0-X30 and SP. */
+using RegisterSet = std::uint32_t;
+
 /** An instruction in a block. Those of one block are in an array. */
 struct Site
 {
@@ -14,9 +17,8 @@ struct Site
     unsigned left;
     /** Whether the engine must be called before it executes. */
     bool watched;
-    /** Whether an earlier access in the block read the same value of its base.
-     */
-    bool sharesBase;
+    /** The registers changed since the watched site before, or by this. */
+    RegisterSet changedBefore, changedAfter;
 };
 
 } // namespace mtesim::quick

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "quicksim/isa/decoder.hh"
@@ -18,26 +19,21 @@ class Translations
     {
         std::vector<Site> &block = blocks.emplace_back();
         block.reserve(words.size());
-        std::bitset<RegCount> bases_read;
+        RegisterSet changed = 0;
         for (const std::uint32_t word : words) {
             const Instruction &inst = decoder.decode(word);
             const unsigned left = words.size() - block.size();
             const bool follows_own_result =
                 !block.empty() && block.back().inst->hasOwnResult();
-            block.push_back({&inst, pc, left,
-                             inst.memory || inst.special != Special::None ||
-                                 follows_own_result || left == 1,
-                             false});
+            const bool watched = inst.memory ||
+                                 inst.special != Special::None ||
+                                 follows_own_result || left == 1;
+            block.push_back({&inst, pc, left, watched,
+                             watched ? std::exchange(changed, 0) : 0,
+                             changedBy(inst)});
+            if (!watched)
+                changed |= block.back().changedAfter;
             pc += InstructionBytes;
-
-            if (inst.memory && inst.memory->base <= Sp) {
-                block.back().sharesBase = bases_read[inst.memory->base];
-                bases_read[inst.memory->base] = !inst.memory->writesBack;
-            }
-            for (unsigned i = 0; i < inst.resultCount; ++i)
-                bases_read.reset(inst.results[i]);
-            if (inst.special == Special::Undefined) // QEMU may know better.
-                bases_read.reset();
         }
         return block.data();
     }
@@ -51,6 +47,17 @@ class Translations
     }
 
   private:
+    static RegisterSet changedBy(const Instruction &inst)
+    {
+        // Among these are system calls, and what only QEMU may know.
+        if (inst.special != Special::None)
+            return ~RegisterSet{0};
+        RegisterSet changed = 0;
+        for (unsigned i = 0; i < inst.resultCount; ++i)
+            changed |= inst.results[i] <= Sp ? 1U << inst.results[i] : 0;
+        return inst.writeBack ? changed | changedBy(*inst.writeBack) : changed;
+    }
+
     Decoder decoder;
     std::vector<std::vector<Site>> blocks, flushed;
 };

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace mtesim::quick
+{
+
+/**
+ * A fully associative table that drops the key used longest ago. Unlike one
+ * wide set of LruSets, it takes the same short time whatever its size.
+ */
+class LruTable
+{
+  public:
+    explicit LruTable(unsigned entries) : nodes(entries + 1)
+    {
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            nodes[i].older = &nodes[(i + 1) % nodes.size()];
+            nodes[i].older->newer = &nodes[i];
+        }
+    }
+
+    LruTable(const LruTable &) = delete;
+    LruTable &operator=(const LruTable &) = delete;
+
+    /** If the key is here, make it the last one used. */
+    bool use(std::uint64_t key)
+    {
+        if (nodes[0].older->key == key)
+            return true;
+        for (Node *node = bucketOf(key); node; node = node->nextInBucket) {
+            if (node->key == key) {
+                promote(*node);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Add a key that is not here. */
+    void insert(std::uint64_t key)
+    {
+        Node &victim = *nodes[0].newer;
+        if (victim.key != Empty) {
+            Node **place = &bucketOf(victim.key);
+            while (*place != &victim)
+                place = &(*place)->nextInBucket;
+            *place = victim.nextInBucket;
+        }
+        victim.key = key;
+        victim.nextInBucket = bucketOf(key);
+        bucketOf(key) = &victim;
+        promote(victim);
+    }
+
+  private:
+    static constexpr std::uint64_t Empty = ~std::uint64_t{0};
+
+    struct Node
+    {
+        std::uint64_t key = Empty;
+        Node *older = nullptr, *newer = nullptr, *nextInBucket = nullptr;
+    };
+
+    Node *&bucketOf(std::uint64_t key)
+    {
+        return buckets[key % buckets.size()];
+    }
+
+    void promote(Node &node)
+    {
+        node.older->newer = node.newer;
+        node.newer->older = node.older;
+        node.newer = nodes.data();
+        node.older = nodes[0].older;
+        node.older->newer = nodes[0].older = &node;
+    }
+
+    /** A ring in order of use, whose ends meet at the first, which is empty.
+     */
+    std::vector<Node> nodes;
+    std::array<Node *, 512> buckets{};
+};
+
+} // namespace mtesim::quick
