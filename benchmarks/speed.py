@@ -22,6 +22,7 @@ from mtesim.results import Result
 from mtesim.runs import Run
 
 QUICK_REPEATS = 5
+"""Before gem5's run and again after it, so that a drift in the host's speed reaches both."""
 _MALLOC = (str(BUILD / "tests" / "guests" / "ordinary"), "allocate", "3000")
 
 # Each is a few million instructions, so that neither engine's start counts for much.
@@ -54,20 +55,20 @@ def _simulate(engine: Engine, run: Run) -> Result:
     return result
 
 
-def _rate(engine: Engine, run: Run, repeats: int = 1) -> float:
+def _rate(results: list[Result]) -> float:
     """Timed instructions for each CPU second, with the untimed set-up counted in the seconds."""
-    results = [_simulate(engine, run) for _ in range(repeats)]
-    return statistics.median(result.instructions / result.host_seconds for result in results)
+    return sum(r.instructions for r in results) / sum(r.host_seconds for r in results)
 
 
 def speed(quick: Engine, gem5: Engine | None) -> None:
     print(f"{'Timed instructions a CPU second':<34}{'quick':>12}{'gem5 O3':>10}{'ratio':>8}")
     ratios = []
     for name, run in RUNS.items():
-        ours = _rate(quick, run, QUICK_REPEATS)
+        before = [_simulate(quick, run) for _ in range(QUICK_REPEATS)]
+        theirs = _rate([_simulate(gem5, run)]) if gem5 else None
+        ours = _rate(before + [_simulate(quick, run) for _ in range(QUICK_REPEATS)])
         line = f"  {name:<32}{ours:>12,.0f}"
-        if gem5:
-            theirs = _rate(gem5, run)
+        if theirs:
             ratios.append(ours / theirs)
             line += f"{theirs:>10,.0f}{ratios[-1]:>7.0f}x"
         print(line, flush=True)
