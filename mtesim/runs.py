@@ -30,13 +30,21 @@ class Run:
     overrides: dict[str, str] = field(default_factory=dict)
     mte: str = "sync"
     env: dict[str, str] = field(default_factory=dict)
-    cpus: int = 1
+    cpus: int = 0
+    """0 stands for as many as it has threads."""
     skip_insts: int = 0
     max_insts: int | None = None
     seed: int = 1
     overhead: bool = False
     debug_flags: str = ""
     sysroot: str | None = None
+    compiler: str = workloads.COMPILERS[0]
+
+    def __post_init__(self) -> None:
+        threads = int(self.parameters().get("threads", 1))
+        if 0 < self.cpus < threads:
+            raise UsageError(f"threads={threads} needs as many CPUs, not --cpus {self.cpus}")
+        object.__setattr__(self, "cpus", self.cpus or threads)
 
     def machine(self) -> Machine:
         """The machine with its overrides, if it can run in this mode."""
@@ -68,7 +76,7 @@ class Run:
         machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
         labels = {"machine": machine, "engine": engine}
         keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
-        binary = workloads.load(self.workload).binary
+        binary = workloads.load(self.workload).binary_by(self.compiler)
         return [str(binary), *(f"{key}={value}" for key, value in keys.items())]
 
     def environment(self) -> list[str]:
@@ -91,6 +99,7 @@ class Run:
             "seed": self.seed,
             "debug-flags": self.debug_flags or None,
             "sysroot": self.sysroot,
+            "compiler": self.compiler if self.workload else None,
         }
         return [
             *(f"--{name}={value}" for name, value in options.items() if value is not None),
@@ -134,7 +143,18 @@ def add_options(parser: Parser) -> None:
         help="any key of the machine file; `mtesim list keys` shows them",
     )
     add("--overhead", action="store_true", help="also run the baseline, and print the slowdown")
-    add("--cpus", default=1, type=whole_number(1, 64), metavar="N", help="one for each thread")
+    add(
+        "--cpus",
+        type=whole_number(1, 64),
+        metavar="N",
+        help="one for each thread (default: 1, or a workload's threads)",
+    )
+    add(
+        "--compiler",
+        type=one_of("compiler", workloads.COMPILERS),
+        metavar="|".join(workloads.COMPILERS),
+        help=f"which build of the workload to run (default: {workloads.COMPILERS[0]})",
+    )
     add(
         "--env",
         action="append",
@@ -173,6 +193,8 @@ def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]
             raise UsageError(f"--set {key}={overrides[key]} contradicts another option")
 
     workload, words = (None, command) if command else _workload(args.words)
+    if command and args.compiler:
+        raise UsageError("--compiler chooses a build of a workload, not of your own program")
     run = Run(
         workload=workload,
         words=words,
@@ -180,16 +202,16 @@ def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]
         overrides=overrides,
         mte=args.mte,
         env=dict(args.env),
-        cpus=args.cpus,
+        cpus=args.cpus or 0,
         skip_insts=args.skip_insts,
         max_insts=args.max_insts,
         seed=args.seed,
         overhead=args.overhead,
         debug_flags=args.debug_flags,
         sysroot=args.sysroot,
+        compiler=args.compiler or workloads.COMPILERS[0],
     )
     run.machine()
-    run.parameters()
     return run, args
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from mtesim.errors import UsageError, unknown
 from mtesim.paths import BUILD, WORKLOADS
 
+COMPILERS = ("gcc", "clang")
 GRANULE_BYTES = 16
 _UNITS = {"GiB": 1 << 30, "MiB": 1 << 20, "KiB": 1 << 10, "": 1}
 
@@ -73,10 +74,20 @@ class Workload:
     name: str
     summary: str
     source: Path
-    binary: Path
     optimisation: str
+    ops: int
     simulated_ops: int
+    has_baseline: bool
+    """False for one that is made of tag instructions, whose time is compared as it is."""
     parameters: tuple[Parameter, ...]
+
+    @property
+    def binary(self) -> Path:
+        return self.binary_by(COMPILERS[0])
+
+    def binary_by(self, compiler: str) -> Path:
+        folder = "workloads" if compiler == COMPILERS[0] else f"workloads-{compiler}"
+        return BUILD / folder / self.name
 
     def parse(self, args: Sequence[str]) -> dict[str, str]:
         """Check KEY=VALUE words, and return those given. The last of a repeated key wins."""
@@ -127,8 +138,9 @@ def load(name: str) -> Workload:
         name=name,
         summary=fields["summary"],
         source=source,
-        binary=BUILD / "workloads" / name,
         optimisation=fields["optimisation"],
+        ops=int(fields["ops"]),
+        has_baseline=fields.get("uses_tags", "0") == "0",
         simulated_ops=int(fields["simulated_ops"]),
         parameters=tuple(parameters),
     )

@@ -20,8 +20,6 @@ def main(argv: Sequence[str]) -> int:
 
     cases = sorted(set(agreement.cases(args.machine, args.workload)))
     runs = {case.name: case.run() for case in cases}
-    for run in runs.values():
-        run.parameters()
     made: list[dict[str, Result]] = []
     for engine in [engines.ready(name, list(runs.values())) for name in engines.NAMES]:
         batch = Batch(engine, runs, args.out, args.jobs)
