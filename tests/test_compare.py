@@ -1,5 +1,6 @@
 """compare: matching, scores, the report and the exit status."""
 
+import dataclasses
 import json
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 
 import pytest
 
+from mtesim import workloads
 from mtesim.errors import UsageError
 from mtesim.paths import ROOT
 from mtesim.validation import compare, measurements, plot, points, scoring
@@ -91,6 +93,51 @@ def test_each_source_meets_the_run_at_its_own_clock(score):
     assert [pair.error_pct for pair in result.pairs] == [0, 0, 0, 0]
 
 
+@pytest.fixture
+def no_baseline(monkeypatch):
+    """The columns that name a bundled workload, which here is said to have no baseline."""
+    workload = dataclasses.replace(workloads.load("store-loop"), has_baseline=False)
+    monkeypatch.setattr(workloads, "load", lambda name: workload)
+    return {"workload": workload.name, "params": ""}
+
+
+def test_a_workload_with_no_baseline_is_compared_by_its_times(score, no_baseline):
+    model = [cycles(22, "sync", ghz=2, **no_baseline), cycles(1, "off", ghz=2, **no_baseline)]
+    result = score(model, [ns(10, "sync", **no_baseline)])
+    assert [(pair.predicted, pair.is_slowdown) for pair in result.pairs] == [(11, False)]
+    assert (result.holdout.slowdowns, result.holdout.baselines) == (0, 1)
+    assert result.holdout.baseline_mean_abs_error_pct == pytest.approx(10)
+
+
+def test_a_time_is_never_compared_with_a_slowdown(score, no_baseline):
+    result = score([row(1), ns(2, "sync", ghz=2, **no_baseline)], [row(1), row(2, **no_baseline)])
+    assert [item.why for item in result.unmatched] == ["a time cannot be compared with a slowdown"]
+
+
+def test_each_compiler_has_its_own_repeats_and_baseline(score):
+    hardware = [ns(1, "off", compiler="gcc"), ns(4, "off", compiler="Clang")]
+    hardware += [ns(2, "sync", compiler="GCC"), ns(12, "sync", compiler="clang")]
+    pairs = score([row(1)], hardware).pairs
+    assert {p.reference.compiler: p.reference.value for p in pairs} == {"gcc": 2, "clang": 3}
+
+
+@pytest.mark.parametrize(
+    ("compiler", "ghz", "predicted"),
+    [("clang", 2, 5), ("gcc", 2.9, 3), ("gcc", 1, 2), ("", 2, 2), ("icc", None, 3)],
+)
+def test_the_compiler_counts_before_the_clock(score, compiler, ghz, predicted):
+    model = [row(5, compiler="clang", ghz=3), *(row(n, compiler="gcc", ghz=n) for n in (3, 2))]
+    (pair,) = score(model, [row(1, compiler=compiler, ghz=ghz)]).pairs
+    assert pair.predicted == predicted
+
+
+def test_sources_that_measured_the_same_experiment_are_separate_points(score):
+    hardware = [ns(1, "off", source="a"), ns(2, "sync", source="A")]
+    hardware += [ns(2, "off", source="b"), ns(8, "sync", source="b"), row(8, source="c")]
+    pairs = score([row(4)], hardware).pairs
+    assert {p.reference.source: p.error_pct for p in pairs} == {"a": 100, "b": 0, "c": -50}
+
+
 def test_only_holdout_points_make_the_headline(score):
     result = score(
         [row(1.1, n=1), row(1.2, n=2), row(9, n=3), row(9, n=1, variant="faster")],
@@ -117,6 +164,8 @@ def test_a_what_if_uses_its_own_baseline_or_else_the_plain_one(score):
     [
         ([row(1, n=1)], [row(1, n=2)], "no comparable point"),
         ([row(1)], [ns(2, "sync")], r"hardware\.csv:2: .*none for mte=off"),
+        ([row(1)], [ns(2, "sync", workload="store-loop")], r"csv:2: .*none for mte=off"),
+        ([row(1)], [ns(1, "off", variant="a"), ns(2, "sync")], "none for mte=off"),
         ([row(1)], [ns(1, "off", engine="qemu"), ns(2, "sync")], "none for mte=off"),
         ([row(1)], [ns(1, "off"), cycles(2, "sync")], "add a ghz column"),
         ([row(1)], [row(2, "off")], "can only be 1"),

@@ -1,5 +1,6 @@
 """Reading and writing the measurement CSV."""
 
+import csv
 import math
 
 import pytest
@@ -68,7 +69,9 @@ def test_optional_columns_have_defaults_and_others_are_kept(read):
 
 
 def test_our_workloads_defaults_may_be_left_out():
-    assert measurements.canonical_params("store-loop", "adds=4") == "adds=4 page=tagged"
+    assert {"adds=4", "page=tagged"} <= set(
+        measurements.canonical_params("store-loop", "adds=4").split()
+    )
     assert measurements.canonical_params("store-loop", "n=4") == "n=4"
     assert measurements.canonical_params("theirs", "length=4KiB") == "length=4096"
 
@@ -136,3 +139,30 @@ def test_written_rows_read_back(tmp_path):
     assert required(table) == EXPECTED
     assert list(table.variant) == ['a=1, b="2"', ""]
     assert path.read_text().splitlines()[0] == f"{HEADER},variant,ghz,format"
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+a", "-a", "@a", "\t=a", "'=a", "''-a", "#a", "'a"])
+def test_text_is_never_a_formula_and_reads_back_unchanged(tmp_path, text):
+    row = dict(zip(measurements.REQUIRED, EXPECTED[0], strict=True))
+    measurements.write(tmp_path / "out.csv", [row | {"machine": text, "source": text}])
+    with (tmp_path / "out.csv").open() as file:
+        assert not [c for cells in csv.reader(file) for c in cells if c.strip()[0] in "=+-@"]
+    back = measurements.read([tmp_path / "out.csv"]).iloc[0]
+    assert (back.machine.strip(), back.source) == (text.strip(), text)
+
+
+def test_an_interrupted_write_leaves_the_last_file_whole(tmp_path):
+    class Interrupts:
+        def __str__(self):
+            raise KeyboardInterrupt
+
+    path = tmp_path / "out.csv"
+    path.write_text(CLEAN)
+    with pytest.raises(KeyboardInterrupt):
+        measurements.write(path, [{"machine": "m"}, {"machine": Interrupts()}])
+    assert (path.read_text(), list(tmp_path.iterdir())) == (CLEAN, [path])
+
+
+def test_only_an_ordinary_file_is_replaced(tmp_path):
+    with pytest.raises(UsageError, match=r"cannot write .*not an ordinary file"):
+        measurements.write(tmp_path, [])

@@ -1,7 +1,5 @@
 """The measurement CSV, which holds simulated and silicon results alike (docs/measurements.md)."""
 
-import csv
-import functools
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -9,15 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from mtesim import workloads
 from mtesim.errors import UsageError, unknown
-from mtesim.validation import sheet
+from mtesim.validation import saving, sheet
+from mtesim.validation.experiments import canonical_params as canonical_params
 
 FORMAT = 1
 
 REQUIRED = ("machine", "workload", "params", "mte", "metric", "value")
 NUMBERS = ("value", "spread_low", "spread_high", "ghz")
-LABELS = ("rep", "ops", "engine", "variant", "source", "reason")
+LABELS = ("rep", "ops", "engine", "compiler", "variant", "source", "reason")
 CHOICES = {
     "mte": ("off", "sync", "async", "asymm"),
     "metric": ("cycles_per_op", "ns_per_op", "slowdown"),
@@ -38,54 +36,13 @@ def read(paths: Iterable[Path]) -> pd.DataFrame:
 
 
 def write(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
-    """Write rows with the required columns first and this format's version. None is left blank."""
+    """Write rows with the required columns first and this format's version. None is left blank.
+
+    The file is replaced in one step, so a writer that is killed leaves the last one whole.
+    """
     table = [{**row, "format": FORMAT} for row in rows]
-    columns = dict.fromkeys([*REQUIRED, *(name for row in table for name in row), "format"])
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(columns), lineterminator="\n")
-        writer.writeheader()
-        for row in table:
-            writer.writerow({name: cell for name, cell in row.items() if not _is_nan(cell)})
-
-
-@functools.lru_cache(maxsize=4096)
-def canonical_params(workload: str, text: str) -> str:
-    """One spelling for each experiment: sorted keys, tidy numbers, and our workloads' defaults."""
-    params: dict[str, str] = {}
-    tight = re.sub(r"\s*=\s*", "=", re.sub(r"(?<=[0-9])\s+(?=[kmg]i?b\b)", "", text.lower()))
-    for word in tight.split():
-        key, _, value = word.partition("=")
-        if not key or not value or "=" in value:
-            raise UsageError(f"params {text!r}: expected key=value pairs with spaces between")
-        if key in params:
-            raise UsageError(f"params {text!r}: {key} appears twice")
-        params[key] = _canonical_value(key, value)
-    defaults = _defaults(workload)
-    if params.keys() <= defaults.keys():
-        params = defaults | params
-    return " ".join(f"{key}={params[key]}" for key in sorted(params))
-
-
-def _canonical_value(key: str, value: str) -> str:
-    is_size = key.endswith(("size", "bytes"))
-    if is_size and (match := re.fullmatch(r"([0-9]+)([kmg])b?", value)):
-        raise UsageError(
-            f"{key}={value.upper()} could be decimal or binary; "
-            f"write {match[1]}{match[2].upper()}iB or a number of bytes"
-        )
-    number = workloads.parse_size(value)
-    if number is None:
-        return value
-    return workloads.format_size(number) if is_size else str(number)
-
-
-@functools.cache
-def _defaults(workload: str) -> dict[str, str]:
-    if workload not in workloads.names():
-        return {}
-    parameters = workloads.load(workload).parameters
-    return {p.name: _canonical_value(p.name, p.default.lower()) for p in parameters}
+    columns = list(dict.fromkeys([*REQUIRED, *(name for row in table for name in row), "format"]))
+    saving.write(path, [columns, *([row.get(name) for name in columns] for row in table)])
 
 
 def _read_file(path: Path) -> list[dict[str, object]]:
@@ -117,6 +74,7 @@ def _parse_row(cells: Mapping[str, str], marks: set[str]) -> dict[str, object]:
         **_numbers(cells, marks),
         **{name: cells.get(name, "") for name in LABELS},
         "engine": cells.get("engine", "").lower(),
+        "compiler": cells.get("compiler", "").lower(),
         "format": FORMAT,
     }
 
@@ -151,7 +109,3 @@ def _numbers(cells: Mapping[str, str], marks: set[str]) -> dict[str, float]:
     if numbers["spread_low"] > numbers["value"] or numbers["value"] > numbers["spread_high"]:
         raise UsageError(f"value {cells['value']} is outside spread_low..spread_high")
     return numbers
-
-
-def _is_nan(cell: object) -> bool:
-    return isinstance(cell, float) and math.isnan(cell)

@@ -1,32 +1,30 @@
-"""Reduces measurement rows to points: one baseline time or one slowdown for each experiment."""
+"""Reduces measurement rows to points: one time or one slowdown for each experiment and mode."""
 
-import math
-import statistics
-from collections import defaultdict
+import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mtesim.errors import UsageError
+from mtesim.validation.experiments import Experiment, has_baseline
+
+__all__ = ["SILICON_ENGINES", "Experiment", "Point", "reduce"]
 
 # Any other engine is taken for a simulator or an emulator.
 SILICON_ENGINES = ("", "native", "silicon", "hardware")
 
+_TRAITS = ("source", "compiler", "ghz", "role")
+"""What a time should share with its baseline, the most important first."""
 
-class Experiment(NamedTuple):
-    """What was run, whatever the mode."""
-
-    machine: str
-    workload: str
-    params: str
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, self))
+Indices = NDArray[np.intp]
 
 
-@dataclass(frozen=True)
+# Never changed, but a frozen class takes five times as long to build.
+@dataclass(slots=True, unsafe_hash=True)
 class Point:
     """The median of repeated rows, with their spread."""
 
@@ -43,6 +41,7 @@ class Point:
     role: str
     reason: str
     where: str  # FILE:LINE of its first row
+    compiler: str = ""
 
     @property
     def is_silicon(self) -> bool:
@@ -59,106 +58,147 @@ class Point:
 
 
 def reduce(table: pd.DataFrame) -> list[Point]:
-    """A time for each `off` measurement in `table`, and a slowdown for each other mode."""
-    repeats: dict[tuple[object, ...], list[Any]] = defaultdict(list)
-    columns = ["machine", "workload", "params", "mte", "engine", "variant", "source", "role"]
-    details = ["ghz", "metric", "value", "spread_low", "spread_high", "reason", "file", "line"]
-    for row in table[columns + details].itertuples(index=False):
-        repeats[(*row[: len(columns)], None if pd.isna(row.ghz) else row.ghz)].append(row)
-    points = [point for rows in repeats.values() if (point := _median(rows))]
+    """A time for each `off` measurement in `table`, and a slowdown for each other mode.
 
-    baselines: dict[tuple[Experiment, str], list[Point]] = defaultdict(list)
-    for point in points:
-        if point.mte == "off":
-            baselines[point.experiment, point.engine].append(point)
-    return [
-        point
-        if point.mte == "off" or point.metric == "slowdown"
-        else _slowdown(point, _baseline(point, baselines[point.experiment, point.engine]))
-        for point in points
-    ]
+    A workload that has no baseline keeps its times in every mode.
+    """
+    trivial = (table["mte"] == "off") & (table["metric"] == "slowdown")
+    if (wrong := trivial & (table["value"] != 1)).any():
+        raise UsageError(f"{_where(table[wrong].iloc[0])}: the slowdown of mte=off can only be 1")
+    rows = table[~trivial].reset_index(drop=True)
+    if rows.empty:
+        return []
+    rows["experiment"] = _numbered(rows, Experiment._fields)
+    rows["timed"] = rows["workload"].isin(
+        [name for name in rows["workload"].unique() if not has_baseline(name)]
+    )
+    for name in ("source", "variant"):
+        rows[name] = _first_spelling(rows[name])
+    found = _medians(rows)
+    _divide_by_baselines(found)
+    return _as_points(found)
 
 
-def _median(rows: Sequence[Any]) -> Point | None:
-    """Reduce the rows of one mode, which may give it in several metrics."""
-    first = rows[0]
-    by_metric: dict[str, list[Any]] = defaultdict(list)
-    for row in rows:
-        if (row.mte, row.metric) != ("off", "slowdown"):
-            by_metric[row.metric].append(row)
-        elif row.value != 1:
-            raise UsageError(f"{row.file}:{row.line}: the slowdown of mte=off can only be 1")
-    if not by_metric:
-        return None
-    medians = {m: statistics.median(row.value for row in group) for m, group in by_metric.items()}
-    metric = next(m for m in ("slowdown", "cycles_per_op", "ns_per_op") if m in medians)
+def _numbered(table: pd.DataFrame, columns: Sequence[str]) -> Indices:
+    """Number the distinct combinations of these columns, in order of appearance."""
+    numbers = np.zeros(len(table), np.intp)
+    for name in columns:
+        codes, values = pd.factorize(table[name].to_numpy())
+        numbers, _ = pd.factorize(numbers * (len(values) + 1) + codes + 1)  # NaN's code is -1
+    return numbers
 
-    ghz = None if math.isnan(first.ghz) else first.ghz
-    if ghz is None and {"cycles_per_op", "ns_per_op"} <= medians.keys():
-        ghz = round(medians["cycles_per_op"] / medians["ns_per_op"], 3)
-    edges = [
-        edge
-        for row in by_metric[metric]
-        for edge in (row.value, row.spread_low, row.spread_high)
-        if not math.isnan(edge)
-    ]
-    return Point(
-        experiment=Experiment(first.machine, first.workload, first.params),
-        mte=first.mte,
-        metric=metric,
-        value=medians[metric],
-        low=min(edges),
-        high=max(edges),
-        ghz=ghz,
-        engine=first.engine,
-        variant=first.variant,
-        source=first.source,
-        role=first.role,
-        reason=first.reason,
-        where=f"{first.file}:{first.line}",
+
+def _firsts(numbers: Indices) -> Indices:
+    return np.unique(numbers, return_index=True)[1]
+
+
+def _first_spelling(labels: "pd.Series[str]") -> NDArray[Any]:
+    """Labels that differ only in letter case are the same."""
+    codes, texts = pd.factorize(labels.to_numpy())
+    first: dict[str, str] = {}
+    return np.array([first.setdefault(text.lower(), text) for text in texts], object)[codes]
+
+
+def _medians(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each set of repeats, which may give their result in several metrics."""
+    repeats = _numbered(rows, ["experiment", "mte", "engine", "variant", *_TRAITS])
+    found = rows.iloc[_firsts(repeats)].reset_index(drop=True)
+    slowdown, cycles, ns = (
+        rows["value"].where(rows["metric"] == metric).groupby(repeats).median()
+        for metric in ("slowdown", "cycles_per_op", "ns_per_op")
+    )
+    time = cycles.fillna(ns)
+    as_time = time.notna() & (slowdown.isna() | found["timed"])
+    metrics = np.array(["slowdown", "cycles_per_op", "ns_per_op"], object)
+    found["metric"] = metrics[np.where(as_time, np.where(cycles.notna(), 1, 2), 0)]
+    found["value"] = time.where(as_time, slowdown)
+    found["ghz"] = found["ghz"].fillna((cycles / ns).round(3).replace(0, np.nan))
+
+    used = rows["metric"] == found["metric"].to_numpy()[repeats]
+    found["low"] = rows["spread_low"].fillna(rows["value"]).where(used).groupby(repeats).min()
+    found["high"] = rows["spread_high"].fillna(rows["value"]).where(used).groupby(repeats).max()
+    return found
+
+
+def _divide_by_baselines(found: pd.DataFrame) -> None:
+    """Turn the times with MTE on into slowdowns."""
+    wanted = (found["mte"] != "off") & (found["metric"] != "slowdown") & ~found["timed"]
+    if not wanted.any():
+        return
+    times = found[wanted]
+    baselines = found.iloc[_baselines(found, np.flatnonzero(wanted))].set_axis(times.index)
+
+    ghz = baselines["ghz"].fillna(times["ghz"])
+    scale = ghz.where(times["metric"] == "cycles_per_op", 1 / ghz)
+    scale = scale.where(times["metric"] != baselines["metric"], 1)
+    if scale.isna().any():
+        time, baseline = (table[scale.isna()].iloc[0] for table in (times, baselines))
+        raise UsageError(
+            f"{_where(time)}: this is {time['metric']} but its baseline at {_where(baseline)} is "
+            f"{baseline['metric']}; add a ghz column"
+        )
+    found.loc[wanted, "metric"] = "slowdown"
+    for ours, theirs in (("value", "value"), ("low", "high"), ("high", "low")):
+        found.loc[wanted, ours] = times[ours] / (baselines[theirs] * scale)
+    doubtful = baselines[(baselines["role"] == "suspect") & (times["role"] != "suspect")]
+    for name in ("role", "reason"):
+        found.loc[doubtful.index, name] = doubtful[name]
+
+
+def _baselines(found: pd.DataFrame, times: Indices) -> Indices:
+    """For each time, the `off` time taken most like it. A what-if may share the plain machine's."""
+    off = np.flatnonzero(found["mte"] == "off")
+    keys = pd.DataFrame({name: _numbered(found, [name]) for name in ("variant", *_TRAITS)})
+    keys["run"] = _numbered(found, ["experiment", "engine"])
+    own = _numbered(keys, ["run", "variant"])
+    plain = found["variant"].to_numpy() == ""
+    keys.loc[plain | ~np.isin(own, own[off]), "variant"] = -1
+
+    chosen = np.full(len(found), -1)
+    traits = [name for name in _TRAITS if keys[name].any()]
+    for shared in itertools.product((True, False), repeat=len(traits)):
+        alike = _numbered(keys, ["run", "variant", *itertools.compress(traits, shared)])
+        waiting = times[chosen[times] < 0]
+        counts = np.bincount(alike[off], minlength=len(found))[alike[waiting]]
+        if (counts > 1).any():
+            time = waiting[counts > 1][0]
+            first, second = (_where(found.iloc[i]) for i in off[alike[off] == alike[time]][:2])
+            raise UsageError(
+                f"{_where(found.iloc[time])}: its baseline could be {first} or {second}; "
+                "give it the source, compiler and ghz of one of them"
+            )
+        only = np.full(len(found), -1)
+        only[alike[off]] = off
+        chosen[waiting] = only[alike[waiting]]
+        if counts.all():
+            return chosen[times]
+    row = found.iloc[times[chosen[times] < 0][0]]
+    raise UsageError(
+        f"{_where(row)}: {Experiment(row['machine'], row['workload'], row['params'])} has a time "
+        f"for mte={row['mte']} but none for mte=off; add that baseline, or give a slowdown"
     )
 
 
-def _baseline(point: Point, candidates: Sequence[Point]) -> Point:
-    """The `off` time taken most like `point`. A what-if may share the plain machine's."""
+def _as_points(found: pd.DataFrame) -> list[Point]:
+    def columns(table: pd.DataFrame, *names: str) -> list[list[Any]]:
+        return [table[name].tolist() for name in names]
 
-    def likeness(baseline: Point) -> tuple[bool, ...]:
-        return (
-            baseline.variant == point.variant,
-            baseline.source == point.source,
-            baseline.ghz == point.ghz,
-            baseline.role == point.role,
+    numbers = found["experiment"].to_numpy()
+    distinct = found[list(Experiment._fields)].iloc[_firsts(numbers)]
+    experiments = list(map(Experiment, *columns(distinct, *Experiment._fields)))
+    codes, clocks = pd.factorize(found["ghz"].to_numpy())
+    return list(
+        map(
+            Point,
+            map(experiments.__getitem__, numbers.tolist()),
+            *columns(found, "mte", "metric", "value", "low", "high"),
+            np.array([*clocks.tolist(), None], object)[codes].tolist(),  # NaN's code is -1
+            *columns(found, "engine", "variant", "source", "role", "reason"),
+            map("{}:{}".format, *columns(found, "file", "line")),
+            *columns(found, "compiler"),
         )
-
-    usable = [baseline for baseline in candidates if baseline.variant in (point.variant, "")]
-    if not usable:
-        raise UsageError(
-            f"{point.where}: {point.experiment} has a time for mte={point.mte} but none for "
-            "mte=off; add that baseline, or give a slowdown"
-        )
-    best, *others = sorted(usable, key=likeness, reverse=True)
-    if others and likeness(others[0]) == likeness(best):
-        raise UsageError(
-            f"{point.where}: its baseline could be {best.where} or {others[0].where}; "
-            "give it the source and ghz of one of them"
-        )
-    return best
-
-
-def _slowdown(point: Point, baseline: Point) -> Point:
-    time = baseline.time_in(point.metric, point.ghz)
-    if time is None:
-        raise UsageError(
-            f"{point.where}: this is {point.metric} but its baseline at {baseline.where} is "
-            f"{baseline.metric}; add a ghz column"
-        )
-    doubtful = baseline if baseline.role == "suspect" and point.role != "suspect" else point
-    return replace(
-        point,
-        metric="slowdown",
-        value=point.value / time,
-        low=point.low / (time * baseline.high / baseline.value),
-        high=point.high / (time * baseline.low / baseline.value),
-        role=doubtful.role,
-        reason=doubtful.reason,
     )
+
+
+def _where(row: "pd.Series[Any]") -> str:
+    return f"{row['file']}:{row['line']}"

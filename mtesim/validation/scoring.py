@@ -1,23 +1,31 @@
 """Pairs the model's points with the reference's, and measures how far apart they are."""
 
 import math
-import statistics
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import SupportsFloat, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mtesim.errors import UsageError
-from mtesim.validation.points import Experiment, Point
+from mtesim.validation.partners import Runs
+from mtesim.validation.points import Point
 
 CLIFF = 1.5  # a slowdown of this much or more
 _SAME_CLOCK = 0.005
+_MAX_EXTRA_PAIRS = 1_000_000  # what-ifs multiply: each meets every source of its experiment
+
+_Array = NDArray[np.float64]
+_Values = TypeVar("_Values", float, _Array)
 
 
-def _error_pct(predicted: float, measured: float) -> float:
+def _error_pct(predicted: _Values, measured: _Values) -> _Values:
     return 100 * (predicted / measured - 1)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Pair:
     """A simulated point beside a reference point. `predicted` is in the reference's metric."""
 
@@ -55,7 +63,7 @@ class Pair:
         return bool(ours and theirs and not math.isclose(ours, theirs, rel_tol=_SAME_CLOCK))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Unmatched:
     """A point that could not be compared."""
 
@@ -65,7 +73,10 @@ class Unmatched:
 
 @dataclass(frozen=True)
 class Score:
-    """Absolute errors over the points of one role. An error is None if it has no points."""
+    """Absolute errors over the points of one role. An error is None if it has no points.
+
+    `baselines` counts every time: those with MTE off, and those of workloads with no baseline.
+    """
 
     slowdowns: int
     mean_abs_error_pct: float | None
@@ -95,7 +106,7 @@ class Comparison:
     holdout: Score
     fit: Score
 
-    @property
+    @cached_property
     def emulators(self) -> list[str]:
         """The engines of those reference points that are not silicon."""
         return sorted({p.reference.engine for p in self.pairs if not p.reference.is_silicon})
@@ -122,72 +133,56 @@ def score(model: Sequence[Point], reference: Sequence[Point]) -> Comparison:
 def _match(
     model: Sequence[Point], reference: Sequence[Point]
 ) -> tuple[list[Pair], list[Unmatched]]:
-    runs: dict[tuple[Experiment, str], dict[str, list[Point]]] = defaultdict(dict)
-    for point in model:
-        runs[point.experiment, point.mte].setdefault(point.variant, []).append(point)
-
+    runs = Runs(model)
     pairs, unmatched, used = [], [], set()
+    most = len(model) + len(reference) + _MAX_EXTRA_PAIRS
     for point in reference:
-        partners = [
-            _nearest_clock(candidates, point.ghz)
-            for variant, candidates in runs.get((point.experiment, point.mte), {}).items()
-            if point.variant in ("", variant)
-        ]
+        partners = runs.partners(point)
         if not partners:
             unmatched.append(Unmatched(point, "not simulated"))
         for partner in partners:
-            used.add(partner.where)
-            predicted = partner.time_in(point.metric, point.ghz)
-            if predicted is None:
+            used.add(id(partner))
+            if (partner.metric == "slowdown") != (point.metric == "slowdown"):
+                unmatched.append(Unmatched(point, "a time cannot be compared with a slowdown"))
+            elif (predicted := partner.time_in(point.metric, point.ghz)) is None:
                 unmatched.append(Unmatched(point, "no ghz to convert between ns and cycles"))
             else:
                 pairs.append(Pair(partner, point, predicted))
-    unmatched += [Unmatched(point, "not measured") for point in model if point.where not in used]
+        if len(pairs) + len(unmatched) > most:
+            raise UsageError(
+                f"{point.where}: pairing each variant with each measurement of {point.experiment} "
+                f"makes over {most:,} pairs; compare fewer variants at a time"
+            )
+    unmatched += [Unmatched(point, "not measured") for point in model if id(point) not in used]
     return pairs, unmatched
 
 
-def _nearest_clock(candidates: Sequence[Point], ghz: float | None) -> Point:
-    """The run at the reference's clock. With none given, assume an unpinned core: the fastest."""
-
-    def distance(point: Point) -> float:
-        if point.ghz is None:
-            return math.inf if ghz else -math.inf
-        return abs(point.ghz - ghz) if ghz else -point.ghz
-
-    best, *others = sorted(candidates, key=distance)
-    if others and others[0].ghz == best.ghz:
-        raise UsageError(
-            f"{others[0].where}: {best.experiment} mte={best.mte} is also at {best.where} with "
-            "another engine, source or role; compare one set of simulated results at a time"
-        )
-    return best
-
-
 def _score_role(pairs: Sequence[Pair], role: str) -> Score:
-    slowdowns = [pair for pair in pairs if pair.role == role and pair.is_slowdown]
-    baselines = [pair for pair in pairs if pair.role == role and not pair.is_slowdown]
-    errors = [abs(pair.error_pct) for pair in slowdowns]
-    baseline_errors = [abs(pair.error_pct) for pair in baselines]
-    cliffs = [(pair.predicted >= CLIFF, pair.reference.value >= CLIFF) for pair in slowdowns]
+    ours = [pair for pair in pairs if pair.reference.role == role and not pair.model.variant]
+    slowdowns = [pair for pair in ours if pair.reference.metric == "slowdown"]
+    predicted = np.array([pair.predicted for pair in slowdowns])
+    measured = np.array([pair.reference.value for pair in slowdowns])
+    low = np.array([pair.reference.low for pair in slowdowns])
+    high = np.array([pair.reference.high for pair in slowdowns])
+    errors = _error_pct(predicted, measured)
+    baseline_errors = np.array([p.error_pct for p in ours if p.reference.metric != "slowdown"])
+    in_model, in_reference = predicted >= CLIFF, measured >= CLIFF
     return Score(
-        slowdowns=len(slowdowns),
-        mean_abs_error_pct=_mean_abs(errors),
-        median_abs_error_pct=statistics.median(errors) if errors else None,
-        worst_abs_error_pct=max(errors, default=None),
-        spread_mean_abs_error_pct=_mean_abs(pair.spread_error_pct for pair in slowdowns),
-        mte_is_free_mean_abs_error_pct=_mean_abs(
-            _error_pct(1, pair.reference.value) for pair in slowdowns
-        ),
-        baselines=len(baselines),
-        baseline_mean_abs_error_pct=_mean_abs(baseline_errors),
-        baseline_median_abs_error_pct=statistics.median(baseline_errors) if baselines else None,
-        baseline_worst_abs_error_pct=max(baseline_errors, default=None),
-        cliffs_found=cliffs.count((True, True)),
-        cliffs_missed=cliffs.count((False, True)),
-        cliffs_invented=cliffs.count((True, False)),
+        slowdowns=len(errors),
+        mean_abs_error_pct=_abs(np.mean, errors),
+        median_abs_error_pct=_abs(np.median, errors),
+        worst_abs_error_pct=_abs(np.max, errors),
+        spread_mean_abs_error_pct=_abs(np.mean, _error_pct(predicted, predicted.clip(low, high))),
+        mte_is_free_mean_abs_error_pct=_abs(np.mean, _error_pct(np.ones_like(measured), measured)),
+        baselines=len(baseline_errors),
+        baseline_mean_abs_error_pct=_abs(np.mean, baseline_errors),
+        baseline_median_abs_error_pct=_abs(np.median, baseline_errors),
+        baseline_worst_abs_error_pct=_abs(np.max, baseline_errors),
+        cliffs_found=int(np.sum(in_model & in_reference)),
+        cliffs_missed=int(np.sum(~in_model & in_reference)),
+        cliffs_invented=int(np.sum(in_model & ~in_reference)),
     )
 
 
-def _mean_abs(errors: Iterable[float]) -> float | None:
-    sizes = [abs(error) for error in errors]
-    return statistics.fmean(sizes) if sizes else None
+def _abs(statistic: Callable[[_Array], SupportsFloat], errors: _Array) -> float | None:
+    return float(statistic(np.abs(errors))) if len(errors) else None

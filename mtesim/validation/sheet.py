@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from mtesim.errors import UsageError
+from mtesim.validation.saving import unguard
 
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 100
@@ -46,7 +47,14 @@ def rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[str, s
                     f"quote any cell that contains {delimiter!r}"
                 )
             else:
-                yield line, {name: cell for name, cell in zip(header, cells, strict=False) if name}
+                yield (
+                    line,
+                    {
+                        name: unguard(cell)
+                        for name, cell in zip(header, cells, strict=False)
+                        if name
+                    },
+                )
     except csv.Error as error:
         raise UsageError(f"{path}:{line + 1}: {error}; check this row's quotes") from error
 
