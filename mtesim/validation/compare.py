@@ -1,12 +1,13 @@
 """Compare simulated results with measurements of silicon, and write a report."""
 
 import argparse
+import gc
 import math
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from mtesim.errors import USAGE_STATUS, UsageError
+from mtesim.errors import UsageError, report_errors
 
 TOO_FAR_STATUS = 1
 
@@ -14,7 +15,11 @@ TOO_FAR_STATUS = 1
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("simulated", type=Path, metavar="SIMULATED.csv", help="the model's results")
     parser.add_argument(
-        "hardware", type=Path, nargs="+", metavar="HARDWARE.csv", help="the measurements"
+        "hardware",
+        type=Path,
+        nargs="+",
+        metavar="HARDWARE",
+        help="the measurements: CSV files, folders of them, or a folder of Dichler's raw results",
     )
     parser.add_argument(
         "--out",
@@ -42,13 +47,25 @@ def run(args: argparse.Namespace) -> int:
     return compare(args.simulated, args.hardware, args.out or args.simulated.parent, args.max_error)
 
 
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Points hold no cycles, and searching millions of them for some costs more than the work."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_no_collections()
 def compare(simulated: Path, hardware: Sequence[Path], out: Path, max_error: float | None) -> int:
     """Print the comparison and write its files. Returns the exit status, or raises UsageError."""
     # pandas and matplotlib take a second to load, which other subcommands should not pay.
-    from mtesim.validation import measurements, points, report, scoring, terminal
+    from mtesim.validation import inputs, measurements, points, report, scoring, terminal
 
     comparison = scoring.score(
-        points.reduce(measurements.read([simulated])), points.reduce(measurements.read(hardware))
+        points.reduce(measurements.read([simulated])),
+        points.reduce(inputs.read(hardware, simulated)),
     )
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -69,8 +86,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     """The command line of validation/compare.py."""
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
-    try:
-        return run(parser.parse_args(argv))
-    except UsageError as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return USAGE_STATUS
+    return report_errors(lambda: run(parser.parse_args(argv)))
