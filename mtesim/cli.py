@@ -11,6 +11,7 @@ from mtesim.errors import UsageError, report_errors, unknown
 COMMANDS = {
     "run": "simulate a workload or a program",
     "validate": "simulate the points measured on silicon, and compare",
+    "measure": "run the workloads on a device with MTE, and write a hardware CSV",
     "compare": "compare simulated measurements with silicon's",
     "crosscheck": "run every workload in both engines, and compare them",
     "list": "show the machines, the workloads or a machine's keys",

@@ -1,0 +1,1 @@
+"""Running the workloads on a device, for `mtesim measure` (docs/measuring.md)."""

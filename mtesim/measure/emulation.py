@@ -1,0 +1,45 @@
+"""Signs that a device is not silicon. An emulator can fake some, so any one of them is enough."""
+
+from collections.abc import Iterator
+
+from mtesim.measure import cores
+from mtesim.measure.survey import ARM_SHELLS, MIDR_FILE, Survey
+
+_VIRTUAL_BOARDS = ("dummy-virt", "qemu", "sbsa-ref", "arm,fvp", "arm,foundation", "arm,vexpress")
+_VIRTUAL_ANDROIDS = ("goldfish", "ranchu", "cutf_cvm")
+
+
+def signs(survey: Survey) -> list[str]:
+    return [*_emulated_program(survey), *_emulated_system(survey)]
+
+
+def _emulated_program(survey: Survey) -> Iterator[str]:
+    """Our programs see another machine than the kernel describes."""
+    shell = survey.shell
+    if (architecture := shell.get("architecture")) not in ARM_SHELLS:
+        yield f"its shell runs on {architecture}"
+    for cpu, midr in survey.midrs.items():
+        kernels = survey.cpu_file(cpu, MIDR_FILE)
+        if kernels and int(kernels, 16) != midr:
+            yield "a program reads another MIDR than sysfs gives"
+            break
+    if "features" in shell and "mte" not in shell["features"].split():
+        yield "a program has MTE but /proc/cpuinfo does not"
+    # qemu-user refuses this call whichever CPU it imitates, even where the shell is emulated too.
+    if "seccomp" in shell and survey.probe.get("seccomp") == "0":
+        yield "its kernel has seccomp but a program is told otherwise"
+
+
+def _emulated_system(survey: Survey) -> Iterator[str]:
+    shell = survey.shell
+    if cores.QEMU in map(cores.kind, survey.midrs.values()):
+        yield "its MIDR is QEMU's"
+    for name in ("ro.kernel.qemu", "ro.boot.qemu"):
+        if shell.get(name, "0") != "0":
+            yield f"{name} is set"
+    if shell.get("ro.hardware") in _VIRTUAL_ANDROIDS:
+        yield f"ro.hardware is {shell['ro.hardware']}"
+    if any(board in shell.get("board", "") for board in _VIRTUAL_BOARDS):
+        yield "its device tree is a virtual board's"
+    if "qemu" in f"{shell.get('vendor', '')} {shell.get('product', '')}".lower():
+        yield "its DMI tables are QEMU's"

@@ -1,0 +1,114 @@
+"""Which experiments to run, and in which modes."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtesim import workloads
+from mtesim.errors import UsageError, unknown
+from mtesim.machine_keys import MODES
+from mtesim.paths import HARDWARE
+from mtesim.validation import measurements
+from mtesim.workloads import COMPILERS, Workload
+
+_NOT_WORDS = {
+    "reps": "use the option --repeats",
+    "cpus": "use the option --cpus",
+    "seed": "measurements use the default seed",
+}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    workload: Workload
+    params: Mapping[str, str]
+    """Every parameter, sorted."""
+    compiler: str
+    modes: tuple[str, ...]
+    """Without the baseline."""
+    ops: int | None = None
+
+    @property
+    def words(self) -> list[str]:
+        return [f"{key}={value}" for key, value in self.params.items()]
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """Its workload, params and compiler columns."""
+        return self.workload.name, " ".join(self.words), self.compiler
+
+    @property
+    def binary(self) -> Path:
+        return self.workload.binary_by(self.compiler)
+
+    @property
+    def threads(self) -> int:
+        return int(self.params.get("threads", 1))
+
+    def __str__(self) -> str:
+        compiler = [] if self.compiler == COMPILERS[0] else [f"({self.compiler})"]
+        return " ".join([self.workload.name, *self.words, *compiler])
+
+
+def one(
+    workload: Workload, words: Sequence[str], compiler: str | None, modes: Sequence[str]
+) -> Experiment:
+    for word in words:
+        if advice := _NOT_WORDS.get(word.partition("=")[0]):
+            raise UsageError(f"{word}: {advice}")
+    given = workload.parse(words)
+    params = {p.name: given.get(p.name) or p.check(p.default) for p in workload.parameters}
+    return Experiment(
+        workload,
+        dict(sorted(params.items())),
+        compiler or COMPILERS[0],
+        tuple(mode for mode in MODES if mode in modes) or ("sync",),
+        int(given["ops"]) if "ops" in given else None,
+    )
+
+
+def suite(
+    name: str, only: Sequence[str], words: Sequence[str], compiler: str | None, modes: Sequence[str]
+) -> list[Experiment]:
+    """What was measured on any machine. A given compiler or modes replace the measured ones."""
+    table = measurements.read(sorted(HARDWARE.glob("*.csv")))
+    bundled = {each: workloads.load(each) for each in workloads.names()}
+    for wanted in only:
+        if wanted not in bundled:
+            raise unknown("workload", wanted, bundled)
+    measured: dict[tuple[str, str, str], set[str]] = {}
+    for row in table.to_dict("records"):
+        if name in ("full", row["suite"]) and row["workload"] in (only or bundled):
+            key = row["workload"], row["params"], compiler or row.get("compiler") or COMPILERS[0]
+            measured.setdefault(key, set()).add(row["mte"])
+    for wanted in only:
+        if not any(key[0] == wanted for key in measured):
+            other = "" if name == "full" else "--suite full, or "
+            raise UsageError(f"the {name} suite has no {wanted}; try {other}`measure {wanted}`")
+    return [
+        one(bundled[workload], [*params.split(), *words], built_by, modes or list(seen))
+        for (workload, params, built_by), seen in measured.items()
+    ]
+
+
+def possible(
+    experiments: Sequence[Experiment], cpus: int, lacking: Mapping[str, str]
+) -> tuple[list[Experiment], list[str]]:
+    """What a device can run, and a line on each thing left out. `lacking` has why, by mode."""
+    kept = []
+    reasons: Counter[str] = Counter()
+    for experiment in experiments:
+        if experiment.threads > cpus:
+            reasons[
+                f"{experiment.workload.name} with more threads than the {cpus} chosen "
+                f"CPU{'s' * (cpus > 1)} of one type (see --cpus)"
+            ] += 1
+            continue
+        reasons.update(f"mte={m}, as {lacking[m]}" for m in experiment.modes if m in lacking)
+        if modes := tuple(mode for mode in experiment.modes if mode not in lacking):
+            kept.append(replace(experiment, modes=modes))
+    return kept, [
+        f"leaving out {reason}: {count} experiment{'s' * (count > 1)}"
+        for reason, count in reasons.items()
+    ]

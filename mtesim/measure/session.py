@@ -1,0 +1,179 @@
+"""A series of experiments on one type of core: what is left to do, the rows, and the progress."""
+
+import statistics
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from mtesim import machines
+from mtesim.errors import SimulatorError, UsageError
+from mtesim.measure import cores, emulation, plan
+from mtesim.measure.device import RunError, sha256
+from mtesim.measure.plan import Experiment
+from mtesim.measure.record import Record, Row, plain
+from mtesim.measure.survey import Survey
+from mtesim.measure.timing import Group, Timer
+
+_SAME_CLOCK = 0.01
+_MOVED_CLOCK = 0.03
+
+
+class Session:
+    def __init__(self, timer: Timer, survey: Survey, record: Record, machine: str | None) -> None:
+        self._timer, self._survey, self._record = timer, survey, record
+        self._midr = survey.midrs[timer.cpus[0]]
+        self._machine = machine or cores.machine(self._midr)
+        self._signs = emulation.signs(survey)
+        self._device = {
+            "source": f"measure-{survey.identity(timer.device.link.name)}",
+            "engine": "emulator" if self._signs else "native",
+        }
+        self._kernel = {"kernel": plain(survey.shell.get("kernel", ""))}
+        self._core = {"core": cores.name(self._midr), "midr": f"{self._midr:#010x}"}
+
+    def run(self, experiments: Sequence[Experiment]) -> None:
+        """Measure what the file lacks. Raise SimulatorError at the end if anything failed."""
+        digests = {binary: sha256(binary) for binary in {e.binary for e in experiments}}
+        self._record.require("device", self._device)
+        self._record.require("kernel", self._kernel)
+        self._record.require("core", self._core, {"machine": self._machine})
+        for name, compiler, binary in {
+            (e.workload.name, e.compiler, e.binary) for e in experiments
+        }:
+            build = {"workload": name, "compiler": compiler}
+            self._record.require(f"build of {name}", {"sha256": digests[binary]}, build)
+
+        todo = self._announce(experiments)
+        installed, failures = set(), []
+        started = time.monotonic()
+        for done, experiment in enumerate(todo, 1):
+            try:
+                if experiment.binary not in installed:
+                    self._timer.device.install(experiment.binary, digests[experiment.binary])
+                    installed.add(experiment.binary)
+                group = self._timer.measure(experiment)
+            except RunError as error:
+                group = Group(0, [], [], [str(error)])
+            if group.samples:
+                self._record.append(self._rows(experiment, group, digests[experiment.binary]))
+            failures += [f"{experiment}: {failure}" for failure in group.failures]
+            left = (time.monotonic() - started) / done * (len(todo) - done)
+            _say(f"[{done}/{len(todo)}{_estimate(left)}] {experiment}: {_outcome(group)}")
+        self._warn_of_clock()
+        if failures:
+            raise SimulatorError("\n  ".join(["these failed, and have no rows:", *failures]))
+
+    def _announce(self, experiments: Sequence[Experiment]) -> list[Experiment]:
+        """Say what the device is and what is left out, and return the rest."""
+        cpus, name = self._timer.cpus, self._timer.device.link.name
+        _say(f"mtesim: {name}, CPU {cpus[0]} ({self._core['core']}), as {self._machine}")
+        if self._signs:
+            _say(f"mtesim: not silicon, so rows get engine=emulator: {'; '.join(self._signs)}")
+        possible, left_out = plan.possible(experiments, len(cpus), self._lacking_modes())
+        if not possible:
+            raise UsageError(f"there is nothing to measure after {'; '.join(left_out)}")
+        for line in left_out:
+            _say(f"mtesim: {line}")
+
+        have = {(r["workload"], r["params"], r["compiler"], r["mte"]) for r in self._earlier()}
+        todo = [
+            replace(experiment, modes=modes)
+            for experiment in possible
+            if (modes := tuple(m for m in experiment.modes if (*experiment.key, m) not in have))
+        ]
+        kept = len(possible) - len(todo)
+        _say(
+            f"mtesim: measuring {len(todo)} of {len(possible)} experiments"
+            + (f"; {self._record.path} has the other {kept} already" if kept else "")
+        )
+        return todo
+
+    def _lacking_modes(self) -> dict[str, str]:
+        lacking = {}
+        if any(self._survey.cpu_file(c, "mte_tcf_preferred") != "asymm" for c in self._timer.cpus):
+            lacking["asymm"] = "the CPUs' mte_tcf_preferred in sysfs does not say asymm"
+        for name in sorted({self._machine, cores.machine(self._midr)} & set(machines.names())):
+            for mode in {"async", "asymm"} - set(machines.load(name).modes):
+                lacking[mode] = f"{name} lacks it"
+        return lacking
+
+    def _earlier(self) -> list[Row]:
+        return [row for row in self._record.rows if row["machine"] == self._machine]
+
+    def _rows(self, experiment: Experiment, group: Group, digest: str) -> list[Row]:
+        if not self._signs and any(sample.engine != "native" for sample in group.samples):
+            raise UsageError(f"{experiment} found an emulator where the probe found none")
+        shared = {
+            **self._device,
+            **self._kernel,
+            **self._core,
+            **dict(zip(("workload", "params", "compiler"), experiment.key, strict=True)),
+            "machine": self._machine,
+            "metric": "ns_per_op",
+            "ops": str(group.ops),
+            "ghz": self._clock(group),
+            "cpus": " ".join(map(str, group.cpus)),
+            "device": plain(self._survey.model),
+            "sha256": digest,
+            "time": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        }
+        return [
+            {
+                **shared,
+                "mte": sample.mode,
+                "value": f"{sample.ns_per_op:g}",
+                "rep": str(sample.rep),
+                "run_ghz": f"{statistics.mean(sample.clocks):.4f}",
+                "cpufreq_khz": plain(sample.cpufreq_khz),
+                "governor": plain(sample.governor),
+            }
+            for sample in group.samples
+        ]
+
+    def _clock(self, group: Group) -> str:
+        """One figure for the group, since `compare` takes each clock for a point of its own."""
+        ghz = statistics.median(group.clocks)
+        for earlier in dict.fromkeys(row["ghz"] for row in self._earlier()):
+            if abs(_number(earlier) / ghz - 1) <= _SAME_CLOCK:
+                return earlier
+        return f"{ghz:.3g}"
+
+    def _warn_of_clock(self) -> None:
+        clocks = [ghz for row in self._earlier() if (ghz := _number(row["run_ghz"]))]
+        if moved := _movement(clocks):
+            _say(f"mtesim: warning: {moved}; fix the frequency, or let the device cool")
+
+
+def _number(cell: str) -> float:
+    """0 for a cell that has been edited into something else."""
+    return float(cell) if cell.replace(".", "", 1).isdecimal() else 0
+
+
+def _movement(clocks: Sequence[float]) -> str:
+    if clocks and max(clocks) > min(clocks) * (1 + _MOVED_CLOCK):
+        return f"the clock moved between {min(clocks):.2f} and {max(clocks):.2f} GHz"
+    return ""
+
+
+def _outcome(group: Group) -> str:
+    modes = list(dict.fromkeys(sample.mode for sample in group.samples))
+    parts = [
+        f"{mode} {group.median(mode) / group.median('off'):.2f}x"
+        if mode != "off" and "off" in modes
+        else f"{mode} {group.median(mode):.4g} ns"
+        for mode in modes
+    ]
+    failures = [f"failed: {failure}" for failure in group.failures]
+    return "; ".join(filter(None, [", ".join(parts), _movement(group.clocks), *failures]))
+
+
+def _estimate(seconds: float) -> str:
+    if seconds >= 90:
+        return f", about {seconds / 60:.0f} min left"
+    return f", about {seconds:.0f} s left" if seconds >= 1 else ""
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
