@@ -138,6 +138,12 @@ def test_sources_that_measured_the_same_experiment_are_separate_points(score):
     assert {p.reference.source: p.error_pct for p in pairs} == {"a": 100, "b": 0, "c": -50}
 
 
+def test_what_ifs_times_sources_are_bounded(score, monkeypatch):
+    monkeypatch.setattr(scoring, "_MAX_EXTRA_PAIRS", 10)
+    with pytest.raises(UsageError, match="fewer variants"):
+        score([row(1, variant=c) for c in "abcdef"], [row(1, source=c) for c in "abcdef"])
+
+
 def test_only_holdout_points_make_the_headline(score):
     result = score(
         [row(1.1, n=1), row(1.2, n=2), row(9, n=3), row(9, n=1, variant="faster")],

@@ -2,11 +2,12 @@
 
 import csv
 import math
+import os
 
 import pytest
 
 from mtesim.errors import UsageError
-from mtesim.validation import measurements
+from mtesim.validation import measurements, textfile
 
 HEADER = "machine,workload,params,mte,metric,value"
 CLEAN = (
@@ -47,6 +48,14 @@ SAVED = {
     "appended": CLEAN.replace("1234.5\n", f"1234.5\n\ufeff{HEADER},rep\n"),
     "reordered params": CLEAN.replace("n=2 size=16MiB", "size=16777216  n=02"),
     "spaced params": CLEAN.replace("size=16MiB", "size = 16384 KiB"),
+    "params with commas": CLEAN.replace("n=2 size=16MiB", '"n=2, size=16 MiB"'),
+    "extra columns": CLEAN.replace("machine", "#,machine").replace("\nm,", "\n7,m,"),
+    "markdown": "".join(f"| {line.replace(',', ' | ')} |\n" for line in CLEAN.splitlines()).replace(
+        "\n", "\n" + "|---" * 6 + "|\n", 1
+    ),
+    "grouped decimal commas": CLEAN.replace(",", ";")
+    .replace("1234.5", "1.234,5")
+    .replace("1.125", "1,125"),
     "terminal colours": CLEAN.replace("sync", "\x1b[32msync\x1b[0m"),
 }
 
@@ -59,6 +68,42 @@ def test_the_way_a_file_was_saved_does_not_matter(read, text):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
 def test_encodings(read, encoding):
     assert required(read(CLEAN, encoding)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "metric"), [(";", "ns_per_op"), ("\t", "slowdown")], ids=["semicolons", "a ratio"]
+)
+def test_three_decimals_after_a_comma_are_read_where_they_cannot_be_thousands(
+    read, delimiter, metric
+):
+    text = f"{HEADER}\nm,w,,sync,{metric},3.043\n".replace(",", delimiter).replace(".", ",")
+    assert list(read(text).value) == [3.043]
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("16MiB", "16 MiB", "16777216", "16384kib", "16777216 B", "16.0MiB", "0.015625GiB"),
+        ("1536KiB", "1.5MiB", "1,5 MiB", "1572864", "1.500MiB"),
+    ],
+)
+def test_sizes_agree(spellings):
+    canonical = {measurements.canonical_params("w", f"size={text} b = 1") for text in spellings}
+    assert canonical == {f"b=1 size={spellings[0]}"}
+
+
+def test_extra_columns_of_one_table_are_empty_in_the_others(read, tmp_path):
+    read(f"{CLEAN}note,{HEADER}\n5 \u00b5s,m,w,,off,ns_per_op,1\n{CLEAN}")
+    (tmp_path / "plain.csv").write_text(CLEAN)
+    table = measurements.read([tmp_path / "in.csv", tmp_path / "plain.csv"])
+    assert list(table.note) == ["", "", "5 \u00b5s", "", "", "", ""]
+    assert list(table.line) == [2, 3, 5, 7, 8, 2, 3]
+
+
+def test_a_bad_row_far_down_keeps_its_line(read):
+    rows = "".join(f'm,w,n={n},off,ns_per_op,1,"two\nlines"\n' for n in range(2500))
+    with pytest.raises(UsageError, match=r"in\.csv:5002: value '-1'"):
+        read(f'{HEADER},reason\n{rows}m,w,,off,ns_per_op,-1,"two\nlines"\n{rows}')
 
 
 def test_optional_columns_have_defaults_and_others_are_kept(read):
@@ -81,7 +126,18 @@ def test_our_workloads_defaults_may_be_left_out():
     [
         *(
             (f"m,w,,off,ns_per_op,{value}", "not a positive number")
-            for value in ("0", "-1", "nan", "inf", "1e999", "n/a", "1_0", "1.2.3")
+            for value in (
+                "0",
+                "-1",
+                "nan",
+                "inf",
+                "1e999",
+                "n/a",
+                "1_0",
+                "1.2.3",
+                "1e-300",
+                "10\u00b2",
+            )
         ),
         ("m,w,,off,ns_per_op,", "value is empty"),
         (",w,,off,ns_per_op,1", "machine is empty"),
@@ -90,6 +146,9 @@ def test_our_workloads_defaults_may_be_left_out():
         ("m,w,,synch,ns_per_op,1", "did you mean 'sync'"),
         ("m,w,,off,ns,1", "unknown metric"),
         ("m,w,size=16MB,off,ns_per_op,1", "write 16MiB"),
+        ("m,w,size=1.5 MB,off,ns_per_op,1", r"write 1\.5MiB"),
+        ("m,w,size=0.1KiB,off,ns_per_op,1", "not a whole number of bytes"),
+        ('m,w,"size=1,500KiB",off,ns_per_op,1', "thousands separator"),
         ("m,w,16MiB,off,ns_per_op,1", "key=value"),
         ("m,w,n=1 n=2,off,ns_per_op,1", "n appears twice"),
         ("m,w,,off,ns_per_op,1,2360", "not a clock in GHz"),
@@ -127,6 +186,39 @@ def test_a_bad_file_is_refused(read, text, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(UsageError, match=r"cannot read .*absent\.csv"):
         measurements.read([tmp_path / "absent.csv"])
+
+
+def test_what_may_never_end_is_not_opened(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for path in (tmp_path / "pipe", "/dev/zero"):
+        with pytest.raises(UsageError, match="a pipe or a device"):
+            measurements.read([path])
+
+
+@pytest.mark.parametrize(
+    ("size", "message"),
+    [
+        (textfile.MAX_BYTES + 1, "over the limit of 2 GiB"),
+        (textfile.MAX_BYTES, r"in\.csv:4: this line is over the limit"),
+        (len(CLEAN) + textfile.MAX_LINE_BYTES + 1, r"in\.csv:4: this line is over the limit"),
+    ],
+)
+def test_too_many_bytes_are_refused(tmp_path, size, message):
+    (tmp_path / "in.csv").write_text(CLEAN)
+    os.truncate(tmp_path / "in.csv", size)
+    with pytest.raises(UsageError, match=message):
+        measurements.read([tmp_path / "in.csv"])
+
+
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_too_many_lines_are_refused_before_any_is_parsed(read, end):
+    with pytest.raises(UsageError, match="over the limit of 10,000,000 lines"):
+        read("not a header" + end * (textfile.MAX_LINES + 1))
+
+
+def test_too_many_cells_are_refused(read):
+    with pytest.raises(UsageError, match=r"over the limit of .* cells"):
+        read(HEADER + "".join(f",c{n}" for n in range(1000)) + "\n" * 300_000)
 
 
 def test_written_rows_read_back(tmp_path):

@@ -49,6 +49,7 @@ def positive(text: str, marks: set[str]) -> float:
 
 
 def _any_style(text: str, marks: set[str]) -> float:
+    text = text.replace("\uff0e", ".")  # the full-width point; float() reads such digits itself
     if _NUMBER.fullmatch(text):
         value = float(text.replace(",", "."))
         mark = "," if "," in text else "."

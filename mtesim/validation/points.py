@@ -19,6 +19,8 @@ SILICON_ENGINES = ("", "native", "silicon", "hardware")
 
 _TRAITS = ("source", "compiler", "ghz", "role")
 """What a time should share with its baseline, the most important first."""
+_COLUMNS = [*Experiment._fields, *_TRAITS, "mte", "metric", "engine", "variant", "reason"]
+_COLUMNS += ["value", "spread_low", "spread_high", "file", "line"]
 
 Indices = NDArray[np.intp]
 
@@ -65,7 +67,8 @@ def reduce(table: pd.DataFrame) -> list[Point]:
     trivial = (table["mte"] == "off") & (table["metric"] == "slowdown")
     if (wrong := trivial & (table["value"] != 1)).any():
         raise UsageError(f"{_where(table[wrong].iloc[0])}: the slowdown of mte=off can only be 1")
-    rows = table[~trivial].reset_index(drop=True)
+    rows = table[_COLUMNS].take(np.flatnonzero(~trivial))
+    rows.index = pd.RangeIndex(len(rows))
     if rows.empty:
         return []
     rows["experiment"] = _numbered(rows, Experiment._fields)
@@ -74,9 +77,9 @@ def reduce(table: pd.DataFrame) -> list[Point]:
     )
     for name in ("source", "variant"):
         rows[name] = _first_spelling(rows[name])
-    found = _medians(rows)
-    _divide_by_baselines(found)
-    return _as_points(found)
+    rows = _medians(rows)
+    _divide_by_baselines(rows)
+    return _as_points(rows)
 
 
 def _numbered(table: pd.DataFrame, columns: Sequence[str]) -> Indices:
@@ -84,7 +87,8 @@ def _numbered(table: pd.DataFrame, columns: Sequence[str]) -> Indices:
     numbers = np.zeros(len(table), np.intp)
     for name in columns:
         codes, values = pd.factorize(table[name].to_numpy())
-        numbers, _ = pd.factorize(numbers * (len(values) + 1) + codes + 1)  # NaN's code is -1
+        if codes.min() < codes.max():
+            numbers, _ = pd.factorize(numbers * (len(values) + 1) + codes + 1)  # NaN's code is -1
     return numbers
 
 
@@ -102,7 +106,8 @@ def _first_spelling(labels: "pd.Series[str]") -> NDArray[Any]:
 def _medians(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each set of repeats, which may give their result in several metrics."""
     repeats = _numbered(rows, ["experiment", "mte", "engine", "variant", *_TRAITS])
-    found = rows.iloc[_firsts(repeats)].reset_index(drop=True)
+    found = rows.take(_firsts(repeats))
+    found.index = pd.RangeIndex(len(found))
     slowdown, cycles, ns = (
         rows["value"].where(rows["metric"] == metric).groupby(repeats).median()
         for metric in ("slowdown", "cycles_per_op", "ns_per_op")

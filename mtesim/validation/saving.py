@@ -20,7 +20,7 @@ def write(path: Path, rows: Iterable[Iterable[object]]) -> None:
         if path.exists() and not path.is_file():
             raise UsageError(f"cannot write {path}: it is not an ordinary file")
         path.parent.mkdir(parents=True, exist_ok=True)
-        target = path.resolve()
+        target = Path(os.path.realpath(path))
         draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
             with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
