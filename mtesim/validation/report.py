@@ -1,107 +1,150 @@
 """The comparison as files: report.html for people and summary.json for programs."""
 
-import base64
 import dataclasses
-import io
 import json
-import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TextIO, TypeVar
 
 import jinja2
 
-from mtesim.validation import agreement, plot, wording
-from mtesim.validation.points import Point
-from mtesim.validation.scoring import CLIFF, Comparison, Pair
+from mtesim.validation import agreement, digest, instructions, wording
+from mtesim.validation.plot import canvas, diagonal, files, heatmaps, kernels, sweeps
+from mtesim.validation.scoring import CLIFF, Comparison, Pair, Unmatched
 
 SUMMARY_FORMAT = 1
-_MAX_ROWS = 1000
+_WORST = 15
+_BATCH = 500
+
+_Item = TypeVar("_Item")
 
 
 def write_html(
     path: Path, comparison: Comparison, max_error: float | None, inputs: Sequence[Path]
 ) -> None:
-    """Write one page that needs no other file."""
+    """Write one page that needs no other file, and its figures as PDFs in a folder beside it."""
     own = path.with_name(agreement.FILE_NAME)
+    engines = agreement.read(own if own.exists() else agreement.RECORDED)
+    pairs, reference = comparison.pairs, comparison.reference_name
+    limits = digest.limits(pairs)
+    slowdowns = [pair for pair in pairs if pair.is_slowdown]
+    times = [pair for pair in pairs if not pair.is_slowdown]
+    worst_slowdowns, worst_times = (digest.worst(part, limits.rows) for part in (slowdowns, times))
+    listed = pairs
+    if len(pairs) > limits.rows:
+        listed = digest.worst([*worst_slowdowns, *worst_times], limits.rows)
     _render(
         path,
         "report.html.j2",
-        agreement=agreement.read(own if own.exists() else agreement.RECORDED),
-        recorded=not own.exists(),
-        embedded=True,
+        **_figures(path.with_name(files.FOLDER), slowdowns, times, reference, limits),
         comparison=comparison,
-        verdict=wording.verdict(comparison, max_error),
-        engines=_engines(comparison),
-        slowdowns=[pair for pair in comparison.pairs if pair.is_slowdown],
-        baselines=[pair for pair in comparison.pairs if not pair.is_slowdown],
-        plot=_plot_as_base64(comparison),
+        reference=reference,
+        max_error=max_error,
+        machines=digest.by_machine(pairs, limits.machines),
+        instructions=instructions.table(pairs, limits.machines),
+        worst_slowdowns=worst_slowdowns[:_WORST],
+        worst_times=worst_times[:_WORST],
+        listed=sorted(listed, key=digest.natural_order),
+        suspects=[pair for pair in pairs if pair.reference.role == "suspect"],
+        max_rows=limits.rows,
         inputs=[file.name for file in inputs],
-        wording=wording,
-        cliff=CLIFF,
-        max_rows=_MAX_ROWS,
+        agreement=engines,
+        recorded=not own.exists(),
     )
+
+
+def _figures(
+    folder: Path, slowdowns: list[Pair], times: list[Pair], reference: str, limits: digest.Limits
+) -> dict[str, object]:
+    files.clear(folder)
+    plotted_times = [] if slowdowns and limits.is_sample else times
+    with canvas.style(limits.is_sample):
+        swept, sweep_note = sweeps.draw([*slowdowns, *times], reference, limits.panels)
+        maps, map_note = heatmaps.draw(slowdowns, reference, limits)
+        drawings = {
+            "scatter": diagonal.draw("slowdowns", slowdowns, reference, limits.markers),
+            "sweeps": swept,
+            "heat_maps": maps,
+            "kernels": kernels.draw(slowdowns, reference, limits),
+            "times": diagonal.draw("times", plotted_times, reference, limits.markers),
+        }
+        images = {
+            section: [files.save(drawing, folder) for drawing in drawn]
+            for section, drawn in drawings.items()
+        }
+    return {"images": images, "sweep_note": sweep_note, "map_note": map_note}
 
 
 def write_engines_html(path: Path, found: agreement.Agreement) -> None:
     """Write the comparison of the engines as a page of its own."""
-    _render(path, "crosscheck.html.j2", agreement=found, recorded=False, embedded=False)
+    _render(path, "crosscheck.html.j2", agreement=found, recorded=False)
 
 
 def _render(path: Path, template: str, **values: object) -> None:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template(template).render(
-        negligible=agreement.NEGLIGIBLE_PER_OP, **values
-    )
+    environment.globals.update(wording=wording, cliff=CLIFF, negligible=agreement.NEGLIGIBLE_PER_OP)
+    page = environment.get_template(template).render(**values)
     path.write_text(page, encoding="utf-8", errors="replace")
 
 
 def write_summary(path: Path, comparison: Comparison, max_error: float | None) -> None:
-    """Write the hold-out score at the top level, then the fit score and every point."""
+    """Write the hold-out score at the top level, then the fit score and a line for each point."""
     judged = max_error is not None and comparison.holdout.slowdowns > 0
-    summary = {
+    scores = {
         "format": SUMMARY_FORMAT,
         **dataclasses.asdict(comparison.holdout),
         "max_error_pct": max_error,
         "passed": not comparison.holdout.exceeds(max_error or 0) if judged else None,
-        "engines": _engines(comparison),
+        "engines": wording.engines(comparison),
         "reference_is_silicon": not comparison.emulators,
         "fit": dataclasses.asdict(comparison.fit),
-        "points": [_describe_pair(pair) for pair in comparison.pairs],
-        "unmatched": [{**_identify(u.point), "why": u.why} for u in comparison.unmatched],
     }
-    path.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
+    with path.open("w", encoding="utf-8") as file:
+        file.write(json.dumps(scores, indent=1).removesuffix("\n}"))
+        _write_list(file, "points", comparison.pairs, _describe_pair)
+        _write_list(file, "unmatched", comparison.unmatched, _describe_unmatched)
+        file.write("\n}\n")
 
 
-def _engines(comparison: Comparison) -> list[str]:
-    return sorted({pair.model.engine for pair in comparison.pairs} - {""})
-
-
-def _identify(point: Point) -> dict[str, object]:
-    return {**point.experiment._asdict(), "mte": point.mte, "metric": point.metric}
+def _write_list(
+    file: TextIO, key: str, items: Sequence[_Item], describe: Callable[[_Item], dict[str, object]]
+) -> None:
+    """In batches and without `indent`, which would turn json's C encoder off."""
+    file.write(f',\n "{key}": [')
+    for start in range(0, len(items), _BATCH):
+        batch = json.dumps(list(map(describe, items[start : start + _BATCH])), check_circular=False)
+        # A quote inside a string is escaped, so this matches only between items.
+        lines = batch[1:-1].replace(', {"machine":', ',\n  {"machine":')
+        file.write(f"{',' if start else ''}\n  {lines}")
+    file.write("\n ]")
 
 
 def _describe_pair(pair: Pair) -> dict[str, object]:
+    point = pair.reference
+    machine, workload, params = point.experiment
     return {
-        **_identify(pair.reference),
+        "machine": machine,
+        "workload": workload,
+        "params": params,
+        "mte": point.mte,
+        "metric": point.metric,
         "model": pair.predicted,
-        "reference": pair.reference.value,
+        "reference": point.value,
         "error_pct": pair.error_pct,
         "role": pair.role,
         "variant": pair.model.variant,
-        "source": pair.reference.source,
-        "reference_engine": pair.reference.engine,
+        "source": point.source,
+        "reference_engine": point.engine,
+        "compiler": point.compiler,
     }
 
 
-def _plot_as_base64(comparison: Comparison) -> str:
-    image = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables spell such names out
-        plot.scatter(comparison).savefig(image, format="png", dpi=150)
-    return base64.b64encode(image.getvalue()).decode("ascii")
+def _describe_unmatched(item: Unmatched) -> dict[str, object]:
+    point = item.point
+    return {**point.experiment._asdict(), "mte": point.mte, "metric": point.metric, "why": item.why}

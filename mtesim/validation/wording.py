@@ -1,25 +1,71 @@
-"""The words and numbers that the terminal and the HTML report share."""
+"""The words and numbers that the terminal, the page and its figures share."""
 
 from collections.abc import Sequence
 
-from mtesim.validation.scoring import Comparison, Pair
+from mtesim import workloads
+from mtesim.validation.scoring import CLIFF, Comparison, Pair, Score
 
+ROLES = {"holdout": "hold-out", "fit": "fit", "suspect": "suspect", "what-if": "what-if"}
+METRICS = {
+    "slowdown": "slowdown",
+    "ns_per_op": "ns an operation",
+    "cycles_per_op": "cycles an operation",
+}
 _UNITS = {"slowdown": "x", "cycles_per_op": " cyc", "ns_per_op": " ns"}
+_ENGINES = {"quick": "the quick engine"}
+_MAX_NAMES = 4
+
+
+def number(value: float) -> str:
+    if not 0.01 <= value < 1e6:
+        return f"{value:.2g}"
+    return f"{value:.{2 if value < 100 else 0}f}"
 
 
 def quantity(value: float, metric: str) -> str:
     """A slowdown or a time, with its unit."""
-    return f"{value:.{2 if value < 100 else 0}f}{_UNITS[metric]}"
+    return number(value) + _UNITS[metric]
 
 
-def percent(error: float | None) -> str:
-    return "-" if error is None else f"{error:.1f}%"
+def size(total: int) -> str:
+    text = workloads.format_size(total)
+    return text if text.endswith("B") else f"{text}B"
+
+
+def percent(error: float | None, sign: str = "") -> str:
+    if error is None:
+        return "-"
+    return f"{round(error, 1) + 0:{sign}{'.1f' if error < 1e6 else '.2g'}}%"
 
 
 def error(pair: Pair) -> str:
     """The signed error, in brackets if it counts towards no score."""
-    text = f"{round(pair.error_pct, 1) + 0:+.1f}%"
+    text = percent(pair.error_pct, "+")
     return text if pair.is_scored else f"({text})"
+
+
+def count(total: int, noun: str) -> str:
+    return f"{total:,} {noun}{'' if total == 1 else 's'}"
+
+
+def short(text: str, width: int) -> str:
+    """A user's text on one line. It loses its middle, since names often differ at their ends."""
+    if len(text) > width:
+        head = (width - 3) // 2
+        text = f"{text[:head]}...{text[len(text) - (width - 3 - head) :]}"
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = ", ".join(short(name, 40) for name in names[:_MAX_NAMES])
+    return shown if len(names) <= _MAX_NAMES else f"{shown} and {len(names) - _MAX_NAMES:,} more"
+
+
+def origin(pair: Pair) -> str:
+    """What tells apart two measurements of one thing."""
+    point = pair.reference
+    build = ", ".join(filter(None, (point.compiler, "" if point.is_silicon else point.engine)))
+    return f"{point.source} ({build})" if point.source and build else point.source or build
 
 
 def remarks(pair: Pair) -> list[str]:
@@ -34,46 +80,50 @@ def remarks(pair: Pair) -> list[str]:
     return notes
 
 
-def worst(pairs: Sequence[Pair], limit: int) -> list[Pair]:
-    """At most `limit` pairs in their own order: scored ones first, then the largest errors."""
-    ranked = sorted(
-        range(len(pairs)), key=lambda i: (not pairs[i].is_scored, -abs(pairs[i].error_pct))
-    )
-    return [pairs[i] for i in sorted(ranked[:limit])]
+def cliff(pair: Pair) -> str:
+    """What became of a cliff that only one side has."""
+    ours, theirs = pair.predicted >= CLIFF, pair.reference.value >= CLIFF
+    if ours == theirs or not (pair.is_slowdown and pair.is_scored):
+        return ""
+    return "cliff invented" if ours else "cliff missed"
 
 
-def verdict(comparison: Comparison, max_error: float | None) -> list[str]:
-    """The outcome in a few sentences, the headline first."""
-    held, fit = comparison.holdout, comparison.fit
-    if held.mean_abs_error_pct is None:
-        lines = ["No hold-out slowdown was compared, so there is no headline error."]
-    else:
-        lines = [
-            f"Mean slowdown error against {comparison.reference_name}: "
-            f"{percent(held.mean_abs_error_pct)} on {_count(held.slowdowns, 'hold-out point')}.",
-            f"Median {percent(held.median_abs_error_pct)}, "
-            f"worst {percent(held.worst_abs_error_pct)}; assuming that MTE is free would give "
-            f"a mean of {percent(held.mte_is_free_mean_abs_error_pct)}.",
-            f"Hold-out cliffs: {held.cliffs_found} found, {held.cliffs_missed} missed, "
-            f"{held.cliffs_invented} invented.",
-        ]
-        if max_error is not None:
-            outcome = "FAIL: over" if held.exceeds(max_error) else "PASS: within"
-            lines[0] += f" {outcome} the limit of {max_error:g}%."
-    if held.baselines:
-        lines.append(
-            f"Mean baseline error: {percent(held.baseline_mean_abs_error_pct)} "
-            f"on {_count(held.baselines, 'hold-out point')}."
-        )
-    if fit.slowdowns:
-        lines.append(
-            f"Mean slowdown error on {_count(fit.slowdowns, 'fit point')}: "
-            f"{percent(fit.mean_abs_error_pct)}."
-        )
-    if comparison.emulators:
-        lines.append(f"Reference rows from {', '.join(comparison.emulators)} are not silicon.")
+def engines(comparison: Comparison) -> list[str]:
+    return sorted({pair.model.engine for pair in comparison.pairs} - {""})
+
+
+def provenance(comparison: Comparison) -> list[str]:
+    """Where the two sides' figures came from."""
+    names = [_ENGINES.get(name, name) for name in engines(comparison)]
+    lines = [
+        f"The model's figures were made by {listed(names)}."
+        if names
+        else "The model's file does not say which engine made its figures."
+    ]
+    if emulators := comparison.emulators:
+        lines.append(f"Reference rows from {listed(emulators)} are not silicon.")
     return lines
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def headline(held: Score, reference: str) -> str:
+    if not held.slowdowns:
+        return "No hold-out slowdown was compared, so there is no headline error."
+    return (
+        f"Mean slowdown error against {reference}: {percent(held.mean_abs_error_pct)} "
+        f"on {count(held.slowdowns, 'hold-out point')}."
+    )
+
+
+def outcome(held: Score, max_error: float | None) -> str:
+    """Empty unless there is a limit and something to hold to it."""
+    if max_error is None or not held.slowdowns:
+        return ""
+    result = "FAIL: over" if held.exceeds(max_error) else "PASS: within"
+    return f"{result} the limit of {max_error:g}%."
+
+
+def against_free(held: Score) -> str:
+    """How the model does beside the simplest rival, to the precision that is printed."""
+    ours = round(held.mean_abs_error_pct or 0, 1)
+    free = round(held.mte_is_free_mean_abs_error_pct or 0, 1)
+    return "better than" if ours < free else "worse than" if ours > free else "no better than"
