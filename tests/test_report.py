@@ -87,7 +87,7 @@ def test_the_page_has_its_parts_in_order_and_needs_no_other_file(tmp_path):
     verdict = page[: page.index("<h2")]
     assert "against silicon: 34.5% on 4 hold-out points" in verdict
     assert "better than assuming that MTE is free, which gives 53.1%" in verdict
-    assert "<strong>2 of 3</strong>cliffs found, with 1 missed and 0 invented" in verdict
+    assert "<strong>2 of 3</strong>cliffs found, with 1 missed and 0 invented" in verdict.replace("&nbsp;", " ")
     assert "made by the quick engine" in verdict
     assert "the clock drifted" in page
     assert not re.search(r'<script|<link|url\(|src="(?!data:)|href="(?!#)', page)

@@ -37,6 +37,10 @@ def show(comparison: Comparison, max_error: float | None, report: Path) -> None:
         console.print(machines)
         sections = _highlights(pairs, room - machines.row_count - 1)
         lines = _points(sections, reference, with_machine=True)
+        if what_ifs := sum(1 for pair in pairs if pair.model.variant):
+            leftovers.append(
+                f"The report has {wording.count(what_ifs, 'what-if point')}, unscored."
+            )
     console.print(*lines, sep="\n")
     for leftover in leftovers:
         console.print(wording.short(leftover, 2 * _WIDTH), style="dim")

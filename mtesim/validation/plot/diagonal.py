@@ -15,7 +15,7 @@ from mtesim.validation.scoring import CLIFF, Comparison, Pair
 # In the order of drawing, so that the hold-out points are on top.
 _MARKERS = {"suspect": "x", "what-if": "^", "fit": "o", "holdout": "o"}
 _BAND = 0.1
-_LEFT, _TOP, _BOTTOM, _RIGHT = 0.75, 0.15, 0.55, 0.2
+_LEFT, _TOP, _BOTTOM, _RIGHT = 0.68, 0.1, 0.5, 0.15
 
 
 def scatter(comparison: Comparison) -> Figure:
@@ -42,14 +42,14 @@ def draw(name: str, pairs: Sequence[Pair], reference: str, limit: int) -> list[D
     machines = sorted(set(map(digest.machine_of, shown)))
     colours = dict(zip(machines, canvas.COLOURS, strict=False))
     panels = digest.grouped(shown, lambda pair: pair.reference.metric)
-    side = 5.8 if "slowdown" in panels else 4.2
+    side = 4.3 if "slowdown" in panels else 3.3
     pitch = _LEFT + side + _RIGHT
     figure = canvas.page(pitch * len(panels), _TOP + side + _BOTTOM, _legend(shown, colours))
     for index, (metric, chosen) in enumerate(sorted(panels.items())):
         axes = canvas.panel(figure, _LEFT + index * pitch, _TOP, side, side)
         what = wording.METRICS[metric]
-        canvas.caption(axes, f"{reference}: {what}", side / 2, -0.38, size=10)
-        canvas.caption(axes, f"model: {what}", -0.6, side / 2, size=10, rotation=90)
+        canvas.caption(axes, f"{reference}: {what}", side / 2, -0.34, size=10)
+        canvas.caption(axes, f"model: {what}", -0.55, side / 2, size=10, rotation=90)
         _draw_frame(axes, chosen, side)
         _draw_points(axes, chosen, colours)
     return [Drawing(name, f"Model against {reference}: {name}", figure, note, is_dense=True)]
@@ -80,7 +80,7 @@ def _draw_frame(axes: Axes, pairs: Sequence[Pair], side: float) -> None:
 
 
 def _draw_points(axes: Axes, pairs: Sequence[Pair], colours: dict[str, str]) -> None:
-    size = 6.5 if len(pairs) < 100 else 4.5
+    size = 5.5 if len(pairs) < 100 else 3.6
     groups = digest.grouped(
         pairs, lambda p: (p.role, colours.get(digest.machine_of(p), canvas.GREY))
     )
@@ -89,7 +89,7 @@ def _draw_points(axes: Axes, pairs: Sequence[Pair], colours: dict[str, str]) -> 
         y = [log(pair.predicted) for pair in group]
         spread = [(log(pair.reference.low), log(pair.reference.high)) for pair in group]
         axes.add_line(
-            canvas.bars(spread, zip(y, y, strict=True), color=colour, linewidth=0.7, alpha=0.45)
+            canvas.bars(spread, zip(y, y, strict=True), color=colour, linewidth=0.55, alpha=0.45)
         )
         axes.add_line(_marks(x, y, colour, role, size))
 
@@ -101,7 +101,7 @@ def _marks(x: Sequence[float], y: Sequence[float], colour: str, role: str, size:
         _MARKERS[role],
         color=colour,
         markersize=size,
-        markeredgewidth=0.9,
+        markeredgewidth=0.75,
         fillstyle="full" if role == "holdout" else "none",
         alpha=0.85,
         zorder=3 + list(_MARKERS).index(role),

@@ -12,6 +12,7 @@ from mtesim.validation.plot.canvas import Drawing
 
 FOLDER = "figures"
 _PIXELS_AN_INCH = 96
+_DENSE_ZOOM = 1.3  # A scatter plot is drawn small, so that a phone need not shrink its text far.
 _MAX_PDF_BYTES = 20 << 20
 
 # Each PDF holds a digest of its own name and bytes. So one that a user has made, renamed or
@@ -40,11 +41,10 @@ def clear(folder: Path) -> None:
 
 def save(drawing: Drawing, folder: Path) -> Image:
     figure, image, pdf = drawing.figure, io.BytesIO(), io.BytesIO()
+    scale = _PIXELS_AN_INCH * (_DENSE_ZOOM if drawing.is_dense else 1)
     if drawing.is_dense:
         kind = "png"
-        figure.savefig(
-            image, format=kind, dpi=1.75 * _PIXELS_AN_INCH, pil_kwargs={"compress_level": 3}
-        )
+        figure.savefig(image, format=kind, dpi=1.75 * scale, pil_kwargs={"compress_level": 3})
     else:
         kind = "svg+xml"
         figure.savefig(image, format="svg", metadata={"Date": None})
@@ -56,7 +56,7 @@ def save(drawing: Drawing, folder: Path) -> Image:
         drawing.title,
         drawing.note,
         f"data:image/{kind};base64,{base64.b64encode(image.getvalue()).decode('ascii')}",
-        round(figure.get_figwidth() * _PIXELS_AN_INCH),
+        round(figure.get_figwidth() * scale),
         f"{folder.name}/{path.name}",
     )
 

@@ -26,8 +26,8 @@ _SOLID: LineStyleType = "-"
 _DASHES: tuple[LineStyleType, ...] = ("--", ":", "-.")
 _MAX_POINTS = 400  # in a panel
 _MAX_FIGURES = 12
-_WIDTH, _HEIGHT, _LEFT, _TITLE, _BETWEEN, _BOTTOM = 2.3, 1.3, 0.55, 0.45, 0.14, 0.2
-_LABEL = 0.25
+_WIDTHS = {1: 4.6, 2: 3.0, 3: 3.0, 4: 2.3}  # of a panel, by the number of columns
+_HEIGHT, _LABEL, _LEFT, _TITLE, _BETWEEN, _BOTTOM = 1.3, 0.25, 0.55, 0.45, 0.14, 0.2
 
 
 class _Sweep(NamedTuple):
@@ -90,9 +90,10 @@ def _figure(workload: str, sweeps: dict[_Sweep, list[Pair]], reference: str) -> 
     shapes = dict(zip(dict.fromkeys(line.source for line in dashes), cycle(_SHAPES)))
 
     columns = 3 if len(panels) in (5, 6, 9) else min(len(panels), 4)
+    width = _WIDTHS[columns]
     pitch = _TITLE + len(metrics) * (_HEIGHT + _BETWEEN) + _BOTTOM
     figure = canvas.page(
-        _LABEL + columns * (_LEFT + _WIDTH) + 0.3,
+        _LABEL + columns * (_LEFT + width) + 0.3,
         math.ceil(len(panels) / columns) * pitch,
         list(_legend(pairs, shapes, dashes, reference)),
     )
@@ -102,9 +103,9 @@ def _figure(workload: str, sweeps: dict[_Sweep, list[Pair]], reference: str) -> 
         by_metric = digest.grouped(chosen, lambda pair: pair.reference.metric)
         present = [metric for metric in metrics if metric in by_metric]
         for metric in present:
-            left = _LABEL + _LEFT + column * (_LEFT + _WIDTH)
+            left = _LABEL + _LEFT + column * (_LEFT + width)
             top = row * pitch + _TITLE + metrics.index(metric) * (_HEIGHT + _BETWEEN)
-            axes = canvas.panel(figure, left, top, _WIDTH, _HEIGHT)
+            axes = canvas.panel(figure, left, top, width, _HEIGHT)
             _mark_sizes(axes, sizes, labelled=metric == present[-1])
             _draw_panel(axes, by_metric[metric], shapes, dashes)
             if metric == present[0]:
