@@ -23,9 +23,9 @@ from SCons.Script import (
 sys.path.insert(0, Dir("#").abspath)
 
 import extension_build
+import guest_build
 import quick_build
 
-from mtesim import workloads
 from mtesim.errors import UsageError
 from mtesim.gem5 import install
 
@@ -34,6 +34,7 @@ WARNINGS = ["-Wall"]
 MESSAGES = {
     **dict.fromkeys(["CCCOMSTR", "CXXCOMSTR", "SHCXXCOMSTR"], "compile $SOURCE"),
     **dict.fromkeys(["LINKCOMSTR", "SHLINKCOMSTR"], "link $TARGET"),
+    **dict.fromkeys(["ARCOMSTR", "RANLIBCOMSTR"], "archive $TARGET"),
 }
 
 host = Environment(
@@ -42,13 +43,6 @@ host = Environment(
     CCFLAGS=["-O2", *WARNINGS],
     CXXFLAGS=["-std=c++17"],
     CPPPATH=["#gem5-ext"],
-    **MESSAGES,
-)
-guest = Environment(
-    ENV=os.environ,
-    CC="aarch64-linux-gnu-gcc",
-    CCFLAGS=["-march=armv8.5-a+memtag", *WARNINGS],
-    LINKFLAGS=["-static"],
     **MESSAGES,
 )
 Path("build").mkdir(exist_ok=True)
@@ -65,38 +59,19 @@ def unavailable(name, why):
     return host.AlwaysBuild(Alias(name, [], host.Action(refuse, None)))
 
 
-def guest_object(source, *flags):
-    return guest.Object(f"build/objects/{source}.o", str(source), CFLAGS=list(flags))
-
-
-def guest_programs():
-    runtime = [guest_object(path, "-O2") for path in sorted(Path("workloads/runtime").glob("*.c"))]
-    for workload in map(workloads.load, workloads.names()):
-        kernel = guest_object(f"workloads/{workload.name}.c", f"-O{workload.optimisation}")
-        Alias("workloads", guest.Program(str(workload.binary), [kernel, *runtime]))
-
-    harness = Path("tests/conformance/harness.c")
-    shared = guest_object(harness, "-O1")
-    for source in sorted(set(harness.parent.glob("*.c")) - {harness}):
-        objects = [guest_object(source, "-O1"), shared]
-        Alias("tests", guest.Program(f"build/{source.with_suffix('')}", objects, LIBS=["pthread"]))
-    for source in sorted(Path("tests/guests").glob("*.c")):
-        libc_free = source.stem.startswith("bare_")
-        flags = ["-static", "-nostdlib"] if libc_free else ["-static", "-pthread"]
-        objects = guest_object(source, "-O1", *(["-ffreestanding"] if libc_free else []))
-        Alias("tests", guest.Program(f"build/{source.with_suffix('')}", objects, LINKFLAGS=flags))
-
-
 def host_objects(folder):
     sources = sorted(Path(folder).rglob("*.cc"))
     return [host.SharedObject(f"build/objects/{path}.os", str(path)) for path in sources]
 
 
-guest.Append(CPPPATH=["#workloads"])
-if guest.Detect(guest["CC"]):
-    guest_programs()
-else:
-    unavailable("workloads", "install aarch64-linux-gnu-gcc (Debian: gcc-aarch64-linux-gnu)")
+for target, programs in (
+    ("workloads", guest_build.workload_programs),
+    ("tests", guest_build.test_programs),
+):
+    try:
+        Alias(target, programs(host))
+    except UsageError as error:
+        unavailable(target, error)
 
 model = host_objects("gem5-ext/model")
 unit_tests = [*host_objects("tests/model"), *model]

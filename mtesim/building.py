@@ -23,13 +23,12 @@ def scons(targets: Sequence[str] = ()) -> int:
         return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
-def cross_compiler_version() -> str:
-    command = ["aarch64-linux-gnu-gcc", "-dumpfullversion"]
-    return subprocess.check_output(command, text=True).strip()
-
-
 def workloads_built() -> bool:
-    return all(workloads.load(name).binary.exists() for name in workloads.names())
+    return all(
+        workloads.load(name).binary_by(compiler).exists()
+        for name in workloads.names()
+        for compiler in workloads.COMPILERS
+    )
 
 
 def ensure_extension(gem5: Gem5) -> None:

@@ -66,4 +66,4 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
     if name == "auto" and os.environ.get("GEM5"):
         print(f"mtesim: using the quick engine, because {why_not}", file=sys.stderr)
     building.ensure_plugin()
-    return Quick(quick_install.ensure_qemu())
+    return Quick(quick_install.QEMU.ensure())

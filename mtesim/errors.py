@@ -33,6 +33,9 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> UsageError:
     names = list(valid)
     if not names:
         return UsageError(f"unknown {what} {name!r}: there are none")
-    nearest = max(names, key=lambda n: difflib.SequenceMatcher(None, name.lower(), n).ratio())
+    typed = name.lower()
+    nearest = max(
+        names, key=lambda n: (typed in n, difflib.SequenceMatcher(None, typed, n).ratio())
+    )
     choices = f" (valid: {', '.join(names)})" if 1 < len(names) <= 10 else ""
     return UsageError(f"unknown {what} {name!r}; did you mean {nearest!r}?{choices}")

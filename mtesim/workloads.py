@@ -4,6 +4,7 @@ gem5's embedded Python imports this module, so it uses the standard library only
 """
 
 import ast
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from mtesim.paths import BUILD, WORKLOADS
 COMPILERS = ("gcc", "clang")
 GRANULE_BYTES = 16
 _UNITS = {"GiB": 1 << 30, "MiB": 1 << 20, "KiB": 1 << 10, "": 1}
+_NUMERIC_HEADER = "runtime/numeric.h"
 
 _STRINGS = r'(?:"(?:[^"\\]|\\.)*"\s*)+'
 _DECLARATION = re.compile(
@@ -79,6 +81,8 @@ class Workload:
     simulated_ops: int
     has_baseline: bool
     """False for one that is made of tag instructions, whose time is compared as it is."""
+    is_numeric: bool
+    """Whether it is built through WebAssembly as well."""
     parameters: tuple[Parameter, ...]
 
     @property
@@ -113,17 +117,30 @@ class Workload:
 
 def names() -> list[str]:
     """Every workload's name, sorted."""
-    return sorted(source.stem for source in WORKLOADS.glob("*.c"))
+    return sorted(_sources(WORKLOADS))
 
 
 def load(name: str) -> Workload:
     """Read a workload's declarations from its source."""
-    if name not in names():
-        raise unknown("workload", name, names())
-    source = WORKLOADS / f"{name}.c"
+    if name not in (sources := _sources(WORKLOADS)):
+        raise unknown("workload", name, sorted(sources))
+    return _read(sources[name])
+
+
+@functools.cache
+def _sources(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in (*folder.glob("*.c"), *folder.glob("numeric/*.c"))}
+
+
+@functools.cache
+def _read(source: Path) -> Workload:
+    text = source.read_text(encoding="utf-8")
+    is_numeric = f'#include "{_NUMERIC_HEADER}"' in text
+    if is_numeric:
+        text += (WORKLOADS / _NUMERIC_HEADER).read_text(encoding="utf-8")
     fields: dict[str, str] = {}
     parameters = []
-    for macro, body in _DECLARATION.findall(source.read_text(encoding="utf-8")):
+    for macro, body in _DECLARATION.findall(text):
         if macro == "WORKLOAD":
             fields = {key: _literal(value) for key, value in _FIELD.findall(body)}
         elif match := _ARGUMENTS.fullmatch(body):
@@ -135,13 +152,14 @@ def load(name: str) -> Workload:
         if required not in fields:
             raise UsageError(f"{source}: WORKLOAD(...) must set .{required} to a literal")
     return Workload(
-        name=name,
+        name=source.stem,
         summary=fields["summary"],
         source=source,
         optimisation=fields["optimisation"],
         ops=int(fields["ops"]),
         has_baseline=fields.get("uses_tags", "0") == "0",
         simulated_ops=int(fields["simulated_ops"]),
+        is_numeric=is_numeric,
         parameters=tuple(parameters),
     )
 

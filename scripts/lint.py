@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "site_scons")]
 
 import extension_build
+import guest_build
 import quick_build
 
 from mtesim.errors import UsageError
@@ -50,7 +51,14 @@ def commands(scratch: Path) -> Iterator[list[str]]:
     yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)
     yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
     yield ["clang-tidy", "--quiet", *files("*.cc", "gem5-ext/model"), "--", *HOST]
-    yield ["clang-tidy", "--quiet", *files("*.c", "workloads", "tests"), "--", *GUEST]
+    yield [
+        "clang-tidy",
+        "--quiet",
+        *files("*.c", "workloads", "tests"),
+        "--",
+        *GUEST,
+        *guest_build.wasm_flags(),
+    ]
 
     c_family = [
         f

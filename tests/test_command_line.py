@@ -45,7 +45,7 @@ def refusal(capsys):
         ("run --engine=quick --env LD_X=a,b", "with a comma"),
         ("run --set tlb.l2_ways=7", "power of two"),
         ("build everything", "unknown target"),
-        ("crosscheck --workload chase", "did you mean 'pointer-chase'"),
+        ("crosscheck --workload pointer", "did you mean 'pointer-chase'"),
         ("run --set tagstore.cache_kb=32", "did you mean 'tagstore.cache_kib'"),
         ("run --set tagstore.replacement=lur", "did you mean 'lru'"),
         ("run --set mte.timing=flase", "did you mean 'false'"),

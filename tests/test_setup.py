@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from mtesim import conda
 from mtesim.errors import UsageError
 from mtesim.paths import ROOT
 from mtesim.quick import install
@@ -56,7 +57,7 @@ def test_a_user_without_the_right_is_told_what_to_ask_for(set_up, tools, sudo):
         stand_in(tools, "sudo", sudo)
     done = set_up("build", "quick")
     assert done.returncode == 2
-    packages = "g++ gcc-aarch64-linux-gnu libc6-dev-arm64-cross llvm-19-dev"
+    packages = "g++ gcc-aarch64-linux-gnu libc6-dev-arm64-cross clang-19 lld-19 llvm-19-dev"
     assert f"apt-get install --no-install-recommends {packages}\n" in done.stderr
     assert "apt-get" not in calls(tools)
 
@@ -84,9 +85,8 @@ def test_an_installation_that_was_killed_is_finished(set_up, tools):
 
 @pytest.fixture
 def prefix(monkeypatch, tmp_path, tools):
-    folder = tmp_path / "tools" / "qemu"
-    monkeypatch.setattr(install, "_PREFIX", folder)
-    monkeypatch.setattr(install, "_COMPLETE", folder / "complete")
+    folder = tmp_path / "tools" / f"qemu-{install.QEMU.version}"
+    monkeypatch.setattr(conda, "TOOLS", folder.parent)
     monkeypatch.setenv("PATH", str(tools))
     for name in ("MTESIM_QEMU", "MAMBA_EXE", "CONDA_EXE"):
         monkeypatch.delenv(name, raising=False)
@@ -97,14 +97,14 @@ def test_qemu_comes_from_the_client_that_is_there_and_a_broken_attempt_is_redone
     unpack = f"mkdir -p {prefix}/bin; : >{prefix}/bin/qemu-execve-aarch64"
     stand_in(tools, "conda", f"{unpack}; : >{prefix}/rubbish; exit 1")
     with pytest.raises(UsageError, match=r"(?s)conda ended with status 1.*MTESIM_QEMU"):
-        install.ensure_qemu()
-    assert install.find_qemu() is None
+        install.QEMU.ensure()
+    assert install.QEMU.find() is None
 
     stand_in(tools, "conda", unpack)
-    assert install.ensure_qemu() == install.ensure_qemu() == install.find_qemu()
+    assert install.QEMU.ensure() == install.QEMU.ensure() == install.QEMU.find()
     assert sorted(path.name for path in prefix.iterdir()) == ["bin", "complete"]
     assert calls(tools).count("--override-channels --channel conda-forge") == 2
-    assert f"qemu-execve-aarch64={install.QEMU_VERSION}" in calls(tools)
+    assert f"qemu-execve-aarch64={install.QEMU.version}" in calls(tools)
 
 
 def test_without_a_client_it_tries_the_library(prefix, monkeypatch):
@@ -113,4 +113,4 @@ def test_without_a_client_it_tries_the_library(prefix, monkeypatch):
 
     monkeypatch.setattr("rattler.solve", refuse)
     with pytest.raises(UsageError, match="py-rattler says: cannot reach conda-forge"):
-        install.ensure_qemu()
+        install.QEMU.ensure()

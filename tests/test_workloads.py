@@ -7,16 +7,24 @@ import subprocess
 import sys
 
 import pytest
+from workload_cases import every_choice, small
 
 from mtesim import workloads
 from mtesim.errors import UsageError
-from mtesim.paths import ROOT, WORKLOADS
+from mtesim.paths import BUILD, ROOT, WORKLOADS
 from mtesim.quick import install
 from mtesim.validation import measurements, points
 
 QEMU = shutil.which("qemu-aarch64")
 GCC = shutil.which("aarch64-linux-gnu-gcc")
-WALKS = ["pointer-chase", "pointer-chase form=nodes", "random-write", "store-to-load"]
+WALKS = [
+    "pointer-chase",
+    "pointer-chase form=nodes",
+    "random-write",
+    "store-to-load",
+    "random-read",
+    "random-link",
+]
 BEGIN, END = "d5032f1f", "d5032f3f"  # hint #0x78 and hint #0x79
 
 
@@ -44,7 +52,7 @@ def regions(command, tmp_path):
     log = tmp_path / "trace"
     # The pinned QEMU, because the trace's options and format vary between builds.
     options = ["-one-insn-per-tb", "-d", "in_asm,exec,nochain", "-D", log]
-    rows(run(command, options=options, qemu=install.find_qemu()))
+    rows(run(command, options=options, qemu=install.QEMU.find()))
     encodings, found, inside = {}, [], False
     for line in log.read_text().splitlines():
         if match := re.match(r"0x([0-9a-f]+):\s+([0-9a-f]{8})", line):
@@ -62,7 +70,13 @@ def regions(command, tmp_path):
 def test_declarations_are_read_from_the_source():
     loop = workloads.load("store-loop")
     assert (loop.optimisation, loop.simulated_ops) == ("2", 20000)
-    assert {p.name: p.default for p in loop.parameters} == {"adds": "0", "page": "tagged"}
+    assert {p.name: p.default for p in loop.parameters} == {
+        "adds": "0",
+        "page": "tagged",
+        "barrier": "none",
+    }
+    assert [p.name for p in workloads.load("gemm").parameters] == ["form", "dataset"]
+    assert loop.has_baseline and not workloads.load("tag-rate").has_baseline
     assert workloads.load("random-write").optimisation == "0"
 
 
@@ -124,7 +138,9 @@ def test_python_and_the_binary_refuse_the_same_words(command):
     assert key in result.stderr
 
 
-@pytest.mark.parametrize("word", ["mte=on", "ghz=fast", "ghz=2360", "machine=a,b", "seed=x"])
+@pytest.mark.parametrize(
+    "word", ["mte=on", "ghz=fast", "ghz=2360", "machine=a,b", "seed=x", "cpus=0-3", "cpus=1000"]
+)
 def test_the_binary_refuses_bad_common_values(word):
     result = run(f"store-loop {word}")
     assert result.returncode == 2
@@ -138,8 +154,52 @@ def test_the_binary_and_python_agree_on_the_declarations(name):
     assert workload.summary in usage
     for p in workload.parameters:
         assert f"{p.help} ({p.allowed}; default {p.default})" in usage
-    (row,) = rows(run(f"{name} ops=100"))
-    assert row["params"] == measurements.canonical_params(name, "")
+    words = " ".join(small(name))
+    (row,) = rows(run(f"{name} {words} ops=100"))
+    params = measurements.canonical_params(name, row["params"])
+    assert params == measurements.canonical_params(name, words)
+    assert len(row["params"].split()) == len(workload.parameters)
+
+
+@pytest.mark.parametrize("name", workloads.names())
+def test_every_choice_passes_its_own_checks_from_both_compilers(name):
+    for turn, words in enumerate(every_choice(name)):
+        modes = ("sync", "off", "async")
+        for offset, compiler in enumerate(workloads.COMPILERS):
+            mode = modes[(turn + offset) % len(modes)]
+            binary = workloads.load(name).binary_by(compiler)
+            found = rows(emulate(binary, *words, f"mte={mode}", "ops=3001", "reps=2"))
+            assert [row["mte"] for row in found] == [mode, mode]
+
+
+@pytest.mark.parametrize("name", [n for n in workloads.names() if workloads.load(n).is_numeric])
+def test_a_kernels_forms_agree_at_full_size(name):
+    assert len(rows(run(f"{name} mte=off ops=10000"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("forwarding-probe tag=other", "needs an offset"),
+        ("tag-buffer size=80", "multiple of 64"),
+        ("malloc-free phase=free size=64KiB ops=1000000", "over 2 GiB"),
+    ],
+)
+def test_parameters_that_do_not_go_together_are_refused(command, message):
+    result = run(command)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(("mode", "tagging"), [("off", 3), ("sync", 0)])
+def test_a_heap_that_is_not_as_asked_gives_no_rows(mode, tagging):
+    options = ["-E", f"GLIBC_TUNABLES=glibc.mem.tagging={tagging}"]
+    result = run(f"array-list length=10 ops=100 mte={mode}", options=options)
+    assert (result.returncode, result.stdout) == (1, "")
+
+
+def test_qemus_own_cpu_is_not_taken_for_silicon():
+    assert rows(run("store-loop ops=100"))[0]["engine"] == "emulator"
 
 
 @pytest.mark.parametrize("mode", ["off", "sync", "async"])
@@ -168,7 +228,7 @@ def test_appended_outputs_are_a_measurement_file(tmp_path):
     command = "store-loop adds=3 ops=1000 reps=3 machine=phone engine=qemu ghz=2.5 mte="
     path.write_text(run(command + "off").stdout + run(command + "sync").stdout)
     baseline, slowdown = points.reduce(measurements.read([path]))
-    assert baseline.experiment == ("phone", "store-loop", "adds=3 page=tagged")
+    assert baseline.experiment == ("phone", "store-loop", "adds=3 barrier=none page=tagged")
     assert (baseline.metric, baseline.ghz, baseline.is_silicon) == ("cycles_per_op", 2.5, False)
     assert (slowdown.mte, slowdown.metric) == ("sync", "slowdown")
 
@@ -208,11 +268,11 @@ def build(tmp_path_factory):
         pytest.skip("aarch64-linux-gnu-gcc is not installed")
     folder = tmp_path_factory.mktemp("workloads")
     gcc = [GCC, "-march=armv8.5-a+memtag", "-O2", "-Wall", "-Wextra", "-Werror", f"-I{WORKLOADS}"]
-    subprocess.run([*gcc, "-c", *WORKLOADS.glob("runtime/*.c")], cwd=folder, check=True)
+    runtime = BUILD / "objects" / "gcc" / "libruntime.a"
 
     def compile_text(name, text):
         (folder / f"{name}.c").write_text(text)
-        command = [*gcc, "-static", f"{name}.c", *folder.glob("*.o"), "-o", name]
+        command = [*gcc, "-static", f"{name}.c", runtime, "-o", name]
         subprocess.run(command, cwd=folder, check=True)
         return folder / name
 
@@ -243,3 +303,13 @@ def test_unchecked_memory_gives_no_rows(build, example):
     result = emulate(build("unchecked", example.replace("measure(kernel);", suppress)), "ops=100")
     assert (result.returncode, result.stdout) == (1, "")
     assert "not checking this memory" in result.stderr
+
+
+def test_an_untagged_page_in_the_middle_gives_no_rows(build, example):
+    hole = """map_checked(3 * 4096);
+    mmap(with_tag((char *)line + 4096, 0), 4096, PROT_READ | PROT_WRITE,
+         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);"""
+    text = "#include <sys/mman.h>\n" + example.replace("map_checked(64);", hole)
+    result = emulate(build("holed", text), "ops=100")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "byte 4096 of a buffer has no tag" in result.stderr

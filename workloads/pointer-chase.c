@@ -5,7 +5,7 @@
  * Raphael Dichler's non-contiguous test, a three-instruction loop.
  */
 
-#include "runtime/walk.h"
+#include "runtime/chain.h"
 #include "runtime/workload.h"
 
 WORKLOAD(.summary = "Dependent loads around a random cycle", .optimisation = 0,
@@ -42,8 +42,11 @@ void
 run_workload(void)
 {
     bool words = chosen(&form, "words");
-    struct chain chain = make_chain(size.value, words ? 8 : 16);
-    position = chain.start;
+    struct chains chains = make_chains(size.value, words ? 8 : 16, 1);
+    uint64_t warm_hops;
+    position = warm_start(&chains, 0, &warm_hops);
+    chase_nodes(warm_hops);
     measure(words ? chase_words : chase_nodes);
-    expect("the last node", (uintptr_t)position, (uintptr_t)chain.finish);
+    expect("the last node", (uintptr_t)position,
+           (uintptr_t)node_of(&chains, 0, total_ops()));
 }

@@ -23,10 +23,8 @@ write_words(uint64_t *words, const uint64_t *order, uint64_t first,
 void
 run_workload(void)
 {
-    struct walk walk = measure_walk(size.value, write_words);
-    uint64_t written = walk.pass > 0 ? walk.count : walk.step;
-    for (uint64_t step = 0; step < written; step++) {
-        uint64_t pass = step < walk.step ? walk.pass : walk.pass - 1;
-        expect("a word", walk.words[walk.order[step]], step + pass);
-    }
+    struct walk walk = measure_walk(size.value, WALK_WRITES, write_words);
+    for (uint64_t step = 0; step < steps_taken(walk); step++)
+        expect("a word", walk.words[walk.order[step]],
+               step + last_pass(walk, step));
 }

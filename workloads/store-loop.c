@@ -12,20 +12,23 @@ WORKLOAD(.summary = "One store to a fixed address and N dependent adds",
 NUMBER(adds, "0", "0..256", "dependent adds in each iteration");
 CHOICE(page, "tagged", "tagged|untagged",
        "the page stored to; checking stays on for either");
+CHOICE(barrier, "none", "none|dmb-st",
+       "what follows the store; a barrier serialises stores without MTE");
 
 #define STORED UINT32_C(0x5ca1ab1e)
 
 typedef uint64_t loop_function(uint64_t sum, uint64_t iterations,
                                uint32_t *slot, uint32_t value);
 
-/* store_loops[n] has n adds, and its loop starts a cache line. */
-extern loop_function *const store_loops[];
+/* store_loops[barriers][adds], whose loop starts a cache line. */
+extern loop_function *const store_loops[2][257];
 __asm__(".pushsection .data.rel.ro, \"aw\"\n"
         ".balign 8\n"
         "store_loops:\n"
         ".popsection\n"
         ".pushsection .text\n"
         ".balign 4\n"
+        ".irp barriers, 0, 1\n"
         ".set .Ladds, 0\n"
         ".rept 257\n"
         "1:  bti c\n"
@@ -36,6 +39,9 @@ __asm__(".pushsection .data.rel.ro, \"aw\"\n"
         "    add x0, x0, #1\n"
         "    .endr\n"
         "    str w3, [x2]\n"
+        "    .rept \\barriers\n"
+        "    dmb st\n"
+        "    .endr\n"
         "    subs x1, x1, #1\n"
         "    b.ne 2b\n"
         "    ret\n"
@@ -43,6 +49,7 @@ __asm__(".pushsection .data.rel.ro, \"aw\"\n"
         "    .quad 1b\n"
         "    .popsection\n"
         "    .set .Ladds, .Ladds + 1\n"
+        ".endr\n"
         ".endr\n"
         ".popsection\n");
 
@@ -52,7 +59,7 @@ static uint64_t sum;
 static void
 kernel(uint64_t ops)
 {
-    sum = store_loops[adds.value](sum, ops, slot, STORED);
+    sum = store_loops[barrier.value][adds.value](sum, ops, slot, STORED);
 }
 
 void

@@ -21,20 +21,10 @@ carry_sum(uint64_t *words, const uint64_t *order, uint64_t first, uint64_t end,
         words[order[step + 1]] = words[order[step]] + step + pass;
 }
 
-/* 0 + 1 + ... + (n - 1), modulo 2^64. */
-static uint64_t
-sum_below(uint64_t n)
-{
-    return n % 2 ? (n - 1) / 2 * n : n / 2 * (n - 1);
-}
-
 void
 run_workload(void)
 {
-    struct walk walk = measure_walk(size.value, carry_sum);
-    uint64_t whole_passes =
-        walk.pass * sum_below(walk.count) + walk.count * sum_below(walk.pass);
-    uint64_t last_pass = sum_below(walk.step) + walk.step * walk.pass;
+    struct walk walk = measure_walk(size.value, WALK_WRITES, carry_sum);
     expect("the sum", walk.words[walk.order[walk.step]],
-           whole_passes + last_pass);
+           sum_of_steps(walk) + sum_of_passes(walk));
 }

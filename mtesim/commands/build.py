@@ -27,5 +27,5 @@ def main(argv: Sequence[str]) -> int:
     packages.install([group for target in targets or ["quick"] for group in _TARGETS[target]])
     status = building.scons(targets)
     if status == 0 and (not targets or "quick" in targets):
-        install.ensure_qemu()
+        install.QEMU.ensure()
     return status

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mtesim import building, engines
+from mtesim import engines, toolchain
 from mtesim.arguments import Parser
 from mtesim.batch import Batch
 from mtesim.commands import batches
@@ -37,7 +37,7 @@ def main(argv: Sequence[str]) -> int:
         for case in cases
     ]
     versions = gem5[cases[0].name].versions | quick[cases[0].name].versions
-    found = agreement.Agreement(rows, versions | {"gcc": building.cross_compiler_version()})
+    found = agreement.Agreement(rows, versions | {"gcc": toolchain.gcc_version()})
     page = args.out / "engines.html"
     try:
         found.write(args.out / agreement.FILE_NAME)

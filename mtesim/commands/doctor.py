@@ -1,9 +1,10 @@
 """`mtesim doctor`"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
-from mtesim import building, packages, workloads
+from mtesim import building, conda, packages, toolchain, workloads
 from mtesim.arguments import Parser
 from mtesim.errors import UsageError
 from mtesim.gem5 import extension, install
@@ -23,24 +24,25 @@ def _common() -> Findings:
     return {
         "Python": (True, f"{sys.version.split()[0]} in {sys.prefix}"),
         "compilers": _packages("build", "for the host and for AArch64"),
-        "workloads": (built, ", ".join(workloads.names()) if built else _BUILD),
+        "wasm2c": _tool(toolchain.WASM2C, str),
+        "workloads": (built, f"{len(workloads.names())}, from GCC and clang" if built else _BUILD),
     }
 
 
-def _qemu() -> tuple[bool, str]:
+def _tool(tool: conda.Tool, describe: Callable[[Path], str]) -> tuple[bool, str]:
     try:
-        if binary := quick.find_qemu():
-            return True, f"{binary}, v{quick.qemu_version(binary)}"
+        if binary := tool.find():
+            return True, describe(binary)
     except UsageError as error:
         return False, str(error)
-    return False, f"{_BUILD}, which will use {quick.conda_client() or 'py-rattler'}"
+    return False, f"{_BUILD}, which will use {conda.client() or 'py-rattler'}"
 
 
 def _quick() -> Findings:
     built = quick.PLUGIN.exists()
     return {
         "LLVM": _packages("quick", quick.LLVM_CONFIG),
-        "QEMU": _qemu(),
+        "QEMU": _tool(quick.QEMU, lambda binary: f"{binary}, v{quick.qemu_version(binary)}"),
         "plugin": (built, str(quick.PLUGIN) if built else _BUILD),
     }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from mtesim import machines, workloads
+from mtesim import machines
 from mtesim.errors import UsageError
 from mtesim.machine_keys import TAG_STORES
 from mtesim.paths import ROOT
@@ -24,6 +24,8 @@ NEGLIGIBLE_PER_OP = 0.002
 
 TRANSACTIONS = ("data_dram_reads", "data_dram_writes", "tag_dram_reads", "tag_dram_writes")
 
+# One of each design: serialised checks, few check slots, and lost forwarding.
+_MACHINES = ("pixel8-x3", "pixel8-a715", "ampereone")
 # In the L1, in the caches below it, and beyond a phone's. Any other workload has its defaults.
 _SIZES = ("size=32KiB", "size=2MiB", "size=16MiB")
 _PARAMS = {
@@ -31,6 +33,7 @@ _PARAMS = {
     "random-write": _SIZES,
     "store-to-load": _SIZES,
     "store-loop": ("adds=0", "adds=4"),
+    "tag-traffic": ("",),
 }
 
 
@@ -119,9 +122,9 @@ class Agreement:
 
 
 def cases(machine_names: Sequence[str] = (), workload_names: Sequence[str] = ()) -> Iterator[Case]:
-    """Every workload, machine and tag store, or those named; with MTE off, sync and async."""
+    """The usual workloads and machines, or those named; with each tag store and mode."""
     for workload, name, store in itertools.product(
-        workload_names or workloads.names(), machine_names or machines.names(), TAG_STORES
+        workload_names or _PARAMS, machine_names or _MACHINES, TAG_STORES
     ):
         modes = [mode for mode in ("sync", "async") if mode in machines.load(name).modes]
         for params, mode in itertools.product(_PARAMS.get(workload, ("",)), ["off", *modes]):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mtesim import building, engines
+from mtesim import engines, toolchain
 from mtesim.batch import Batch
 from mtesim.validation import agreement
 
@@ -16,7 +16,7 @@ ARCHITECTURAL = ("checked_loads", "checked_stores", "tag_loads", "tag_stores", "
 
 def recorded_rows():
     recorded = agreement.read(agreement.RECORDED)
-    if recorded.versions["gcc"] != building.cross_compiler_version():
+    if recorded.versions["gcc"] != toolchain.gcc_version():
         pytest.skip(
             f"the recorded figures are for workloads built by GCC {recorded.versions['gcc']}"
         )

@@ -59,5 +59,5 @@ def test_conforms(simulate, engine, run, core):
     ("run", "case"), [pytest.param(run, case, id=case) for run in RUNS for case in run.quick_wrong]
 )
 def test_the_quick_engine_fails_only_what_its_qemu_fails_alone(run, case):
-    command = [install.find_qemu(), *launch.QEMU_OPTIONS, run.binary, case]
+    command = [install.QEMU.find(), *launch.QEMU_OPTIONS, run.binary, case]
     assert subprocess.run(command, capture_output=True, text=True).stdout.startswith(f"FAIL {case}")

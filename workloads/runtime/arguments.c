@@ -12,7 +12,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-struct options options = {.machine = "unknown", .engine = "native"};
+struct options options = {.machine = "unknown"};
 
 /* The workload's own parameters, sorted by name. */
 static struct parameter *declared;
@@ -150,10 +150,12 @@ print_usage(void)
            workload.summary);
     describe_all(declared);
     describe_all(common);
-    fputs("  machine  label copied to the output (default unknown)\n"
-          "  engine   label copied to the output (default native)\n"
-          "  ghz      the core's clock; adds cycles_per_op rows\n",
-          stdout);
+    fputs(
+        "  machine  label copied to the output (default unknown)\n"
+        "  engine   label copied to the output (default native, or emulator)\n"
+        "  cpus     run only on these, such as 8 or 4,5,6,7\n"
+        "  ghz      the core's clock; adds cycles_per_op rows\n",
+        stdout);
 }
 
 static const char *
@@ -204,6 +206,8 @@ parse_word(char *word)
         options.machine = read_label(word, text);
     else if (!strcmp(word, "engine"))
         options.engine = read_label(word, text);
+    else if (!strcmp(word, "cpus"))
+        pin_to_cpus(text);
     else if (!strcmp(word, "ghz"))
         options.ghz = read_ghz(text);
     else if (!assign(declared, word, text) && !assign(common, word, text))
@@ -223,12 +227,14 @@ parse_arguments(int argc, char **argv)
     options.ops = ops.value;
     options.reps = reps.value;
     options.seed = seed.value;
+    if (!options.engine)
+        options.engine = cpu_is_emulated() ? "emulator" : "native";
 }
 
 static void
 print_size(uint64_t bytes)
 {
-    size_t i = 0;
+    size_t i = bytes ? 0 : COUNT(units) - 1;
     while (bytes % (UINT64_C(1) << units[i].shift) != 0)
         i++;
     printf("%" PRIu64 "%s", bytes >> units[i].shift, units[i].suffix);

@@ -5,8 +5,6 @@
 
 #include "workload.h"
 
-#define GRANULE_BYTES 16
-#define LINE_BYTES 64
 #define MAX_REPS 1000 /* the range of reps= in arguments.c */
 
 enum status
@@ -48,8 +46,14 @@ fail(enum status status, const char *format, ...);
 void parse_arguments(int argc, char **argv);
 void print_parameters(void);
 
+/* cpu.c */
+void pin_to_cpus(const char *list);
+bool cpu_is_emulated(void);
+
 /* mte.c */
 void set_mte_mode(void);
+
+/* proof.c */
 void prove_memory_is_checked(void);
 
 /* measure.c */

@@ -38,6 +38,12 @@ expect(const char *what, uint64_t actual, uint64_t expected)
              what, actual, expected);
 }
 
+void
+refuse(const char *why)
+{
+    fail(STATUS_USAGE, "%s", why);
+}
+
 int
 main(int argc, char **argv)
 {

@@ -37,6 +37,16 @@ total_ops(void)
     return REHEARSAL_OPS + options.ops * options.reps;
 }
 
+uint64_t
+whole_units(uint64_t ops, uint64_t unit)
+{
+    static int64_t owed;
+    owed += (int64_t)ops;
+    uint64_t units = (uint64_t)(owed + (int64_t)unit / 2) / unit;
+    owed -= (int64_t)(units * unit);
+    return units;
+}
+
 void
 measure(kernel_function *kernel)
 {

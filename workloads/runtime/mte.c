@@ -1,38 +1,23 @@
-/* The tag check mode, tagged memory, and the proof that it is checked. */
+/* The tag check mode, and tagged memory. */
 
 #define _GNU_SOURCE
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "internal.h"
 
-#define TAG_SHIFT 56
 #define BUFFER_TAG UINT64_C(1)
-#define WRONG_TAG UINT64_C(2)
 #define NONZERO_TAGS 0xfffeUL
 #define DCZID_PROHIBITED 0x10
 #define DCZID_LOG2_WORDS 0xf
-#define MAX_BUFFERS 16
-
-static struct
-{
-    char *start;
-    size_t bytes;
-} buffers[MAX_BUFFERS];
-static size_t buffer_count;
-
-static sigjmp_buf after_fault;
 
 /* Linux has no bit for asymmetric mode: asking for both sync and async gives
  * whichever mode this CPU prefers. */
@@ -65,10 +50,13 @@ set_mte_mode(void)
         [MTE_ASYMM] = PR_MTE_TCF_SYNC | PR_MTE_TCF_ASYNC,
     };
     if (!(getauxval(AT_HWCAP2) & HWCAP2_MTE)) {
-        if (options.mode == MTE_OFF)
+        if (options.mode == MTE_OFF && !workload.uses_tags)
             return;
-        fail(STATUS_USAGE, "this CPU or kernel has no MTE (it is missing "
-                           "from HWCAP2), so only mte=off can run");
+        fail(
+            STATUS_USAGE,
+            "this CPU or kernel has no MTE (it is missing from HWCAP2), so %s",
+            workload.uses_tags ? "this workload cannot run"
+                               : "only mte=off can run");
     }
     if (options.mode == MTE_ASYMM)
         require_asymm_preferred();
@@ -77,13 +65,6 @@ set_mte_mode(void)
     if (prctl(PR_SET_TAGGED_ADDR_CTRL, control, 0UL, 0UL, 0UL) != 0)
         fail(STATUS_USAGE, "the kernel refused mte=%s: %s", options.mode_name,
              strerror(errno));
-}
-
-static char *
-with_tag(const char *pointer, uint64_t tag)
-{
-    uintptr_t address = (uintptr_t)pointer & ((UINT64_C(1) << TAG_SHIFT) - 1);
-    return (char *)(address | tag << TAG_SHIFT);
 }
 
 static char *
@@ -123,62 +104,30 @@ map_untagged(size_t bytes)
 void *
 map_checked(size_t bytes)
 {
-    if (buffer_count == MAX_BUFFERS)
-        fail(STATUS_WRONG, "more than %d checked buffers", MAX_BUFFERS);
-    char *start = map(bytes, options.mode == MTE_OFF ? 0 : PROT_MTE);
-    if (options.mode != MTE_OFF) {
+    bool tagged = options.mode != MTE_OFF || workload.uses_tags;
+    char *start = map(bytes, tagged ? PROT_MTE : 0);
+    if (tagged) {
         start = with_tag(start, BUFFER_TAG);
         tag_pages(start, bytes);
-        buffers[buffer_count].start = start;
-        buffers[buffer_count++].bytes = bytes;
     }
+    note_checked(start, bytes);
 #pragma GCC unroll 8
     for (volatile char *at = start; at < start + bytes; at += LINE_BYTES)
         *at = 0;
     return start;
 }
 
-static void
-on_fault(int number, siginfo_t *info, void *context)
+unsigned
+memory_tag(const void *pointer)
 {
-    (void)number;
-    (void)context;
-    siglongjmp(after_fault, info->si_code);
-}
-
-static bool
-mismatch_faults(const char *address)
-{
-    switch (sigsetjmp(after_fault, 1)) {
-    case 0:
-        *(volatile char *)with_tag(address, WRONG_TAG) = 0;
-        /* An asynchronous fault is reported on the next kernel entry. */
-        syscall(SYS_getpid);
-        return false;
-    case SEGV_MTESERR:
-    case SEGV_MTEAERR:
-        return true;
-    default:
-        return false;
-    }
+    __asm__ volatile("ldg %0, [%0]" : "+r"(pointer) : : "memory");
+    return tag_of(pointer);
 }
 
 void
-prove_memory_is_checked(void)
+touch_lines(const void *start, size_t bytes, size_t stride)
 {
-    if (options.mode == MTE_OFF)
-        return;
-    struct sigaction action = {.sa_sigaction = on_fault,
-                               .sa_flags = SA_SIGINFO};
-    struct sigaction previous;
-    sigaction(SIGSEGV, &action, &previous);
-    for (size_t i = 0; i < buffer_count; i++) {
-        if (!mismatch_faults(buffers[i].start) ||
-            !mismatch_faults(buffers[i].start + buffers[i].bytes - 1))
-            fail(STATUS_WRONG,
-                 "a store with the wrong tag raised no tag check fault, so "
-                 "mte=%s is not checking this memory",
-                 options.mode_name);
-    }
-    sigaction(SIGSEGV, &previous, NULL);
+    size_t step = stride > LINE_BYTES ? stride : LINE_BYTES;
+    for (size_t at = 0; at < bytes; at += step)
+        (void)((const volatile char *)start)[at];
 }

@@ -1,10 +1,4 @@
-/*
- * Walks over a checked buffer in random order.
- *
- * A pass visits every element once, and every pass takes the same order. A
- * short run prepares only the steps that it will take and a bounded stretch
- * before them. Walking that stretch leaves the caches as a long run has them.
- */
+/* Passes over a checked buffer of 8-byte words, each in the same order. */
 
 #ifndef WORKLOADS_RUNTIME_WALK_H
 #define WORKLOADS_RUNTIME_WALK_H
@@ -12,24 +6,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A cycle of nodes, each starting with a pointer to the next. */
-struct chain
-{
-    void **start;
-    void **finish; /* total_ops() hops after start */
-};
-
-struct chain make_chain(size_t bytes, size_t node_bytes);
-
-/* Zeroed 8-byte words, and an untagged array that lists them in random order.
- * order[count] repeats order[0]. */
 struct walk
 {
     uint64_t *words;
+    /* Untagged. It lists the words in random order, and then the first again.
+     */
     const uint64_t *order;
     uint64_t count;
     uint64_t pass; /* passes completed */
     uint64_t step; /* steps completed in the current pass */
+};
+
+enum walk_kind
+{
+    WALK_WRITES, /* the words start at zero */
+    WALK_READS,  /* each word holds the number of its step */
 };
 
 /* Takes steps first..end-1 of one pass. */
@@ -37,6 +28,30 @@ typedef void walk_function(uint64_t *words, const uint64_t *order,
                            uint64_t first, uint64_t end, uint64_t pass);
 
 /* Sets up a walk, measures `steps` over it, and returns where it stopped. */
-struct walk measure_walk(size_t bytes, walk_function *steps);
+struct walk measure_walk(size_t bytes, enum walk_kind kind,
+                         walk_function *steps);
+
+/* The same in order of address, with no `order` and a spare word at the end.
+ */
+struct walk measure_sweep(size_t bytes, enum walk_kind kind,
+                          walk_function *steps);
+
+/* The sums, over all steps taken, of their numbers and of their passes'. */
+uint64_t sum_of_steps(struct walk taken);
+uint64_t sum_of_passes(struct walk taken);
+
+/* How many of a pass's steps have been taken at least once. */
+static inline uint64_t
+steps_taken(struct walk taken)
+{
+    return taken.pass > 0 ? taken.count : taken.step;
+}
+
+/* The last pass to take a step. */
+static inline uint64_t
+last_pass(struct walk taken, uint64_t step)
+{
+    return step < taken.step ? taken.pass : taken.pass - 1;
+}
 
 #endif

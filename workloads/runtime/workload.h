@@ -13,6 +13,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define GRANULE_BYTES 16
+#define LINE_BYTES 64
+#define PAGE_BYTES 4096
+
+/* Three times the lines of an 8 MiB cache: what a warm-up need touch. */
+#define WARM_LINES (UINT64_C(3) * 8 * 1024 * 1024 / LINE_BYTES)
+
 struct workload
 {
     const char *file;
@@ -20,6 +27,8 @@ struct workload
     int optimisation;       /* the -O level that the build gives this file */
     uint64_t ops;           /* the default length of a region */
     uint64_t simulated_ops; /* a length that a simulator can afford */
+    int uses_tags; /* 1: made of tag instructions, so tagged in every mode */
+    int tags_heap; /* 1: mte= also sets the C library's heap tagging */
 };
 
 enum parameter_kind
@@ -69,8 +78,29 @@ bool chosen(const struct parameter *choice, const char *text);
  * runtime proves after the run that it is checked. */
 void *map_checked(size_t bytes);
 
+/* Has the runtime prove the same of a block from malloc, which must stay. */
+void note_checked(void *block, size_t bytes);
+
 /* Zeroed memory that is never tagged. Nothing has touched it yet. */
 void *map_untagged(size_t bytes);
+
+/* Loads a byte from each line that steps of `stride` bytes would visit. */
+void touch_lines(const void *start, size_t bytes, size_t stride);
+
+static inline unsigned
+tag_of(const void *pointer)
+{
+    return (uintptr_t)pointer >> 56 & 0xf;
+}
+
+static inline void *
+with_tag(const void *pointer, uint64_t tag)
+{
+    return (void *)((uintptr_t)pointer << 8 >> 8 | tag << 56);
+}
+
+/* The tag of the memory at `pointer`. The CPU must have MTE. */
+unsigned memory_tag(const void *pointer);
 
 /* Performs the next `ops` operations, carrying on from the previous call. */
 typedef void kernel_function(uint64_t ops);
@@ -78,10 +108,17 @@ typedef void kernel_function(uint64_t ops);
 /* Runs `kernel` briefly to fetch its code, then once in each rep's region. */
 void measure(kernel_function *kernel);
 
+/* For a kernel that can only stop every `unit` operations: how many units to
+ * perform. What is rounded off is carried to the next call. */
+uint64_t whole_units(uint64_t ops, uint64_t unit);
+
 /* How many operations measure() asks for in all. */
 uint64_t total_ops(void);
 
 /* Ends the run with status 1 and no rows unless the two are equal. */
 void expect(const char *what, uint64_t actual, uint64_t expected);
+
+/* Ends the run with status 2, for parameters that do not go together. */
+_Noreturn void refuse(const char *why);
 
 #endif

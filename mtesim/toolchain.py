@@ -1,0 +1,15 @@
+"""The compilers of guest programs."""
+
+import os
+import subprocess
+
+from mtesim.conda import Tool
+
+GCC = "aarch64-linux-gnu-gcc"
+CLANG = os.environ.get("CLANG") or "clang-19"
+# Pinned, because the code that it makes and the runtime that it needs both vary with its version.
+WASM2C = Tool("wasm2c", "wabt", "1.0.40", "wasm2c", "60 MB")
+
+
+def gcc_version() -> str:
+    return subprocess.check_output([GCC, "-dumpfullversion"], text=True).strip()

@@ -1,0 +1,31 @@
+"""Short runs of every workload."""
+
+import itertools
+
+from mtesim import workloads
+
+_SMALL = {
+    "size": "4KiB",
+    "dataset": "mini",
+    "length": "50",
+    "threads": "2",
+    "offset": "4KiB",
+    "states": "20",
+}
+
+
+def small(name):
+    """Words that keep a workload's set-up short."""
+    keys = [parameter.name for parameter in workloads.load(name).parameters]
+    sizes = _SMALL | ({"size": "64KiB"} if name == "tag-traffic" else {})
+    return [f"{key}={sizes[key]}" for key in keys if key in sizes]
+
+
+def every_choice(name):
+    """Those words, with each combination of its choices."""
+    choices = [
+        [f"{parameter.name}={choice}" for choice in parameter.allowed.split("|")]
+        for parameter in workloads.load(name).parameters
+        if parameter.kind == "choice" and parameter.name not in _SMALL
+    ]
+    return [[*small(name), *chosen] for chosen in itertools.product(*choices)]

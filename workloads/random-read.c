@@ -1,0 +1,32 @@
+/*
+ * The independent reads that Noh et al., "ARM MTE Performance in Practice",
+ * run beside the tests of their Figure 10. It was built at -O0.
+ */
+
+#include "runtime/walk.h"
+#include "runtime/workload.h"
+
+WORKLOAD(.summary = "Independent loads from every word, in random order",
+         .optimisation = 0, .ops = 16777216, .simulated_ops = 20000);
+
+SIZE(size, "16MiB", "1KiB..4GiB", "bytes read; the order takes as many");
+
+static uint64_t total;
+
+static void
+read_words(uint64_t *words, const uint64_t *order, uint64_t first,
+           uint64_t end, uint64_t pass)
+{
+    (void)pass;
+    uint64_t sum = total;
+    for (uint64_t step = first; step < end; step++)
+        sum += words[order[step]];
+    total = sum;
+}
+
+void
+run_workload(void)
+{
+    struct walk walk = measure_walk(size.value, WALK_READS, read_words);
+    expect("the sum", total, sum_of_steps(walk));
+}
