@@ -1,19 +1,22 @@
 """Simulating the points that were measured on silicon."""
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from mtesim import machines, runs
+from mtesim import machines, runs, workloads
 from mtesim.batch import Batch
 from mtesim.errors import UsageError, unknown
+from mtesim.results import Result
 from mtesim.validation import measurements
 
 FILE_NAME = "simulated.csv"
+_WRITE_EVERY_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Point:
     params: str
     ghz: float
     mte: str
+    compiler: str
 
     @property
     def machine(self) -> str:
@@ -41,7 +45,8 @@ class Point:
 
     @property
     def name(self) -> str:
-        return f"{self.machine} {self.workload} {self.params} {self.ghz:g}GHz {self.mte}"
+        experiment = f"{self.machine} {self.workload} {self.params}"
+        return f"{experiment} {self.ghz:g}GHz {self.compiler} {self.mte}"
 
     def run(self) -> runs.Run:
         return runs.Run(
@@ -50,6 +55,7 @@ class Point:
             machine_file=self.machine_file,
             overrides={"core.ghz": str(self.ghz)},
             mte=self.mte,
+            compiler=self.compiler,
         )
 
 
@@ -72,20 +78,35 @@ def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
     for row in hardware.to_dict("records"):
         file = files.get(row["machine"], row["machine"])
         ghz = machines.load(file).number("core.ghz") if math.isnan(row["ghz"]) else row["ghz"]
-        for mode in ("off", row["mte"]):
-            chosen.add(Point(file, row["workload"], row["params"], ghz, mode))
+        compiler = row["compiler"] or workloads.COMPILERS[0]
+        baseline = ["off"] if workloads.load(row["workload"]).has_baseline else []
+        for mode in (*baseline, row["mte"]):
+            chosen.add(Point(file, row["workload"], row["params"], ghz, mode, compiler))
     return sorted(chosen)
 
 
 def record(batch: Batch, todo: Sequence[Point], path: Path) -> int:
-    """Run the points' batch, and rewrite their CSV as each finishes. Return how many did."""
+    """Run the points' batch, and keep their CSV up to date. Return how many rows it has."""
     with suppress(OSError):  # The batch says why a folder cannot be written.
         path.unlink()
     by_name = {point.name: point for point in todo}
-    rows: dict[Point, dict[str, object]] = {}
-    for name, result in batch:
-        point = by_name[name]
-        rows[point] = {
+    done: dict[Point, Result] = {}
+    due = 0.0
+    try:
+        for name, result in batch:
+            done[by_name[name]] = result
+            if time.monotonic() >= due:
+                _write(path, done)
+                due = time.monotonic() + _WRITE_EVERY_SECONDS
+    finally:
+        rows = _write(path, done)
+    return rows
+
+
+def _write(path: Path, done: Mapping[Point, Result]) -> int:
+    """Leave out a point whose baseline has yet to finish, so that the file always compares."""
+    rows = [
+        {
             "machine": point.machine,
             "workload": point.workload,
             "params": point.params,
@@ -94,6 +115,11 @@ def record(batch: Batch, todo: Sequence[Point], path: Path) -> int:
             "value": round(result.cycles_per_op or 0, 5),
             "engine": result.engine,
             "ghz": point.ghz,
+            "compiler": point.compiler,
         }
-        measurements.write(path, (rows[key] for key in sorted(rows)))
+        for point, result in sorted(done.items())
+        if replace(point, mte="off") in done or not workloads.load(point.workload).has_baseline
+    ]
+    if rows:
+        measurements.write(path, rows)
     return len(rows)
