@@ -97,9 +97,10 @@ def _figure(workload: str, sweeps: dict[_Sweep, list[Pair]], reference: str) -> 
         math.ceil(len(panels) / columns) * pitch,
         list(_legend(pairs, shapes, dashes, reference)),
     )
-    sizes = sorted(set(map(_size, pairs)))
     for index, (sweep, chosen) in enumerate(panels.items()):
         row, column = divmod(index, columns)
+        alike = (group for other, group in panels.items() if other.others == sweep.others)
+        sizes = sorted({_size(pair) for group in alike for pair in group})
         by_metric = digest.grouped(chosen, lambda pair: pair.reference.metric)
         present = [metric for metric in metrics if metric in by_metric]
         for metric in present:
