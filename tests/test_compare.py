@@ -1,6 +1,5 @@
 """compare: matching, scores, the report and the exit status."""
 
-import dataclasses
 import json
 import shutil
 import subprocess
@@ -8,12 +7,12 @@ import sys
 
 import pytest
 
-from mtesim import workloads
 from mtesim.errors import UsageError
 from mtesim.paths import ROOT
 from mtesim.validation import compare, measurements, plot, points, scoring
 
 SCRIPT = ROOT / "validation" / "compare.py"
+NO_BASELINE = {"workload": "tag-rate", "params": "op=stg"}
 
 
 def row(value, mte="sync", metric="slowdown", n=1, **columns):
@@ -93,24 +92,16 @@ def test_each_source_meets_the_run_at_its_own_clock(score):
     assert [pair.error_pct for pair in result.pairs] == [0, 0, 0, 0]
 
 
-@pytest.fixture
-def no_baseline(monkeypatch):
-    """The columns that name a bundled workload, which here is said to have no baseline."""
-    workload = dataclasses.replace(workloads.load("store-loop"), has_baseline=False)
-    monkeypatch.setattr(workloads, "load", lambda name: workload)
-    return {"workload": workload.name, "params": ""}
-
-
-def test_a_workload_with_no_baseline_is_compared_by_its_times(score, no_baseline):
-    model = [cycles(22, "sync", ghz=2, **no_baseline), cycles(1, "off", ghz=2, **no_baseline)]
-    result = score(model, [ns(10, "sync", **no_baseline)])
+def test_a_workload_with_no_baseline_is_compared_by_its_times(score):
+    model = [cycles(22, "sync", ghz=2, **NO_BASELINE), cycles(1, "off", ghz=2, **NO_BASELINE)]
+    result = score(model, [ns(10, "sync", **NO_BASELINE)])
     assert [(pair.predicted, pair.is_slowdown) for pair in result.pairs] == [(11, False)]
     assert (result.holdout.slowdowns, result.holdout.baselines) == (0, 1)
     assert result.holdout.baseline_mean_abs_error_pct == pytest.approx(10)
 
 
-def test_a_time_is_never_compared_with_a_slowdown(score, no_baseline):
-    result = score([row(1), ns(2, "sync", ghz=2, **no_baseline)], [row(1), row(2, **no_baseline)])
+def test_a_time_is_never_compared_with_a_slowdown(score):
+    result = score([row(1), ns(2, "sync", ghz=2, **NO_BASELINE)], [row(1), row(2, **NO_BASELINE)])
     assert [item.why for item in result.unmatched] == ["a time cannot be compared with a slowdown"]
 
 

@@ -34,6 +34,7 @@ def has_baseline(workload: str) -> bool:
     return workload not in _bundled() or workloads.load(workload).has_baseline
 
 
+@functools.lru_cache(maxsize=1 << 17)  # a simulated file and its hardware share most of theirs
 def canonical_params(workload: str, text: str) -> str:
     """One spelling for each experiment: sorted keys, tidy numbers, and our workloads' defaults."""
     words = (text if _PLAIN.fullmatch(text) else _tighten(text)).lower().split()
@@ -56,7 +57,7 @@ def _tighten(text: str) -> str:
     return _SEPARATOR.sub(" ", _LOOSE_SPACE.sub("", spaced))
 
 
-@functools.lru_cache(maxsize=1 << 16)
+@functools.lru_cache(maxsize=4096)
 def _canonical_word(word: str) -> tuple[str, str]:
     """The key of `key=value`, and the whole word as we spell it."""
     key, _, value = word.partition("=")
