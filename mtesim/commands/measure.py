@@ -37,6 +37,7 @@ def main(argv: Sequence[str]) -> int:
         except links.LinkError as error:
             raise UsageError(f"cannot reach {link.name}: {error}") from None
         _build({PROBE, *(experiment.binary for experiment in experiments)})
+        earlier = len(file.rows)
         try:
             with device.scratch(_folder_name(args.output), args.device_dir):
                 found = survey.take(device, shell)
@@ -47,8 +48,8 @@ def main(argv: Sequence[str]) -> int:
                 f"the link to {link.name} failed: {error}; the same command will carry on"
             ) from None
         finally:
-            if file.rows:
-                print(f"mtesim: {args.output} has {len(file.rows)} rows", file=sys.stderr)
+            if added := len(file.rows) - earlier:
+                print(f"mtesim: added {added} rows to {args.output}", file=sys.stderr)
     return 0
 
 

@@ -12,6 +12,9 @@ from mtesim.paths import HARDWARE
 from mtesim.validation import measurements
 from mtesim.workloads import COMPILERS, Workload
 
+_MAX_OPS = 10**12
+_LIVE_BYTES = 256 << 20
+_BLOCK_OVERHEAD_BYTES = 32
 _NOT_WORDS = {
     "reps": "use the option --repeats",
     "cpus": "use the option --cpus",
@@ -45,6 +48,14 @@ class Experiment:
     @property
     def threads(self) -> int:
         return int(self.params.get("threads", 1))
+
+    @property
+    def max_ops(self) -> int:
+        """One phase of malloc-free keeps every block, so its length is limited by memory."""
+        if self.workload.name != "malloc-free" or self.params["phase"] == "both":
+            return _MAX_OPS
+        size = workloads.parse_size(self.params["size"]) or 0
+        return _LIVE_BYTES // (size + _BLOCK_OVERHEAD_BYTES)
 
     def __str__(self) -> str:
         compiler = [] if self.compiler == COMPILERS[0] else [f"({self.compiler})"]

@@ -77,7 +77,10 @@ class Session:
         for line in left_out:
             _say(f"mtesim: {line}")
 
-        have = {(r["workload"], r["params"], r["compiler"], r["mte"]) for r in self._earlier()}
+        have = {
+            (row["workload"], " ".join(row["params"].split()), row["compiler"], row["mte"])
+            for row in self._earlier()
+        }
         todo = [
             replace(experiment, modes=modes)
             for experiment in possible

@@ -11,7 +11,6 @@ from mtesim.measure.device import PROBE, Device, RunError
 from mtesim.measure.plan import Experiment
 from mtesim.measure.survey import CPU_FOLDER, fields
 
-_MAX_OPS = 10**12
 _MAX_GROWTH = 1000
 _MAX_WARM_MS = 100
 
@@ -79,12 +78,13 @@ class Timer:
     def _choose_ops(self, experiment: Experiment, mode: str) -> int:
         """Lengthen a trial until it is a tenth of the target, and scale from there."""
         ops, target = experiment.workload.simulated_ops, self.seconds * 1e9
+        most = experiment.max_ops
         while True:
             text = self.device.execute((experiment.binary, self._words(experiment, mode, ops)))
             ns = _result(text)[0] * ops
-            if ns >= target / 10 or ops == _MAX_OPS:
-                return min(math.ceil(ops * max(1, target / max(ns, 1))), _MAX_OPS)
-            ops = min(math.ceil(ops * min(_MAX_GROWTH, target / 5 / max(ns, 1))), _MAX_OPS)
+            if ns >= target / 10 or ops >= most:
+                return min(math.ceil(ops * max(1, target / max(ns, 1))), most)
+            ops = min(math.ceil(ops * min(_MAX_GROWTH, target / 5 / max(ns, 1))), most)
 
     def _sample(self, experiment: Experiment, mode: str, ops: int, rep: int) -> Sample:
         cpu = self.cpus[0]

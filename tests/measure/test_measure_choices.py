@@ -97,6 +97,12 @@ def test_modes_that_a_machine_lacks_are_left_out(tmp_path, capsys):
         session(tmp_path / "other.csv", described(), [], 0, modes=("asymm",))
 
 
+def test_a_trial_does_not_lengthen_malloc_past_its_memory():
+    experiment = plan.one(workloads.load("malloc-free"), ["phase=malloc", "size=4KiB"], None, [])
+    group = Timer(Scripted([3, 3]), [8], repeats=1, seconds=0.2).measure(experiment)
+    assert 200 << 20 < group.ops * 4096 <= 256 << 20
+
+
 def test_the_fastest_cpus_are_the_default_and_types_do_not_mix():
     assert described().choose_cpus([]) == [8]
     assert described(PIXEL[7::-1]).choose_cpus([]) == [3, 2, 1, 0]
