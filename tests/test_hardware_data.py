@@ -36,14 +36,14 @@ def test_every_row_has_a_clock_and_a_credited_source(table):
 
 def test_only_figures_that_were_published_once_lack_a_spread(table):
     lacking = table[table.spread_low.isna() | table.spread_high.isna()]
-    assert set(lacking.source) == {"noh-figure10", "noh-tagging"}
+    assert set(lacking.source) == {"noh-figure10", "noh-tagging", "noh-text"}
 
 
 def test_every_experiment_has_one_baseline_and_some_slowdowns(table):
     assert not table.duplicated([*EXPERIMENT, "source", "mte"]).any()
     table = table[table.workload.map(lambda name: workloads.load(name).has_baseline)]
     assert ((table.mte == "off") == (table.metric != "slowdown")).all()
-    table = table[table.source != "noh-figure10"]
+    table = table[~table.source.isin(["noh-figure10", "noh-text"])]
     for _, rows in table.groupby([*EXPERIMENT, "source", "ghz", "suite"], observed=True):
         assert {"off"} < set(rows.mte)
 
@@ -75,5 +75,5 @@ def test_ampereone_has_no_async_rows(table):
 def test_the_x3_store_loop_takes_the_longer_of_the_check_and_the_adds(table):
     loop = table[(table.machine == "pixel8-x3") & (table.workload == "store-loop")]
     for adds in (0, 1, 2, 4, 8, 16):
-        baseline, slowdown = loop[loop.params.str.startswith(f"adds={adds} ")].value
+        baseline, slowdown = loop[loop.params.str.startswith(f"adds={adds} barrier=none")].value
         assert baseline * slowdown == pytest.approx(max(7.3, adds), rel=0.05)

@@ -13,9 +13,8 @@ SIZE(size, "16MiB", "1KiB..4GiB", "bytes written; the order takes as many");
 
 static void
 link_words(uint64_t *words, const uint64_t *order, uint64_t first,
-           uint64_t end, uint64_t pass)
+           uint64_t end)
 {
-    (void)pass;
     for (uint64_t step = first; step < end; step++)
         words[order[step]] = (uintptr_t)&words[order[step + 1]];
 }

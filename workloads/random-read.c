@@ -15,9 +15,8 @@ static uint64_t total;
 
 static void
 read_words(uint64_t *words, const uint64_t *order, uint64_t first,
-           uint64_t end, uint64_t pass)
+           uint64_t end)
 {
-    (void)pass;
     uint64_t sum = total;
     for (uint64_t step = first; step < end; step++)
         sum += words[order[step]];

@@ -14,10 +14,10 @@ SIZE(size, "16MiB", "1KiB..4GiB", "bytes written; the order takes as many");
 
 static void
 write_words(uint64_t *words, const uint64_t *order, uint64_t first,
-            uint64_t end, uint64_t pass)
+            uint64_t end)
 {
     for (uint64_t step = first; step < end; step++)
-        words[order[step]] = step + pass;
+        words[order[step]] = step;
 }
 
 void
@@ -25,6 +25,5 @@ run_workload(void)
 {
     struct walk walk = measure_walk(size.value, WALK_WRITES, write_words);
     for (uint64_t step = 0; step < steps_taken(walk); step++)
-        expect("a word", walk.words[walk.order[step]],
-               step + last_pass(walk, step));
+        expect("a word", walk.words[walk.order[step]], step);
 }

@@ -17,9 +17,9 @@ static uint64_t total;
 
 static void
 read_words(uint64_t *words, const uint64_t *order, uint64_t first,
-           uint64_t end, uint64_t pass)
+           uint64_t end)
 {
-    (void)order, (void)pass;
+    (void)order;
     uint64_t sum = total;
     for (uint64_t step = first; step < end; step++)
         sum += words[step];
@@ -28,20 +28,20 @@ read_words(uint64_t *words, const uint64_t *order, uint64_t first,
 
 static void
 write_words(uint64_t *words, const uint64_t *order, uint64_t first,
-            uint64_t end, uint64_t pass)
+            uint64_t end)
 {
     (void)order;
     for (uint64_t step = first; step < end; step++)
-        words[step] = step + pass;
+        words[step] = step;
 }
 
 static void
 carry_words(uint64_t *words, const uint64_t *order, uint64_t first,
-            uint64_t end, uint64_t pass)
+            uint64_t end)
 {
     (void)order;
     for (uint64_t step = first; step < end; step++)
-        words[step + 1] = words[step] + pass + 1;
+        words[step + 1] = words[step] + step;
 }
 
 void
@@ -55,9 +55,7 @@ run_workload(void)
     bool carries = chosen(&access, "carry");
     struct walk walk = measure_sweep(size.value, WALK_WRITES,
                                      carries ? carry_words : write_words);
-    for (uint64_t step = 0; step < steps_taken(walk); step++) {
-        uint64_t pass = last_pass(walk, step);
+    for (uint64_t step = 0; step < steps_taken(walk); step++)
         expect("a word", walk.words[step + carries],
-               carries ? (step + 1) * (pass + 1) : step + pass);
-    }
+               carries ? step * (step + 1) / 2 : step);
 }

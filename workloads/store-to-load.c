@@ -14,17 +14,15 @@ WORKLOAD(.summary =
 SIZE(size, "16MiB", "1KiB..4GiB", "bytes written; the order takes as many");
 
 static void
-carry_sum(uint64_t *words, const uint64_t *order, uint64_t first, uint64_t end,
-          uint64_t pass)
+carry_sum(uint64_t *words, const uint64_t *order, uint64_t first, uint64_t end)
 {
     for (uint64_t step = first; step < end; step++)
-        words[order[step + 1]] = words[order[step]] + step + pass;
+        words[order[step + 1]] = words[order[step]] + step;
 }
 
 void
 run_workload(void)
 {
     struct walk walk = measure_walk(size.value, WALK_WRITES, carry_sum);
-    expect("the sum", walk.words[walk.order[walk.step]],
-           sum_of_steps(walk) + sum_of_passes(walk));
+    expect("the sum", walk.words[walk.order[walk.step]], sum_of_steps(walk));
 }

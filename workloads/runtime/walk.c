@@ -18,8 +18,7 @@ advance_walk(uint64_t ops)
     while (ops > 0) {
         uint64_t left = walk.count - walk.step;
         uint64_t steps = ops < left ? ops : left;
-        take_steps(walk.words, walk.order, walk.step, walk.step + steps,
-                   walk.pass);
+        take_steps(walk.words, walk.order, walk.step, walk.step + steps);
         ops -= steps;
         walk.step += steps;
         if (walk.step == walk.count) {
@@ -89,10 +88,4 @@ uint64_t
 sum_of_steps(struct walk taken)
 {
     return taken.pass * sum_below(taken.count) + sum_below(taken.step);
-}
-
-uint64_t
-sum_of_passes(struct walk taken)
-{
-    return taken.count * sum_below(taken.pass) + taken.step * taken.pass;
 }

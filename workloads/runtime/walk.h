@@ -25,7 +25,7 @@ enum walk_kind
 
 /* Takes steps first..end-1 of one pass. */
 typedef void walk_function(uint64_t *words, const uint64_t *order,
-                           uint64_t first, uint64_t end, uint64_t pass);
+                           uint64_t first, uint64_t end);
 
 /* Sets up a walk, measures `steps` over it, and returns where it stopped. */
 struct walk measure_walk(size_t bytes, enum walk_kind kind,
@@ -36,22 +36,14 @@ struct walk measure_walk(size_t bytes, enum walk_kind kind,
 struct walk measure_sweep(size_t bytes, enum walk_kind kind,
                           walk_function *steps);
 
-/* The sums, over all steps taken, of their numbers and of their passes'. */
+/* The sum of the numbers of all the steps taken. */
 uint64_t sum_of_steps(struct walk taken);
-uint64_t sum_of_passes(struct walk taken);
 
 /* How many of a pass's steps have been taken at least once. */
 static inline uint64_t
 steps_taken(struct walk taken)
 {
     return taken.pass > 0 ? taken.count : taken.step;
-}
-
-/* The last pass to take a step. */
-static inline uint64_t
-last_pass(struct walk taken, uint64_t step)
-{
-    return step < taken.step ? taken.pass : taken.pass - 1;
 }
 
 #endif
