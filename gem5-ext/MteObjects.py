@@ -6,7 +6,7 @@ from m5.objects.ArmMMU import ArmMMU
 from m5.objects.ArmSeWorkload import ArmEmuLinux
 from m5.objects.BaseAtomicSimpleCPU import BaseAtomicSimpleCPU
 from m5.objects.BaseO3CPU import BaseO3CPU
-from m5.params import Param, RequestPort, ResponsePort, VectorParam
+from m5.params import NULL, Param, RequestPort, ResponsePort, VectorParam
 from m5.proxy import Parent
 from m5.SimObject import PyBindMethod, SimObject
 
@@ -40,17 +40,34 @@ class MteLinux(ArmEmuLinux):
     type = "MteLinux"
     cxx_header = "os/linux.hh"
     cxx_class = "gem5::mte::Linux"
-    cxx_exports = [PyBindMethod("ending"), PyBindMethod("pagesTagged")]
+    cxx_exports = [
+        PyBindMethod("ending"),
+        PyBindMethod("pagesTagged"),
+        PyBindMethod("obstacle"),
+        PyBindMethod("checkpoint"),
+    ]
 
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
     seed = Param.UInt64(1, "Seeds IRG and getrandom")
     stdout_fd = Param.Int(1, "The host descriptor for the guest's standard output")
     stdin_log = Param.String("", "A file to which standard input is copied as it is read")
+    checkpointing = Param.Bool(False, "Hold output back, and stop rather than touch the host")
 
     @classmethod
     def _is_compatible_with(cls, obj: object) -> bool:
         """Leave `SEWorkload.init_compatible` to find gem5's own class."""
         return False
+
+
+class MteCacheWarmer(SimObject):
+    type = "MteCacheWarmer"
+    cxx_header = "core/cache_warmer.hh"
+    cxx_class = "gem5::mte::CacheWarmer"
+
+    system = Param.System(Parent.any, "The system whose caches these are")
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    recording = Param.Bool(False, "Log accesses for a checkpoint. There must be no caches")
+    reach = Param.MemorySize("0B", "A restore replays the accesses to this much memory")
 
 
 class MteDecoder(ArmDecoder):
@@ -80,6 +97,7 @@ class MteAtomicCPU(BaseAtomicSimpleCPU, MteCPU):
     mmu = MteMMU()
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
     tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")
+    warmer = Param.MteCacheWarmer(NULL, "Where checkpoints are in use")
 
 
 class MteO3CPU(BaseO3CPU, MteCPU):

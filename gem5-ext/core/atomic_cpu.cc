@@ -5,8 +5,11 @@ namespace gem5::mte
 
 AtomicCPU::AtomicCPU(const MteAtomicCPUParams &params)
     : AtomicSimpleCPU(params), core(*params.mte, params),
-      controller(*params.tag_controller)
-{}
+      controller(*params.tag_controller), warmer(params.warmer)
+{
+    if (warmer)
+        warmer->attach(*this);
+}
 
 void
 AtomicCPU::regProbeListeners()
@@ -28,6 +31,8 @@ AtomicCPU::retired(const Retired &retired)
 Tick
 AtomicCPU::sendPacket(RequestPort &port, const PacketPtr &pkt)
 {
+    if (warmer && warmer->recording && warmer->record(cpuId(), *pkt))
+        return 0;
     const Tick latency = AtomicSimpleCPU::sendPacket(port, pkt);
     if (&port == &dcachePort && controller.usedAbsentData(*pkt))
         controller.fetchAbsentData(pkt->getAddr(), [] {});

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/cache_warmer.hh"
 #include "cpu/simple/atomic.hh"
 #include "isa/core.hh"
 #include "mem/tag_controller.hh"
@@ -19,6 +20,12 @@ class AtomicCPU : public AtomicSimpleCPU
 
     void regProbeListeners() override;
 
+    /** Make an access that no instruction asked for. */
+    void send(Packet &pkt)
+    {
+        sendPacket(pkt.req->isInstFetch() ? icachePort : dcachePort, &pkt);
+    }
+
   protected:
     Tick sendPacket(RequestPort &port, const PacketPtr &pkt) override;
 
@@ -29,6 +36,7 @@ class AtomicCPU : public AtomicSimpleCPU
 
     Core core;
     TagController &controller;
+    CacheWarmer *const warmer;
     std::unique_ptr<ProbeListener> listener;
 };
 

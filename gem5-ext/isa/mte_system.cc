@@ -59,6 +59,18 @@ MteSystem::resetStats()
 }
 
 void
+MteSystem::serialize(CheckpointOut &cp) const
+{
+    SERIALIZE_SCALAR(_instructions);
+}
+
+void
+MteSystem::unserialize(CheckpointIn &cp)
+{
+    UNSERIALIZE_SCALAR(_instructions);
+}
+
+void
 MteSystem::pause()
 {
     exitSimLoop("region boundary");

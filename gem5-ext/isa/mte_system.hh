@@ -69,6 +69,11 @@ class MteSystem : public SimObject
 
     void resetStats() override;
 
+    /** Tags go with their frames and contexts with their threads: see Kernel.
+     */
+    void serialize(CheckpointOut &cp) const override;
+    void unserialize(CheckpointIn &cp) override;
+
     const model::Settings settings;
     model::Counters counters;
     model::TagMemory tags;

@@ -16,6 +16,8 @@ enum RequestFlag : Request::FlagsType
     TagsOnlyAccess = 0x20,
     /** Moreover it overwrites every tag of its line. */
     ReplacesTags = 0x40,
+    /** The access stores tags, with or without data. */
+    WritesTags = 0x80,
 };
 
 constexpr Request::FlagsType

@@ -103,7 +103,7 @@ TagStore::TagStore(const model::TagInstruction &inst, const Encoding &encoding)
     }
     model::Access access{AccessKind::TagStore};
     access.tagOp = inst.op;
-    requestFlags.set(flagsFor(purposeOf(access)));
+    requestFlags.set(flagsFor(purposeOf(access)) | WritesTags);
 }
 
 Fault

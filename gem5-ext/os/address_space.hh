@@ -41,6 +41,12 @@ struct Mapping
     Addr toOffset = 0;
 
     bool operator==(const Mapping &other) const;
+
+    void transfer(Archive &archive)
+    {
+        fatal_if(file, "A mapping of a file cannot be saved.");
+        archive(protection, tagged, taggable, mayWrite, shared, toOffset);
+    }
 };
 
 /** The mappings of a process, and its demand-filled page table. */
@@ -99,11 +105,19 @@ class AddressSpace
     /** How many frames have ever been given tags. */
     std::uint64_t pagesTagged() const { return _pagesTagged; }
 
+    /** gem5's process saves the page table. */
+    void transfer(Archive &archive)
+    {
+        archive(areas, resident, stack, _pagesTagged);
+    }
+
   private:
     struct Area
     {
         Addr end;
         Mapping mapping;
+
+        void transfer(Archive &archive) { archive(end, mapping); }
     };
 
     using Areas = std::map<Addr, Area>;

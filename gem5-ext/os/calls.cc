@@ -4,6 +4,7 @@
 
 #include "arch/arm/regs/int.hh"
 #include "isa/debug_flags.hh"
+#include "os/host_ties.hh"
 
 namespace gem5::mte
 {
@@ -34,8 +35,18 @@ dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc)
     for (unsigned i = 0; i < call.args.size(); ++i)
         call.args[i] = tc.getReg(ArmISA::intRegClass[i]);
 
+    const auto handler = calls.find(number);
+    if (kernel.params.checkpointing) {
+        const std::string tie =
+            handler == calls.end()
+                ? csprintf("it makes system call %d", number)
+                : tieToHost(call, handler->second.name);
+        if (!tie.empty())
+            return kernel.refuse(thread, tie);
+    }
+
     Result result = -ENOSYS;
-    if (const auto handler = calls.find(number); handler != calls.end()) {
+    if (handler != calls.end()) {
         result = handler->second.run(call);
         DPRINTFS(MteLinux, &kernel.process,
                  "Thread %d: %s(%#x, %#x, %#x, %#x) = %s\n", thread.id.tid,

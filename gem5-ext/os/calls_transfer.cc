@@ -94,6 +94,10 @@ send(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
         call.user.read(buffer.base, data.data() + done, buffer.size);
         done += buffer.size;
     }
+    if (call.kernel.params.checkpointing && call.integer(0) <= STDERR_FILENO) {
+        call.kernel.heldOutput.emplace_back(call.integer(0), data);
+        return done;
+    }
     const ssize_t count = transfer.offset
                               ? pwrite(fd, data.data(), done, *transfer.offset)
                               : write(fd, data.data(), done);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "isa/archive.hh"
 #include "isa/mte_system.hh"
 #include "mem/port_proxy.hh"
 #include "sim/se_workload.hh"
@@ -44,14 +45,19 @@ class Frames
     /** One frame is kept back, so that running out can be dealt with. */
     void releaseReserve() { reserve = 0; }
 
+    /** Every frame that has been handed out lies below this. */
+    Addr used() const { return pool.memSize() - pool.freeMemSize(); }
+
+    /** With their data and tags. No cache may hold a dirty line. */
+    void transfer(Archive &archive, System &system);
+
     const PortProxy &memory;
 
   private:
     std::optional<Addr> fresh()
     {
         // gem5 stops the simulation rather than hand out its last page.
-        const Addr used = pool.memSize() - pool.freeMemSize();
-        if (used + reserve + 2 * model::PageBytes > end)
+        if (used() + reserve + 2 * model::PageBytes > end)
             return std::nullopt;
         return pool.allocPhysPages(1);
     }

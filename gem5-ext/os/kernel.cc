@@ -1,5 +1,8 @@
 #include "os/kernel.hh"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
 
 #include "arch/arm/regs/int.hh"
@@ -8,6 +11,7 @@
 #include "os/program_image.hh"
 #include "os/signal_frame.hh"
 #include "sim/core.hh"
+#include "sim/fd_array.hh"
 #include "sim/mem_state.hh"
 #include "sim/sim_exit.hh"
 
@@ -27,7 +31,7 @@ constexpr std::array<std::uint32_t, 4> Code{
 constexpr Addr ParkingOffset = 2 * abi::InstructionBytes;
 
 Ending
-killed(Addr pc, const char *reason)
+killed(Addr pc, const std::string &reason)
 {
     return {128 + SIGKILL, Signal{SIGKILL, SI_KERNEL}, pc, reason};
 }
@@ -55,8 +59,43 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
             },
             "timer tick");
     }
+    process.fds->setFDEntry(1, std::make_shared<FileFDEntry>(
+                                   params.stdout_fd, O_WRONLY, "stdout", 0));
+}
+
+void
+Kernel::boot()
+{
+    scheduler.boot();
     christen(scheduler.threads.front());
     adoptProgram(*this);
+}
+
+void
+Kernel::transfer(Archive &archive)
+{
+    frames.transfer(archive, *process.system);
+    space.transfer(archive);
+    scheduler.transfer(archive);
+    signals.transfer(archive);
+    archive(heap, heldOutput, threadsCreated, randomsUsed);
+    for (Event &tick : timerTicks)
+        archive.event(tick, process);
+}
+
+void
+Kernel::releaseOutput()
+{
+    for (const auto &[fd, data] : std::exchange(heldOutput, {})) {
+        for (std::size_t done = 0; done < data.size();) {
+            const ssize_t count =
+                write(hostDescriptor(process, fd), data.data() + done,
+                      data.size() - done);
+            if (count < 0)
+                break;
+            done += count;
+        }
+    }
 }
 
 void
@@ -186,6 +225,12 @@ Kernel::leave(Thread &thread)
         if (action.flags & SA_RESETHAND)
             signals.setAction(signal->number, {});
     }
+}
+
+void
+Kernel::refuse(Thread &caller, const std::string &reason)
+{
+    end(caller, killed(scheduler.tcOf(caller).pcState().instAddr(), reason));
 }
 
 void

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "os/address_space.hh"
 #include "os/scheduler.hh"
@@ -40,12 +41,21 @@ class Kernel
     Kernel(const MteLinuxParams &params, System &system, SEWorkload &workload,
            std::function<void(ThreadContext *)> stock_call);
 
+    /** Begin the program that gem5 has loaded. */
+    void boot();
+    /** Save the process, or restore it in place of booting. */
+    void transfer(Archive &archive);
+    /** Write what a restored process wrote before its checkpoint. */
+    void releaseOutput();
+
     void systemCall(ThreadContext &tc);
     void exception(ThreadContext &tc, const Exception &cause);
     void noteAsyncFault(ThreadContext &tc, const Signal::TagFault &fault);
 
     /** End the process, from its thread `caller`. */
     void end(Thread &caller, const Ending &how);
+    /** Kill it for a reason of our own, in the call that it is making. */
+    void refuse(Thread &caller, const std::string &reason);
 
     UserMemory userMemory(const Thread &thread)
     {
@@ -80,6 +90,8 @@ class Kernel
     Signals signals;
 
     std::optional<Ending> ending;
+    /** Each write on the way to a checkpoint, with its descriptor. */
+    std::vector<std::pair<int, std::vector<char>>> heldOutput;
 
   private:
     /** The page with our few instructions in it, mapped when first needed. */

@@ -1,6 +1,9 @@
 #include "os/linux.hh"
 
+#include <fstream>
+
 #include "base/loader/symtab.hh"
+#include "os/host_ties.hh"
 #include "os/kernel.hh"
 
 namespace gem5::mte
@@ -34,12 +37,59 @@ Linux::Linux(const Params &params) : EmuLinux(params)
 Linux::~Linux() = default;
 
 void
-Linux::startup()
+Linux::makeKernel()
 {
-    EmuLinux::startup();
     kernel = std::make_unique<Kernel>(
         params(), *system, *this,
         [this](ThreadContext *tc) { EmuLinux::syscall(tc); });
+}
+
+void
+Linux::startup()
+{
+    EmuLinux::startup();
+    if (kernel)
+        return kernel->releaseOutput();
+    makeKernel();
+    kernel->boot();
+}
+
+void
+Linux::serialize(CheckpointOut &cp) const
+{
+    const std::string why_not = obstacle();
+    fatal_if(!why_not.empty(), "The process cannot be saved: %s.", why_not);
+    Archive archive(cp);
+    kernel->transfer(archive);
+    EmuLinux::serialize(cp); // Last, since it opens sections of its own.
+}
+
+void
+Linux::unserialize(CheckpointIn &cp)
+{
+    EmuLinux::unserialize(cp);
+    makeKernel();
+    Archive archive(cp);
+    kernel->transfer(archive);
+}
+
+std::string
+Linux::obstacle() const
+{
+    return params().checkpointing ? obstacleToSaving(*kernel)
+                                  : "it has been free to use the host's files";
+}
+
+void
+Linux::checkpoint(const std::string &folder,
+                  const std::vector<std::string> &objects) const
+{
+    std::ofstream cp;
+    generateCheckpointOut(folder, cp);
+    for (const std::string &object : objects)
+        find(object.c_str())->serializeSection(cp, object);
+    cp.close();
+    fatal_if(!cp, "%s cannot write its checkpoint.", name());
 }
 
 void

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "arch/arm/linux/se_workload.hh"
 #include "isa/operating_system.hh"
@@ -23,6 +24,8 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
     ~Linux() override;
 
     void startup() override;
+    void serialize(CheckpointOut &cp) const override;
+    void unserialize(CheckpointIn &cp) override;
     void syscall(ThreadContext *tc) override;
 
     std::optional<Page> page(ThreadContext *tc, Addr vaddr) const override;
@@ -35,10 +38,20 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
     std::map<std::string, std::string> ending() const;
     /** How many pages have ever been given tags. */
     std::uint64_t pagesTagged() const;
+    /** Why the process cannot be saved as it now is. Empty if it can. */
+    std::string obstacle() const;
+    /**
+     * Write a checkpoint of the named objects, which must be drained. gem5's
+     * own has every object, and so compresses all of memory, used or not.
+     */
+    void checkpoint(const std::string &folder,
+                    const std::vector<std::string> &objects) const;
     /** @} */
 
   private:
-    /** Made once gem5 has loaded the program. */
+    void makeKernel();
+
+    /** Made once gem5 has loaded the program, or from a checkpoint. */
     std::unique_ptr<Kernel> kernel;
 };
 

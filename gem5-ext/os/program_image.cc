@@ -1,7 +1,5 @@
 #include "os/program_image.hh"
 
-#include <fcntl.h>
-
 #include <array>
 #include <utility>
 #include <vector>
@@ -11,7 +9,6 @@
 #include "base/loader/object_file.hh"
 #include "mem/translating_port_proxy.hh"
 #include "os/kernel.hh"
-#include "sim/fd_array.hh"
 #include "sim/mem_state.hh"
 
 namespace gem5::mte
@@ -131,9 +128,6 @@ adoptProgram(Kernel &kernel)
     kernel.space.adopt(stack, {});
     kernel.space.setStack(stack, layout.getStackMin());
 
-    process.fds->setFDEntry(
-        1, std::make_shared<FileFDEntry>(kernel.params.stdout_fd, O_WRONLY,
-                                         "stdout", 0));
     for (ThreadContext *cpu : process.system->threads)
         configureCpu(*cpu);
 }

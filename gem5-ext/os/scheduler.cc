@@ -20,13 +20,31 @@ Scheduler::Scheduler(System &system, MteSystem &mte,
         deadlines.emplace_back(
             [this, &thread] { wake(thread, thread.wait.onDeadline); },
             "guest deadline");
-        if (cpu == 0) {
+    }
+}
+
+void
+Scheduler::boot()
+{
+    for (Thread &thread : threads) {
+        ThreadContext &tc = tcOf(thread);
+        if (thread.cpu == 0) {
             thread.state = Thread::Running;
         } else {
             jump(tc, parkingPlace());
             tc.setStatus(ThreadContext::Suspended);
             tc.getCpuPtr()->powerState->set(enums::PwrState::CLK_GATED);
         }
+    }
+}
+
+void
+Scheduler::transfer(Archive &archive)
+{
+    archive(tickets);
+    for (Thread &thread : threads) {
+        thread.transfer(archive);
+        archive.event(deadlines[thread.cpu], system);
     }
 }
 

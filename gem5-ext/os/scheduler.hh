@@ -25,6 +25,10 @@ class Scheduler
     Scheduler(System &system, MteSystem &mte,
               std::function<Addr()> parking_place);
 
+    /** Let the first thread run, and park the other CPUs. */
+    void boot();
+    void transfer(Archive &archive);
+
     Thread &threadOf(const ThreadContext &tc) { return threads[tc.cpuId()]; }
     ThreadContext &tcOf(const Thread &thread) const
     {

@@ -38,6 +38,8 @@ class Signals
     /** Take the next signal that the thread must handle, or die of. */
     std::optional<Signal> take(Thread &thread);
 
+    void transfer(Archive &archive) { archive(actions, shared); }
+
   private:
     bool ignored(int number) const;
     /** Bring a thread into the kernel, where it will find its signal. */

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "isa/archive.hh"
 #include "isa/mte_system.hh"
 #include "model/linux_rules.hh"
 #include "os/registers.hh"
@@ -88,6 +89,13 @@ struct Thread
     Resumption resumption;
     std::optional<Registers> initialRegisters;
     /** @} */
+
+    void transfer(Archive &archive)
+    {
+        archive(context, state, id.tid, id.taggedAddrCtrl, id.clearTid,
+                id.signalMask, id.pending, id.signalStack, id.asyncFault, wait,
+                resumePc, resumption, initialRegisters);
+    }
 };
 
 } // namespace gem5::mte

@@ -1,0 +1,61 @@
+#include "isa/archive.hh"
+
+#include <zlib.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/logging.hh"
+
+namespace gem5::mte
+{
+
+Archive::Archive(CheckpointOut &cp) : restoring(false)
+{
+    const std::string filename = Serializable::currentSection() + ".gz";
+    SERIALIZE_SCALAR(filename);
+    open(CheckpointIn::dir(), filename);
+}
+
+Archive::Archive(CheckpointIn &cp) : restoring(true)
+{
+    std::string filename;
+    UNSERIALIZE_SCALAR(filename);
+    open(cp.getCptDir(), filename);
+}
+
+void
+Archive::open(const std::string &folder, const std::string &name)
+{
+    path = folder + name;
+    file = gzopen(path.c_str(), restoring ? "rb" : "wb1");
+    fatal_if(!file, "Cannot open %s: %s.", path, std::strerror(errno));
+}
+
+Archive::~Archive()
+{
+    fatal_if(gzclose(file) != Z_OK, "Cannot finish %s: %s.", path,
+             std::strerror(errno));
+}
+
+void
+Archive::bytes(void *data, std::size_t size)
+{
+    if (restoring) {
+        fatal_if(gzfread(data, 1, size, file) != size, "%s is damaged.", path);
+    } else {
+        fatal_if(gzfwrite(data, 1, size, file) != size, "Cannot write %s: %s.",
+                 path, std::strerror(errno));
+    }
+}
+
+void
+Archive::event(Event &event, EventManager &owner)
+{
+    Tick when = event.scheduled() ? event.when() : MaxTick;
+    transfer(when);
+    if (restoring && when != MaxTick)
+        owner.schedule(event, when);
+}
+
+} // namespace gem5::mte
