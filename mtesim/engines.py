@@ -12,6 +12,7 @@ from mtesim.errors import UsageError
 from mtesim.gem5 import install as gem5_install
 from mtesim.gem5 import launch as gem5_launch
 from mtesim.gem5.engine import Gem5Engine
+from mtesim.processes import Watch
 from mtesim.quick import install as quick_install
 from mtesim.quick import launch as quick_launch
 from mtesim.quick.engine import Quick
@@ -28,7 +29,12 @@ class Engine(Protocol):
     def parts(self) -> list[Path]:
         """The files that decide what it makes of a run."""
 
-    def simulate(self, run: Run, folder: Path, stdin: Path | None = None) -> Result:
+    def checkpoint_of(self, run: Run) -> str | None:
+        """The same for runs that can share a checkpoint. None if the engine makes none."""
+
+    def simulate(
+        self, run: Run, folder: Path, stdin: Path | None = None, watch: Watch | None = None
+    ) -> Result:
         """Run with all output going to the folder's log."""
 
     def attend(self, run: Run, folder: Path) -> int:

@@ -39,6 +39,8 @@ class Run:
     debug_flags: str = ""
     sysroot: str | None = None
     compiler: str = workloads.COMPILERS[0]
+    checkpoints: str | None = None
+    """The folder in which gem5 keeps them."""
 
     def __post_init__(self) -> None:
         threads = int(self.parameters().get("threads", 1))
@@ -72,9 +74,9 @@ class Run:
         """The guest's argv."""
         if self.workload is None:
             return list(self.words)
-        # The workload copies its labels into CSV rows.
+        # The workload copies its labels into CSV rows. Machines that share a checkpoint share argv.
         machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
-        labels = {"machine": machine, "engine": engine}
+        labels = {"engine": engine} if self.checkpoints else {"machine": machine, "engine": engine}
         keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
         binary = workloads.load(self.workload).binary_by(self.compiler)
         return [str(binary), *(f"{key}={value}" for key, value in keys.items())]
@@ -99,6 +101,7 @@ class Run:
             "seed": self.seed,
             "debug-flags": self.debug_flags or None,
             "sysroot": self.sysroot,
+            "checkpoints": self.checkpoints,
             "compiler": self.compiler if self.workload else None,
         }
         return [
@@ -172,6 +175,7 @@ def add_options(parser: Parser) -> None:
         help="measure nothing in the first N instructions",
     )
     add("--max-insts", type=whole_number(1), metavar="N", help="bound each region")
+    add("--checkpoints", metavar="DIR", help="fast-forward once, and keep the state here (gem5)")
     add("--seed", default=1, type=whole_number(0), metavar="N", help="for tags and workloads")
     add("--debug-flags", default="", metavar="FLAG,...", help="gem5's, or ours such as Mte")
 
@@ -195,6 +199,8 @@ def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]
     workload, words = (None, command) if command else _workload(args.words)
     if command and args.compiler:
         raise UsageError("--compiler chooses a build of a workload, not of your own program")
+    if args.checkpoints == "":
+        raise UsageError("--checkpoints needs the name of a folder")
     run = Run(
         workload=workload,
         words=words,
@@ -209,6 +215,7 @@ def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]
         overhead=args.overhead,
         debug_flags=args.debug_flags,
         sysroot=args.sysroot,
+        checkpoints=args.checkpoints,
         compiler=args.compiler or workloads.COMPILERS[0],
     )
     run.machine()

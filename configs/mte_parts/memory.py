@@ -8,6 +8,7 @@ from mtesim.machines import Machine
 
 UNCORE_GHZ = 2
 _INTERLEAVE_BITS = 8
+_DATA_PER_TAG = 32
 _DRAM = {
     "lpddr5-6400": "LPDDR5_6400_1x16_BG_BL32",
     "ddr5-4400": "DDR5_4400_4x8",
@@ -37,10 +38,19 @@ def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) ->
     )
 
 
+def _cache_kib(machine: Machine, cpus: int) -> int:
+    private = sum(machine.count(f"{level}.kib") for level in ("l1i", "l1d", "l2"))
+    return cpus * private + machine.count("l3.kib")
+
+
+def warming_reach_kib(machine: Machine, cpus: int) -> int:
+    """Accesses to so much memory leave no trace of what the caches and the tag cache held."""
+    return 3 * (_cache_kib(machine, cpus) + _DATA_PER_TAG * machine.count("tagstore.cache_kib"))
+
+
 def _crossbar(kind: Any, machine: Machine, cpus: int, **parameters: Any) -> Any:
     """A coherent crossbar that moves a line a cycle, and can track every cache above it."""
-    private = sum(machine.count(f"{level}.kib") for level in ("l1i", "l1d", "l2"))
-    capacity = 2 * (cpus * private + machine.count("l3.kib"))
+    capacity = 2 * _cache_kib(machine, cpus)
     return kind(
         width=64,
         frontend_latency=1,

@@ -21,11 +21,14 @@ class _Start:
 class Driver:
     """A program with no marker is one region, and --max-insts then ends the run as well."""
 
-    def __init__(self, system: Any, run: Run, has_markers: bool, period: int) -> None:
+    def __init__(
+        self, system: Any, run: Run, has_markers: bool, period: int, restored: bool
+    ) -> None:
+        """A system that was `restored` is at the beginning of a region."""
         self.regions: list[Region] = []
         self._system, self._run, self._period = system, run, period
         self._marked = has_markers
-        self._wanted = not has_markers
+        self._wanted = restored or not has_markers
         self._detailed = not system.cpu[0].switchedOut()
         self._start: _Start | None = None
         self._interrupted = False

@@ -1,6 +1,6 @@
 """One run, from its command line to its result."""
 
-import atexit
+import argparse
 import os
 import sys
 import time
@@ -10,9 +10,8 @@ from pathlib import Path
 
 import _m5.core
 import m5
-from m5 import objects
 
-from mte_parts import quiet
+from mte_parts import fast_forward
 from mte_parts import system as systems
 from mte_parts.regions import Driver
 from mtesim import __version__, outputs, programs, runs
@@ -27,9 +26,13 @@ def main(argv: Sequence[str]) -> int:
     """Return the guest's exit status."""
     parser = Parser(prog="mte_o3.py", usage=f"gem5.opt [-d DIR] configs/%(prog)s {runs.USAGE}")
     runs.add_options(parser)
-    run, _ = runs.parse(parser, argv)
+    parser.add_argument(fast_forward.OPTION, type=Path, help=argparse.SUPPRESS)
+    run, args = runs.parse(parser, argv)
     launch.check(run)
     extension.load()
+    if args.make_checkpoint:
+        fast_forward.make(run, _program(run), args.make_checkpoint)
+        return 0
     folder = Path(m5.options.outdir)
     stdin_log = outputs.prepare_attended(run, folder)
 
@@ -43,26 +46,25 @@ def main(argv: Sequence[str]) -> int:
     return outputs.conclude(run, _simulate(run, host), folder, again)
 
 
-def _simulate(run: runs.Run, host: systems.Host) -> Result:
-    machine, command = run.machine(), run.command(launch.ENGINE)
-    if run.workload and not Path(command[0]).exists():
+def _program(run: runs.Run) -> programs.Program:
+    path = Path(run.command(launch.ENGINE)[0])
+    if run.workload and not path.exists():
         raise UsageError(f"the workload {run.workload} is not built: run scons in {ROOT}")
-    program = programs.inspect(Path(command[0]))
+    return programs.inspect(path)
+
+
+def _simulate(run: runs.Run, host: systems.Host) -> Result:
+    machine, program = run.machine(), _program(run)
     _enable_debug_flags(run.debug_flags)
 
-    system = systems.build(run, machine, host, program)
-    objects.Root(full_system=False, system=system)
-    m5.disableAllListeners()
-    m5.options.dot_config = ""  # Drawing the system takes longer than a short run.
-    with quiet.no_stdout():
-        m5.ticks.fixGlobalFrequency()
-    with quiet.errors_only():
-        m5.instantiate()
-    m5.simulate(0)  # Starts everything up, after which CPUs can be switched.
-    atexit.unregister(m5.stats.dump)  # stats.txt is to have one block for each region.
+    with fast_forward.checkpoint_for(run, program) as restored:
+        system = systems.build(run, machine, host, program, restoring=bool(restored))
+        systems.instantiate(system, restored.folder if restored else None)
+    systems.start()
 
     started = time.process_time()
-    driver = Driver(system, run, program.has_markers, systems.core_period(machine))
+    has_markers = restored.has_markers if restored else program.has_markers
+    driver = Driver(system, run, has_markers, systems.core_period(machine), bool(restored))
     status, ending = driver.run()
     return Result(
         engine=launch.ENGINE,
@@ -72,7 +74,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
         ending=ending,
         regions=driver.regions,
         versions={"mtesim": __version__, "gem5": _m5.core.gem5Version},
-        command=command,
+        command=run.command(launch.ENGINE),
         options=run.arguments(),
         workload=run.workload,
         parameters=run.parameters(),

@@ -1,16 +1,21 @@
 """A whole system for a run: cores, memory, and the guest's process."""
 
+import atexit
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import m5
 from m5 import objects
 
-from mte_parts import core, memory
+from mte_parts import core, memory, quiet
 from mtesim.gem5 import extension, launch
 from mtesim.machines import Machine
 from mtesim.programs import Program
 from mtesim.runs import Run
+
+# The guest's time must not depend on which machine's run made its checkpoint.
+_CHECKPOINT_PERIOD = 400
 
 
 @dataclass(frozen=True)
@@ -22,18 +27,14 @@ class Host:
     stdin_log: Path | None = None
 
 
-def skeleton(run: Run, machine: Machine, executable: Path) -> Any:
-    """All that needs nothing of ours. `membus` is not yet connected to `dram_bus`."""
+def _bare(run: Run, executable: Path, period: int) -> Any:
+    """Clocks and a process."""
     system = objects.System(mem_mode="timing", mmap_using_noreserve=True)
     volts = system.voltage_domain = objects.VoltageDomain()
     system.clk_domain = objects.SrcClockDomain(
         clock=f"{memory.UNCORE_GHZ}GHz", voltage_domain=volts
     )
-    system.core_clock = objects.SrcClockDomain(
-        clock=f"{core_period(machine)}ps", voltage_domain=volts
-    )
-    memory.attach_shared_cache(system, machine, run.cpus)
-    memory.attach_dram(system, machine)
+    system.core_clock = objects.SrcClockDomain(clock=f"{period}ps", voltage_domain=volts)
     system.process = objects.Process(
         executable=str(executable),
         cmd=run.command(launch.ENGINE),
@@ -41,6 +42,14 @@ def skeleton(run: Run, machine: Machine, executable: Path) -> Any:
         cwd=str(Path.cwd()),
         release="6.12.0",
     )
+    return system
+
+
+def skeleton(run: Run, machine: Machine, executable: Path) -> Any:
+    """All that needs nothing of ours. `membus` is not yet connected to `dram_bus`."""
+    system = _bare(run, executable, core_period(machine))
+    memory.attach_shared_cache(system, machine, run.cpus)
+    memory.attach_dram(system, machine)
     return system
 
 
@@ -81,13 +90,11 @@ def _describe_cpu(index: int, machine: Machine, host: Host) -> Any:
     return objects.RedirectPath(app_path=guest_folder, host_paths=[str(folder)])
 
 
-def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
-    """The system with MTE. `cpu` lists its O3 cores, and `fast_cpu` those that fast-forward."""
+def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> None:
     mte = extension.load()
-    system = skeleton(run, machine, program.loadable(host.folder))
     system.mte = mte.MteSystem(settings=machine.assignments())
     system.tag_controller = mte.MteTagController(
-        cpu_side=system.membus.mem_side_ports, mem_side=system.dram_bus.cpu_side_ports
+        cpu_side=system.membus.mem_side_ports, mem_side=dram
     )
     system.workload = mte.MteLinux(
         seed=run.seed,
@@ -96,6 +103,13 @@ def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
         remote_gdb_port=0,
     )
     system.redirect_paths = [_describe_cpu(i, machine, host) for i in range(run.cpus)]
+
+
+def build(run: Run, machine: Machine, host: Host, program: Program, restoring: bool = False) -> Any:
+    """The system with MTE. `cpu` lists its O3 cores, and `fast_cpu` those that fast-forward."""
+    mte = extension.load()
+    system = skeleton(run, machine, program.loadable(host.folder))
+    _add_mte(system, run, machine, host, system.dram_bus.cpu_side_ports)
 
     start_detailed = not program.has_markers and not run.skip_insts
     system.mem_mode = "timing" if start_detailed else "atomic"
@@ -110,4 +124,52 @@ def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
     ]
     for cpu in system.cpu if start_detailed else system.fast_cpu:
         connect(system, cpu, machine)
+    if restoring:
+        _add_warmer(system, reach=f"{memory.warming_reach_kib(machine, run.cpus)}KiB")
     return system
+
+
+def build_for_checkpoint(run: Run, host: Host, program: Program) -> Any:
+    """Atomic cores on plain memory, with nothing of the machine but what its guest can see."""
+    mte = extension.load()
+    machine = run.machine().override({"mte.timing": False})
+    system = _bare(run, program.loadable(host.folder), _CHECKPOINT_PERIOD)
+    system.mem_mode = "atomic"
+    system.mem_ranges = [objects.AddrRange(machine.count("dram.size_mib") << 20)]
+    system.memory = objects.SimpleMemory(range=system.mem_ranges[0])
+    # With no filter, every core sees every write, which its exclusive monitor needs.
+    system.membus = objects.SystemXBar(snoop_filter=m5.params.NULL)
+    ports = system.system_port = system.membus.cpu_side_ports
+    _add_mte(system, run, machine, host, system.memory.port)
+    system.workload.checkpointing = True
+
+    system.fast_cpu = [make_cpu(system, mte.MteAtomicCPU, i) for i in range(run.cpus)]
+    for cpu in system.fast_cpu:
+        cpu.createInterruptController()
+        cpu.icache_port = cpu.dcache_port = ports
+    _add_warmer(system, recording=True)
+    return system
+
+
+def _add_warmer(system: Any, **parameters: Any) -> None:
+    system.warmer = extension.load().MteCacheWarmer(**parameters)
+    for cpu in system.fast_cpu:
+        cpu.warmer = system.warmer
+
+
+def instantiate(system: Any, checkpoint: str | None = None) -> Any:
+    """Make the C++ objects, and return their root."""
+    root = objects.Root(full_system=False, system=system)
+    m5.disableAllListeners()
+    m5.options.dot_config = ""  # Drawing the system takes longer than a short run.
+    with quiet.no_stdout():
+        m5.ticks.fixGlobalFrequency()
+    with quiet.errors_only():
+        m5.instantiate(checkpoint)
+    return root
+
+
+def start() -> None:
+    """Start everything up, after which CPUs can be switched."""
+    m5.simulate(0)
+    atexit.unregister(m5.stats.dump)  # stats.txt is to have one block for each region.

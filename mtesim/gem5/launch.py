@@ -1,10 +1,10 @@
 """Running a simulation in a gem5 process."""
 
-import subprocess
 from pathlib import Path
 
-from mtesim import outputs, programs, results
+from mtesim import outputs, processes, programs, results
 from mtesim.errors import SimulatorError, UsageError
+from mtesim.gem5 import extension
 from mtesim.paths import ROOT
 from mtesim.runs import Run
 
@@ -20,15 +20,30 @@ def check(run: Run) -> None:
         programs.inspect(Path(run.words[0]))
 
 
-def command(binary: Path, run: Run, folder: Path) -> list[str]:
+def parts() -> list[Path]:
+    """The files that decide what gem5 makes of a run."""
+    return [extension.STAMP, extension.LIBRARY, *sorted(CONFIG.parent.rglob("*.py"))]
+
+
+def command(binary: Path, run: Run, folder: Path, *extra: str) -> list[str]:
     options = ["--quiet", "--listener-mode=off", f"--outdir={folder}"]
-    return [str(binary), *options, str(CONFIG), *run.arguments()]
+    return [str(binary), *options, str(CONFIG), *extra, *run.arguments()]
 
 
-def simulate(binary: Path, run: Run, folder: Path, stdin: Path | None = None) -> results.Result:
+def simulate(
+    binary: Path,
+    run: Run,
+    folder: Path,
+    stdin: Path | None = None,
+    watch: processes.Watch | None = None,
+) -> results.Result:
     """Run with all output going to the folder's log."""
     with outputs.logged(folder, stdin) as (source, log):
-        status = subprocess.call(command(binary, run, folder), stdin=source, stdout=log, stderr=log)
+        words = command(binary, run, folder)
+        process = processes.start(words, stdin=source, stdout=log, stderr=log)
+        if watch:
+            watch(process)
+        status = process.wait()
         if not (folder / results.FILE_NAME).exists():
             raise SimulatorError(f"gem5 stopped with status {status} and no result")
     return results.read(folder)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from mtesim import outputs
+from mtesim.processes import Watch
 from mtesim.quick import install, launch, progress
 from mtesim.results import Result
 from mtesim.runs import Run
@@ -19,9 +20,18 @@ class Quick:
     def parts(self) -> list[Path]:
         return [self.qemu, install.PLUGIN]
 
-    def simulate(self, run: Run, folder: Path, stdin: Path | None = None) -> Result:
+    def checkpoint_of(self, run: Run) -> str | None:
+        return None
+
+    def simulate(
+        self, run: Run, folder: Path, stdin: Path | None = None, watch: Watch | None = None
+    ) -> Result:
+        def started(simulation: launch.Simulation) -> None:
+            if watch:
+                watch(simulation.process)
+
         with outputs.logged(folder, stdin) as (source, log):
-            result = launch.simulate(self.qemu, run, launch.Streams(source, log))
+            result = launch.simulate(self.qemu, run, launch.Streams(source, log), started)
         result.write(folder)
         return result
 

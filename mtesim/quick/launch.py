@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from mtesim import __version__, programs
+from mtesim import __version__, processes, programs
 from mtesim.errors import SimulatorError, UsageError, unknown
 from mtesim.quick import endings, install
 from mtesim.quick import job as jobs
@@ -59,6 +59,8 @@ class Simulation:
 
 def check(run: Run) -> programs.Program | None:
     """Refuse a run that this engine cannot make. A workload may yet have to be built."""
+    if run.checkpoints:
+        raise UsageError("only gem5 has checkpoints; the quick engine cannot take --checkpoints")
     for name in filter(None, run.debug_flags.split(",")):
         if name not in DEBUG_FLAGS:
             raise unknown("debug flag of the quick engine", name, DEBUG_FLAGS)
@@ -139,7 +141,7 @@ def _start(
         *("-0", name, str(executable), *arguments),
     ]
     try:
-        return subprocess.Popen(
+        return processes.start(
             command,
             env=inherited,
             stdin=streams.stdin,

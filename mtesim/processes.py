@@ -1,0 +1,26 @@
+"""Starting simulators so that none outlives us, however we end."""
+
+import ctypes
+import os
+import signal
+import subprocess
+from collections.abc import Callable, Sequence
+from typing import Any
+
+Watch = Callable[[subprocess.Popen[bytes]], None]
+"""Is given a process that has just started, and must not wait for its end."""
+
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
+
+
+def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Popen, but Linux kills the process when the calling thread ends."""
+    parent = os.getpid()
+
+    def bind_to_parent() -> None:
+        _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+        if os.getppid() != parent:
+            os._exit(1)
+
+    return subprocess.Popen(command, preexec_fn=bind_to_parent, **options)
