@@ -87,7 +87,9 @@ def test_the_page_has_its_parts_in_order_and_needs_no_other_file(tmp_path):
     verdict = page[: page.index("<h2")]
     assert "against silicon: 34.5% on 4 hold-out points" in verdict
     assert "better than assuming that MTE is free, which gives 53.1%" in verdict
-    assert "<strong>2 of 3</strong>cliffs found, with 1 missed and 0 invented" in verdict.replace("&nbsp;", " ")
+    assert "<strong>2 of 3</strong>cliffs found, with 1 missed and 0 invented" in verdict.replace(
+        "&nbsp;", " "
+    )
     assert "made by the quick engine" in verdict
     assert "the clock drifted" in page
     assert not re.search(r'<script|<link|url\(|src="(?!data:)|href="(?!#)', page)
@@ -106,6 +108,14 @@ def test_one_point_has_no_empty_sections(tmp_path, only, figure):
     assert page.count("<details") == 3
     assert pdfs(tmp_path) == [figure]
     assert ("worse than assuming" in page) == only.is_slowdown
+
+
+@pytest.mark.parametrize(
+    ("model", "words"), [(1.5, "better"), (1.05, "little better"), (1, "no better"), (4, "worse")]
+)
+def test_the_verdict_claims_no_more_than_the_margin(capsys, model, words):
+    terminal.show(compared([pair(model, 2)]), None, "report.html")
+    assert f"That is {words} than assuming that MTE is free: 50.0%" in capsys.readouterr().out
 
 
 def test_names_stay_text_and_an_emulator_is_not_silicon(tmp_path):

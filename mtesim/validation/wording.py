@@ -126,4 +126,6 @@ def against_free(held: Score) -> str:
     """How the model does beside the simplest rival, to the precision that is printed."""
     ours = round(held.mean_abs_error_pct or 0, 1)
     free = round(held.mte_is_free_mean_abs_error_pct or 0, 1)
-    return "better than" if ours < free else "worse than" if ours > free else "no better than"
+    if ours >= free:
+        return "worse than" if ours > free else "no better than"
+    return "better than" if ours < 0.9 * free else "little better than"

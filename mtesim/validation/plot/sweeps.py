@@ -175,7 +175,11 @@ def _draw_panel(
         if len(group) == 1:  # a short stroke, since one point makes no line
             reach = 0.045 * (axes.get_xlim()[1] - axes.get_xlim()[0])
             x, y = [x[0] - reach, x[0] + reach], y * 2
-        axes.add_line(Line2D(x, y, color=_MODES[mode], linestyle=dashes[line], linewidth=1.3))
+        # Modes often cost the same, so sync is wider and lies underneath.
+        width, depth = (2.0, 1.9) if mode == "sync" else (1.1, 2)
+        axes.add_line(
+            Line2D(x, y, color=_MODES[mode], linestyle=dashes[line], linewidth=width, zorder=depth)
+        )
     kinds = digest.grouped(pairs, lambda p: (p.reference.mte, wording.origin(p), p.reference.role))
     for (mode, source, role), group in kinds.items():
         x = [math.log2(_size(pair)) for pair in group]
