@@ -16,6 +16,8 @@ SIZE(size, "1KiB", "16..64KiB", "bytes in each array");
 NUMBER(length, "65536", "1..4194304", "nodes after the first");
 NUMBER(stride, "64", "1..65536", "bytes between reads, after bytes 0 and 1");
 
+#define WARM_TRAVERSALS 3
+
 struct node
 {
     uint8_t *array;
@@ -74,14 +76,16 @@ build_list(void)
     }
 }
 
-/* The end of the traversal before. */
+/* The traversals before, or the end of the last if that passes the caches. */
 static void
 warm_up(void)
 {
     uint64_t lines = size.value / LINE_BYTES + 1;
     uint64_t visits = WARM_LINES / (strides < lines ? strides : lines);
-    struct node *node = nodes[visits < count ? count - visits : 0];
-    for (; node; node = node->next) {
+    visits =
+        visits < WARM_TRAVERSALS * count ? visits : WARM_TRAVERSALS * count;
+    for (struct node *node = nodes[(count - visits % count) % count];
+         visits-- > 0; node = node->next ? node->next : nodes[0]) {
         touch_lines(node->array, size.value, stride.value);
         touch_lines(node->array + 1 + (strides - 1) * stride.value, 1, 1);
     }

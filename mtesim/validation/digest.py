@@ -71,7 +71,7 @@ def by_machine(pairs: Sequence[Pair], limit: int) -> tuple[list[MachineScore], i
     groups = grouped(pairs, machine_of)
     names = sorted(heapq.nlargest(limit, groups, key=lambda name: len(groups[name])))
     scores = [
-        MachineScore(name, *(scoring._score_role(groups[name], r) for r in ("holdout", "fit")))
+        MachineScore(name, *(scoring.score_role(groups[name], r) for r in ("holdout", "fit")))
         for name in names
     ]
     return scores, len(groups) - len(names)

@@ -127,7 +127,7 @@ def score(model: Sequence[Point], reference: Sequence[Point]) -> Comparison:
                 for u in unmatched[:1] + unmatched[1:][-1:]
             )
         )
-    return Comparison(pairs, unmatched, _score_role(pairs, "holdout"), _score_role(pairs, "fit"))
+    return Comparison(pairs, unmatched, score_role(pairs, "holdout"), score_role(pairs, "fit"))
 
 
 def _match(
@@ -153,11 +153,17 @@ def _match(
                 f"{point.where}: pairing each variant with each measurement of {point.experiment} "
                 f"makes over {most:,} pairs; compare fewer variants at a time"
             )
-    unmatched += [Unmatched(point, "not measured") for point in model if id(point) not in used]
+    # A baseline has served its purpose if a slowdown was compared, whether or not it was too.
+    compared = {pair.model.experiment for pair in pairs if pair.is_slowdown}
+    unmatched += [
+        Unmatched(point, "not measured")
+        for point in model
+        if id(point) not in used and not (point.mte == "off" and point.experiment in compared)
+    ]
     return pairs, unmatched
 
 
-def _score_role(pairs: Sequence[Pair], role: str) -> Score:
+def score_role(pairs: Sequence[Pair], role: str) -> Score:
     ours = [pair for pair in pairs if pair.reference.role == role and not pair.model.variant]
     slowdowns = [pair for pair in ours if pair.reference.metric == "slowdown"]
     predicted = np.array([pair.predicted for pair in slowdowns])

@@ -87,8 +87,6 @@ def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
 
 def record(batch: Batch, todo: Sequence[Point], path: Path) -> int:
     """Run the points' batch, and keep their CSV up to date. Return how many rows it has."""
-    with suppress(OSError):  # The batch says why a folder cannot be written.
-        path.unlink()
     by_name = {point.name: point for point in todo}
     done: dict[Point, Result] = {}
     due = 0.0
@@ -122,4 +120,7 @@ def _write(path: Path, done: Mapping[Point, Result]) -> int:
     ]
     if rows:
         measurements.write(path, rows)
+    else:
+        with suppress(OSError):  # The batch says why a folder cannot be written.
+            path.unlink()
     return len(rows)

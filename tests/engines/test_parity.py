@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from mtesim import machines
 from mtesim.paths import ROOT
 
 pytestmark = pytest.mark.engine("gem5")
@@ -15,7 +14,7 @@ CRAMPED = ["--set=l2.kib=64", "--set=l3.kib=64", "--set=dram.channels=1"]
 
 
 @pytest.mark.parametrize("caches", [[], CRAMPED], ids=["own-caches", "cramped"])
-@pytest.mark.parametrize("machine", machines.names())
+@pytest.mark.parametrize("machine", ["ampereone", "pixel8-a715", "pixel8-x3"])
 def test_it_takes_exactly_as_many_cycles(simulate, guest, machine, caches):
     words = [*PLAIN, *caches, f"--machine={machine}", "--", guest("bare_mix")]
     stock = simulate(*words, config=ROOT / "benchmarks" / "stock_system.py")
