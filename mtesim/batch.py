@@ -27,8 +27,12 @@ _KEY_NAME = "inputs.sha256"
 class Batch:
     """Runs of workloads, by name. After iterating, `failures` has a line for each that failed."""
 
-    def __init__(self, engine: Engine, runs: Mapping[str, Run], out: Path, jobs: int) -> None:
+    def __init__(
+        self, engine: Engine, runs: Mapping[str, Run], out: Path, jobs: int, *, terse: bool = False
+    ) -> None:
+        """A terse batch says how many runs it will make, and nothing of each."""
         self.failures: list[str] = []
+        self._terse = terse
         self._engine, self._jobs = engine, jobs
         self._runs = _sharing_checkpoints(engine, runs, out / "checkpoints")
         self._folder = out / "runs" / engine.name
@@ -49,11 +53,12 @@ class Batch:
                 else:
                     todo.append(name)
             kept = len(self._runs) - len(todo)
-            _say(
-                f"mtesim: simulating {len(todo)} points "
-                f"({self._engine.name}, {self._jobs} at a time)"
-                + (f"; {kept} more are done already" if kept else "")
-            )
+            if todo or not self._terse:
+                _say(
+                    f"mtesim: simulating {len(todo)} points "
+                    f"({self._engine.name}, {self._jobs} at a time)"
+                    + (f"; {kept} more are done already" if kept else "")
+                )
             # Shuffled, those that have finished are a fair sample from which to estimate the rest.
             yield from self._simulate_all(sorted(todo, key=lambda name: digests.of_words([name])))
 
@@ -83,7 +88,8 @@ class Batch:
                     yield name, result
                     outcome = f"{result.cycles_per_op:.2f} cycles an operation"
                 estimate = _time_left(time.monotonic() - started, done, len(names), self._jobs)
-                _say(f"[{done}/{len(names)}{estimate}] {name}: {outcome}")
+                if not self._terse:
+                    _say(f"[{done}/{len(names)}{estimate}] {name}: {outcome}")
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             simulators.kill()

@@ -13,6 +13,7 @@ COMMANDS = {
     "validate": "simulate the points measured on silicon, and compare",
     "measure": "run the workloads on a device with MTE, and write a hardware CSV",
     "compare": "compare simulated measurements with silicon's",
+    "calibrate": "fit a machine file to measurements",
     "crosscheck": "run every workload in both engines, and compare them",
     "list": "show the machines, the workloads or a machine's keys",
     "build": "build the engines and the workloads",

@@ -91,6 +91,14 @@ def load(name: str) -> Machine:
     return machine
 
 
+def files_of(name: str) -> list[Path]:
+    """A machine's file and those that it extends. It must be one that loads."""
+    files = [_locate(name, Path()).resolve()]
+    while parent := tomllib.loads(files[-1].read_text(encoding="utf-8-sig")).get("extends"):
+        files.append(_locate(str(parent), files[-1].parent).resolve())
+    return files
+
+
 def _locate(name: str, folder: Path) -> Path:
     if name.lower().endswith(".toml") or "/" in name:
         return folder / name

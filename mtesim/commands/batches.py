@@ -11,5 +11,11 @@ def add_options(parser: Parser, machine_help: str = "only these machines") -> No
     add("--machine", action="append", default=[], metavar="NAME|FILE.toml", help=machine_help)
     add("--workload", action="append", default=[], metavar="NAME", help="only these workloads")
     add("--out", type=Path, default=Path("out"), metavar="DIR", help="default: %(default)s")
+    add_jobs(parser)
+
+
+def add_jobs(parser: Parser) -> None:
     cores = len(os.sched_getaffinity(0))
-    add("--jobs", type=whole_number(1), default=cores, metavar="N", help="simulations at once")
+    parser.add_argument(
+        "--jobs", type=whole_number(1), default=cores, metavar="N", help="simulations at once"
+    )

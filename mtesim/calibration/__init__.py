@@ -1,0 +1,1 @@
+"""Fitting a machine file to measurements (docs/calibration.md)."""

@@ -1,0 +1,100 @@
+"""The keys that may be fitted, and the values that are physically sensible for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mtesim.errors import UsageError, unknown
+from mtesim.machine_keys import KEYS, Value
+from mtesim.machines import Machine
+
+
+@dataclass(frozen=True)
+class Range:
+    """A quantity whose effect is smooth enough to follow. It is whole if its bounds are."""
+
+    key: str
+    low: float
+    high: float
+
+    def nearest(self, value: float) -> float:
+        value = min(max(value, self.low), self.high)
+        return round(value) if isinstance(self.low, int) else float(f"{value:.3g}")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A design, or a quantity with so few values that each must be tried."""
+
+    key: str
+    values: tuple[Value, ...]
+
+
+Parameter = Range | Choice
+
+_DECLARED: tuple[Parameter, ...] = (
+    Choice("store_check.in_flight", (0, 1, 2)),
+    Choice("forwarding.from_checked_stores", (True, False)),
+    Choice("l1d.kib", (32, 64)),
+    Choice("l2.kib", (128, 256, 512, 1024, 2048)),
+    Choice("core.store_latency_cycles", (1, 2, 3)),
+    Choice("core.vector_cycles", (2, 3, 4)),
+    Choice("tlb.walkers", (1, 2, 4)),
+    Choice("tagstore.cache_kib", (0, 32, 256)),
+    Range("core.rob_entries", 16, 640),
+    Range("core.load_queue", 4, 192),
+    Range("core.store_queue", 4, 128),
+    Range("core.vector_fused_cycles", 3, 10),
+    Range("core.vector_divide_cycles", 6, 40),
+    Range("l1d.mshrs", 2, 48),
+    Range("l1d.prefetch_degree", 1, 16),
+    Range("l2.latency_cycles", 8, 32),
+    Range("l2.prefetch_degree", 1, 32),
+    Range("l3.latency_ns", 5.0, 120.0),
+    Range("l3.snoop_ns", 1.0, 120.0),
+    Range("dram.latency_ns", 10.0, 300.0),
+    Range("store_check.cycles", 0.5, 30.0),
+    Range("check_slots.count", 1, 64),
+    Range("tagstore.lookup_ns", 1.0, 200.0),
+    Range("tagstore.max_misses", 1, 64),
+    *(Range(key, 0.01, 4.0) for key in KEYS if key.endswith("_rate") and "gzva" not in key),
+)
+_KNOWN = ("published", "measured")
+
+
+def free(machine: Machine, named: Sequence[str], *, same_chip: bool) -> list[Parameter]:
+    """Those named, or else all that are not known. What is known of another chip does not count."""
+    declared = {parameter.key: parameter for parameter in _DECLARED}
+    for key in named:
+        if key not in declared:
+            raise unknown("key that can be fitted", key, declared)
+    chosen = [
+        parameter
+        for key, parameter in declared.items()
+        if (key in named if named else not (same_chip and machine.settings[key].basis in _KNOWN))
+    ]
+    fitting = [_within(machine, parameter) for parameter in chosen]
+    # 0 switches a limit off, which is a design and no small value of it.
+    usable = [p for p in fitting if isinstance(p, Choice) or (machine[p.key] and p.low < p.high)]
+    for key in set(named) - {parameter.key for parameter in usable}:
+        raise UsageError(f"{key} cannot move from {machine[key]} in {machine.name}")
+    return usable
+
+
+def allows(machine: Machine, values: dict[str, Value]) -> bool:
+    try:
+        machine.override(values)
+    except UsageError:
+        return False
+    return True
+
+
+def _within(machine: Machine, parameter: Parameter) -> Parameter:
+    """Only the values that go with the machine's other keys."""
+    key = parameter.key
+    if isinstance(parameter, Choice):
+        return Choice(key, tuple(v for v in parameter.values if allows(machine, {key: v})))
+    if not isinstance(parameter.low, int):
+        return parameter
+    wholes = range(parameter.low, int(parameter.high) + 1)
+    allowed = [value for value in wholes if allows(machine, {key: value})]
+    return replace(parameter, low=min(allowed, default=1), high=max(allowed, default=1))
