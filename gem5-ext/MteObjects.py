@@ -107,4 +107,5 @@ class MteO3CPU(BaseO3CPU, MteCPU):
 
     mmu = MteMMU()
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    l1d = Param.BaseCache(NULL, "The L1 data cache, if it has a spare miss entry")
     tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")

@@ -25,10 +25,12 @@ def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) ->
     degree = machine.count(f"{level}.prefetch_degree") if level in ("l1d", "l2") else 0
     if degree:
         parameters["prefetcher"] = objects.StridePrefetcher(degree=degree, prefetch_on_pf_hit=True)
+    # See gem5-ext/core/waiting_misses.hh.
+    spare_entries = 1 if level == "l1d" and machine["core.refinements"] else 0
     return objects.Cache(
         size=f"{machine.count(f'{level}.kib')}KiB",
         assoc=machine.count(f"{level}.ways"),
-        mshrs=machine.count(f"{level}.mshrs"),
+        mshrs=machine.count(f"{level}.mshrs") + spare_entries,
         write_buffers=machine.count(f"{level}.mshrs"),
         tgts_per_mshr=32,
         tag_latency=latency,

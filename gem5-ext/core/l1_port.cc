@@ -11,9 +11,22 @@ L1Port::L1Port(const MteO3CPUParams &params, ClockedObject &cpu,
                Port &queue_port, model::CheckSlots &slots)
     : RequestPort(params.name + ".dcache_port"), cpu(cpu), slots(slots),
       controller(*params.tag_controller),
-      forwardsFromMisses(params.mte->settings.flag("core.refinements"))
+      forwardsFromMisses(params.mte->settings.flag("core.refinements")),
+      misses(params.mte->settings.flag("core.refinements") ? params.l1d
+                                                           : nullptr,
+             params.mte->settings.count("l1d.mshrs"),
+             [this](PacketPtr pkt) { return !blocked && send(pkt); })
 {
     queue_port.bind(queueSide);
+}
+
+bool
+L1Port::send(PacketPtr pkt)
+{
+    if (sendTimingReq(pkt))
+        return true;
+    blocked = true;
+    return false;
 }
 
 void
@@ -36,9 +49,9 @@ L1Port::forward(PacketPtr pkt)
     // A hit turns the packet into its response, so it is noted beforehand.
     if (forwardsFromMisses)
         unfinished.sending(pkt);
-    if (!sendTimingReq(pkt)) {
+    if (!misses.keep(pkt) && !send(pkt)) {
         unfinished.forget(pkt);
-        blocked = queueAwaitsRetry = true;
+        queueAwaitsRetry = true;
         return false;
     }
     if (takeSlot)
@@ -56,8 +69,7 @@ L1Port::sendTagRead(const RequestPtr &req, model::Done done)
     state->done = std::move(done);
     pkt->allocate();
     pkt->senderState = state;
-    if (!sendTimingReq(pkt)) {
-        blocked = true;
+    if (!misses.keep(pkt) && !send(pkt)) {
         delete state;
         delete pkt;
         return false;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/unfinished_writes.hh"
+#include "core/waiting_misses.hh"
 #include "mem/port.hh"
 #include "mem/tag_controller.hh"
 #include "model/check_slots.hh"
@@ -77,6 +78,8 @@ class L1Port : public RequestPort
     };
 
     bool forward(PacketPtr pkt);
+    /** @return False if the L1 is blocked, until it says otherwise. */
+    bool send(PacketPtr pkt);
     void holdSlot(PacketPtr pkt);
 
     QueueSide queueSide{*this};
@@ -85,6 +88,7 @@ class L1Port : public RequestPort
     TagController &controller;
     const bool forwardsFromMisses;
     UnfinishedWrites unfinished;
+    WaitingMisses misses;
 
     std::vector<PacketPtr> slotHolders;
     unsigned tagReads = 0;

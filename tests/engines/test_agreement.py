@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -100,3 +101,19 @@ def test_they_give_the_same_account_of_a_death(simulate, guest, case):
         return {**ending, "address": ending["address"] and ending["address"] % 4096}
 
     assert account("quick") == account("gem5")
+
+
+@pytest.mark.engine("gem5")
+def test_hits_pass_a_full_miss_queue_in_both(simulate):
+    words = [
+        "--mte=off",
+        "--set=l1d.mshrs=4",
+        "--set=l2.kib=128",
+        "store-to-load",
+        "size=512KiB",
+        "ops=4000",
+    ]
+    theirs, ours = (simulate(*words, engine=engine) for engine in engines.NAMES)
+    stats = (theirs.folder / "stats.txt").read_text()
+    assert re.search(r"l1d\.blockedCycles::no_mshrs +(\d+)", stats)[1] == "0"
+    assert ours.result.cycles == pytest.approx(theirs.result.cycles, rel=0.15)
