@@ -36,7 +36,8 @@ def main(argv: Sequence[str]) -> int:
 
     hardware = sorted(HARDWARE.glob("*.csv"))
     selection = simulate.Selection(args.suite, args.machine, args.workload)
-    points = simulate.points(measurements.read(hardware), selection)
+    rows = simulate.rows(measurements.read(hardware), selection)
+    points = simulate.points(rows, selection)
     if args.engine == gem5_launch.ENGINE:
         points = _for_gem5(points)
     runs = {point.name: point.run() for point in points}
@@ -44,6 +45,7 @@ def main(argv: Sequence[str]) -> int:
     simulated = args.out / simulate.FILE_NAME
     status = 0
     if simulate.record(batch, points, simulated):
-        status = compare.compare(simulated, hardware, args.out, args.max_error)
+        rows = rows[rows["machine"].isin({point.machine for point in points})]
+        status = compare.compare(simulated, hardware, args.out, args.max_error, only=rows)
     batch.raise_failures()
     return status

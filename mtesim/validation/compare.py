@@ -6,8 +6,12 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mtesim.errors import UsageError, report_errors
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TOO_FAR_STATUS = 1
 
@@ -58,14 +62,23 @@ def _no_collections() -> Iterator[None]:
 
 
 @_no_collections()
-def compare(simulated: Path, hardware: Sequence[Path], out: Path, max_error: float | None) -> int:
-    """Print the comparison and write its files. Returns the exit status, or raises UsageError."""
+def compare(
+    simulated: Path,
+    hardware: Sequence[Path],
+    out: Path,
+    max_error: float | None,
+    only: "pd.DataFrame | None" = None,
+) -> int:
+    """Print the comparison and write its files. Returns the exit status, or raises UsageError.
+
+    `only` has the rows of `hardware` to compare with, if not all of them.
+    """
     # pandas and matplotlib take a second to load, which other subcommands should not pay.
     from mtesim.validation import inputs, measurements, points, report, scoring, terminal
 
     comparison = scoring.score(
         points.reduce(measurements.read([simulated])),
-        points.reduce(inputs.read(hardware, simulated)),
+        points.reduce(inputs.read(hardware, simulated) if only is None else only),
     )
     try:
         out.mkdir(parents=True, exist_ok=True)

@@ -27,6 +27,9 @@ class Selection:
     machine_files: Sequence[str] = ()
     workloads: Sequence[str] = ()
 
+    def files_by_machine(self) -> dict[str, str]:
+        return {machines.load(file).name: file for file in self.machine_files}
+
 
 @dataclass(frozen=True, order=True)
 class Point:
@@ -59,9 +62,9 @@ class Point:
         )
 
 
-def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
-    """The selected rows' points, each with its baseline."""
-    files = {machines.load(file).name: file for file in selection.machine_files}
+def rows(hardware: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    """The selected rows."""
+    files = selection.files_by_machine()
     for column, wanted in (("machine", files), ("workload", selection.workloads)):
         measured = sorted(set(hardware[column]))
         for name in wanted:
@@ -73,7 +76,12 @@ def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
         hardware = hardware[hardware["suite"] == selection.suite]
     if hardware.empty:
         raise UsageError(f"the {selection.suite} suite has no such point; try --suite full")
+    return hardware
 
+
+def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
+    """The points of these rows, each with its baseline."""
+    files = selection.files_by_machine()
     chosen = set()
     for row in hardware.to_dict("records"):
         file = files.get(row["machine"], row["machine"])
@@ -97,13 +105,13 @@ def record(batch: Batch, todo: Sequence[Point], path: Path) -> int:
                 _write(path, done)
                 due = time.monotonic() + _WRITE_EVERY_SECONDS
     finally:
-        rows = _write(path, done)
-    return rows
+        written = _write(path, done)
+    return written
 
 
 def _write(path: Path, done: Mapping[Point, Result]) -> int:
     """Leave out a point whose baseline has yet to finish, so that the file always compares."""
-    rows = [
+    table = [
         {
             "machine": point.machine,
             "workload": point.workload,
@@ -118,9 +126,9 @@ def _write(path: Path, done: Mapping[Point, Result]) -> int:
         for point, result in sorted(done.items())
         if replace(point, mte="off") in done or not workloads.load(point.workload).has_baseline
     ]
-    if rows:
-        measurements.write(path, rows)
+    if table:
+        measurements.write(path, table)
     else:
         with suppress(OSError):  # The batch says why a folder cannot be written.
             path.unlink()
-    return len(rows)
+    return len(table)
