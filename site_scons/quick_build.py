@@ -30,7 +30,8 @@ def build(env: Any) -> tuple[Any, Any]:
     env = env.Clone()
     # Optimising across files, the model's too, matters in the inner loops.
     speed = [
-        "-O2",
+        "-O3",
+        "-fno-tree-vectorize",
         "-flto",
         "-flto-partition=one",
         "-fvisibility=hidden",

@@ -212,7 +212,7 @@ Core::enterMemory(Op &op, const Instruction &inst)
         op.addressReady = op.ready;
         op.unknownInAddress = op.unknown;
         if (op.unknown == 0)
-            memory.addressAt(op.ready, *op.transfer);
+            memory.storeAddressAt(op.ready, *op.transfer);
     } else if (usesLoadQueue(inst.work)) {
         dependOnOperation(op, lastAcquire);
         if (const Transfer *store = memory.loads.dispatch())
@@ -261,10 +261,11 @@ Core::issue(Op &op, Work work)
     op.ready = calendar.book(work, op.ready);
     if (queued >= queueEntries) // Dispatch is waiting for this entry.
         activity.at(op.ready);
-    if (usesLoadQueue(work))
-        memory.addressAt(op.ready + calendar.latency(work) - 1, *op.transfer);
+    const Cycle done = op.ready + calendar.latency(work);
+    if (usesLoadQueue(work) && !memory.loads.foresee(*op.transfer, done - 1))
+        memory.addressAt(done - 1, *op.transfer);
     else
-        complete(op, op.ready + calendar.latency(work));
+        complete(op, done);
 }
 
 [[gnu::always_inline]] inline void
@@ -295,7 +296,7 @@ Core::announce(const Link *link, Cycle done)
         if (link->forAddress) {
             op.addressReady = std::max(op.addressReady, done);
             if (--op.unknownInAddress == 0)
-                memory.addressAt(
+                memory.storeAddressAt(
                     std::max(op.addressReady, context.clock.now() + 1),
                     *op.transfer);
         }
@@ -319,7 +320,7 @@ Core::commit(Cycle now)
         }
         if (op.done + CommitCycles > now)
             return commitAt(op.done + CommitCycles);
-        if (inst.work >= Work::Irg && !passesGate(op))
+        if ((inst.tag || usesStoreQueue(inst.work)) && !passesGate(op))
             return;
         retire(inst);
     }

@@ -13,10 +13,10 @@ namespace mtesim::quick
 struct DataPort
 {
     DataPort(Context &context, Hierarchy &hierarchy, unsigned core,
-             Activity &activity)
+             Activity &activity, std::size_t span)
         : context(context), hierarchy(hierarchy), own(hierarchy.of(core)),
           activity(activity), slots(context.settings),
-          readPorts(context.settings)
+          readPorts(context.settings), bookedReads(span)
     {}
 
     Cycle now() const { return context.clock.now(); }
@@ -37,6 +37,39 @@ struct DataPort
             return true;
         wait(request, hit, done);
         return false;
+    }
+
+    /** Whether no other core, and no lack of slots, can get in a load's way.
+     */
+    bool isSteadyFor(const Transfer &load) const
+    {
+        return !own.l1d.sharedWithOthers &&
+               (load.handling == model::Reporting::None || !slots.limited());
+    }
+
+    /** If a load would simply hit now, take it that it will, and use its line.
+     */
+    bool willHit(const Transfer &load)
+    {
+        const model::Piece &piece = load.access.pieces[0];
+        return load.pieces() == 1 && isSteadyFor(load) &&
+               !(piece.tagged && context.lines.lacksData(piece.paddr)) &&
+               own.l1d.hitQuietly(piece.paddr);
+    }
+
+    /** Such a load will take a read port in this later cycle. */
+    void bookReadPort(Cycle cycle)
+    {
+        Booking &booked = bookedReads[cycle];
+        booked = {cycle, booked.cycle == cycle ? booked.count + 1 : 1};
+    }
+
+    bool portFreeForTagRead()
+    {
+        Booking &booked = bookedReads[now()];
+        for (; booked.cycle == now() && booked.count > 0; --booked.count)
+            readPorts.use(now());
+        return readPorts.freeForTagRead(now());
     }
 
     /** Hold a check slot for a line that is on its way, if they are limited.
@@ -61,6 +94,14 @@ struct DataPort
     model::ReadPorts readPorts;
 
   private:
+    struct Booking
+    {
+        Cycle cycle;
+        unsigned count;
+    };
+
+    Ring<Booking> bookedReads;
+
     bool lacksData(const Request &request)
     {
         return hierarchy.controller.absentData().usedBy(

@@ -27,16 +27,31 @@ LoadQueue::dispatch()
     load.nearStoresEnd = load.inst->work == Work::Prefetch
                              ? 0
                              : stores.endOfStoresNear(load.access);
+    using Outlook = Transfer::Outlook;
+    load.outlook = load.inst->work == Work::Load ? Outlook::PassesThem
+                                                 : Outlook::Uncertain;
     for (Serial end = load.nearStoresEnd; end > stores.first(); --end) {
         const Transfer &store = stores[end - 1];
-        if (!Forwarding::overlaps(load.access, store.access))
-            continue;
-        if ((store.access.writesData() &&
-             load.access.kind == AccessKind::Load) ||
+        const bool blocks =
+            (store.access.onTaggedPage() || store.access.tagOp ||
+             load.handling != Reporting::None) &&
             forwarding.judge({load.access, load.handling},
                              {store.access, store.handling}) !=
-                ForwardingBlock::None)
-            return &store;
+                ForwardingBlock::None;
+        if (blocks)
+            load.outlook = Outlook::Uncertain;
+        if (!Forwarding::overlaps(load.access, store.access) ||
+            !(blocks || (store.access.writesData() &&
+                         load.access.kind == AccessKind::Load)))
+            continue;
+        const bool supplied = store.inst->work == Work::Store &&
+                              Forwarding::supplies(store.access, load.access);
+        // Once the store has drained, a checked load may need a slot.
+        load.outlook = load.outlook == Outlook::PassesThem && supplied &&
+                               port.isSteadyFor(load)
+                           ? Outlook::Forwarded
+                           : Outlook::Uncertain;
+        return &store;
     }
     return nullptr;
 }

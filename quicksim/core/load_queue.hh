@@ -27,6 +27,22 @@ class LoadQueue
     /** @return The store that must issue before this load, if any. */
     const Transfer *dispatch();
 
+    /**
+     * Settle now a load that is as good as sure to hit or be forwarded in a
+     * later cycle, which spares it and all that waits for it their events.
+     * @return False if it must be executed in that cycle.
+     */
+    bool foresee(const Transfer &load, Cycle cycle)
+    {
+        using Outlook = Transfer::Outlook;
+        if (load.outlook == Outlook::Uncertain ||
+            !port.own.tlb.hit(Tlb::Data, load.access.pointer.address()) ||
+            (load.outlook == Outlook::PassesThem && !port.willHit(load)))
+            return false;
+        port.bookReadPort(cycle);
+        return true;
+    }
+
     /** Look in the store queue and the L1, as the pipeline's last stage does.
      */
     void execute(Transfer &load);

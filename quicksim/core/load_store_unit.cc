@@ -7,7 +7,7 @@ namespace mtesim::quick
 
 LoadStoreUnit::LoadStoreUnit(Context &context, Hierarchy &hierarchy,
                              Activity &activity, const Params &params)
-    : port(context, hierarchy, params.core, activity),
+    : port(context, hierarchy, params.core, activity, params.span),
       forwarding(context.settings), tagReader(port), calendar(params.span),
       storeCheck(context.settings, context.counters),
       stores(port, forwarding, params.backlog, params.complete),

@@ -36,6 +36,18 @@ class LoadStoreUnit
         port.activity.at(cycle);
     }
 
+    /** The same for a store, which needs no event unless it must be checked.
+     */
+    void storeAddressAt(Cycle cycle, Transfer &store)
+    {
+        if (store.inst->work == Work::Store &&
+            !storeCheck.applies(store.handling) &&
+            port.own.tlb.hit(Tlb::Data, store.access.pointer.address()))
+            store.translated = cycle;
+        else
+            addressAt(cycle, store);
+    }
+
     /** @return Whether stores have left their queue. */
     bool tick()
     {

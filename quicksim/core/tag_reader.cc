@@ -44,7 +44,7 @@ TagReader::trySend(Read &read)
     if (read.slotWantedSince != Never)
         counters.check_slot_stall_cycles +=
             port.now() - std::exchange(read.slotWantedSince, Never);
-    if (!port.readPorts.freeForTagRead(port.now())) {
+    if (!port.portFreeForTagRead()) {
         ++counters.port_stall_cycles;
         if (!std::exchange(read.waitedForPort, true)) {
             context.trace(Topic::MtePorts, "[%lu] Tag read waits", store.op);

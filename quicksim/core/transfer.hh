@@ -25,6 +25,13 @@ struct Transfer
     bool ordered;
     /** A load that was held back, and has to go down its pipe again. */
     bool replayed;
+    /** What the older stores will do to a load, as seen at its dispatch. */
+    enum class Outlook : std::uint8_t
+    {
+        PassesThem,
+        Forwarded,
+        Uncertain,
+    } outlook;
 
     /** When its address had been translated. */
     Cycle translated;

@@ -45,6 +45,13 @@ class Cache final : public Level
         return true;
     }
 
+    /** A read that hits, unless it would set off the prefetcher. */
+    bool hitQuietly(Addr paddr)
+    {
+        const LruSets::Entry *line = lines.use(paddr / LineBytes);
+        return line && !line->prefetched;
+    }
+
     /** Serve one that did not hit. It queues if every miss entry is busy. */
     void miss(const Request &request, Done done);
 
