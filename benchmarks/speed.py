@@ -5,11 +5,13 @@ Run `scripts/mtesim build tests` first, and leave the machine idle. Without gem5
 quick engine's figures alone.
 """
 
+import math
 import resource
 import statistics
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -25,7 +27,6 @@ QUICK_REPEATS = 5
 """Before gem5's run and again after it, so that a drift in the host's speed reaches both."""
 _MALLOC = (str(BUILD / "tests" / "guests" / "ordinary"), "allocate", "3000")
 
-# Each is a few million instructions, so that neither engine's start counts for much.
 RUNS = {
     "store-loop": Run("store-loop", ("adds=2", "ops=600000")),
     "pointer-chase, 32 KiB": Run("pointer-chase", ("size=32KiB", "ops=300000")),
@@ -55,25 +56,37 @@ def _simulate(engine: Engine, run: Run) -> Result:
     return result
 
 
-def _rate(results: list[Result]) -> float:
-    """Timed instructions for each CPU second, with the untimed set-up counted in the seconds."""
-    return sum(r.instructions for r in results) / sum(r.host_seconds for r in results)
+def _shortest(run: Run) -> Run:
+    """The same run with next to nothing to time. Its length is its last word."""
+    return replace(run, words=(*run.words[:-1], "ops=1" if run.workload else "1"))
+
+
+def _rates(whole: list[Result], shortest: list[Result]) -> tuple[float, float]:
+    """Timed instructions for each CPU second: of the whole run, and of its timed part alone."""
+    instructions, seconds = whole[0].instructions, statistics.fmean(r.host_seconds for r in whole)
+    overhead = statistics.fmean(result.host_seconds for result in shortest)
+    return instructions / seconds, (instructions - shortest[0].instructions) / (seconds - overhead)
 
 
 def speed(quick: Engine, gem5: Engine | None) -> None:
-    print(f"{'Timed instructions a CPU second':<34}{'quick':>12}{'gem5 O3':>10}{'ratio':>8}")
+    columns = f"{'quick':>10}{'gem5':>6}{'ratio':>7}"
+    print(
+        f"{'':<26}{'Whole run':>23}{'Timed part':>23}\n{'Thousands a CPU second':<26}{columns * 2}"
+    )
     ratios = []
     for name, run in RUNS.items():
-        before = [_simulate(quick, run) for _ in range(QUICK_REPEATS)]
-        theirs = _rate([_simulate(gem5, run)]) if gem5 else None
-        ours = _rate(before + [_simulate(quick, run) for _ in range(QUICK_REPEATS)])
-        line = f"  {name:<32}{ours:>12,.0f}"
-        if theirs:
-            ratios.append(ours / theirs)
-            line += f"{theirs:>10,.0f}{ratios[-1]:>7.0f}x"
-        print(line, flush=True)
-    if ratios:
-        print(f"  {'geometric mean':<54}{statistics.geometric_mean(ratios):>7.0f}x")
+        both = (run, _shortest(run))
+        before = [[_simulate(quick, each) for each in both] for _ in range(QUICK_REPEATS)]
+        theirs = _rates(*([_simulate(gem5, each)] for each in both)) if gem5 else (math.nan,) * 2
+        after = [[_simulate(quick, each) for each in both] for _ in range(QUICK_REPEATS)]
+        ours = _rates(*map(list, zip(*before, *after, strict=True)))
+        pairs = list(zip(ours, theirs, strict=True))
+        ratios.append([a / b for a, b in pairs])
+        cells = (f"{a / 1000:>10,.0f}{b / 1000:>6,.0f}{a / b:>6.0f}x" for a, b in pairs)
+        print(f"  {name:<24}{''.join(cells)}", flush=True)
+    if gem5:
+        means = (statistics.geometric_mean(column) for column in zip(*ratios, strict=True))
+        print(f"  {'geometric mean':<24}{''.join(f'{mean:>22.0f}x' for mean in means)}")
 
 
 def _peak_mib(engine: Engine, run: Run) -> float:
