@@ -39,7 +39,7 @@ typedef void range_function(char *start, size_t bytes);
     {                                                                         \
         uint64_t value = FILLER;                                              \
         for (char *at = start; at < start + bytes; at += (step))              \
-            __asm__ volatile(text : "+r"(value) : "r"(at) : "memory");        \
+            __asm__ volatile("\t" text : "+r"(value) : "r"(at) : "memory");   \
         loaded = value;                                                       \
     }
 
