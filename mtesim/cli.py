@@ -14,7 +14,7 @@ COMMANDS = {
     "measure": "run the workloads on a device with MTE, and write a hardware CSV",
     "compare": "compare simulated measurements with silicon's",
     "calibrate": "fit a machine file to measurements",
-    "crosscheck": "run every workload in both engines, and compare them",
+    "crosscheck": "run workloads in both engines, and compare them",
     "list": "show the machines, the workloads or a machine's keys",
     "build": "build the engines and the workloads",
     "doctor": "say what is installed and what is missing",
