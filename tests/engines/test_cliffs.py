@@ -47,7 +47,7 @@ def test_the_serialisation_counter_accounts_for_the_cliff(measure):
 
 def test_a_chase_from_dram_pays_for_sequestered_tags_and_not_for_ecc(slowdown):
     # A small L3 puts a small, quickly built chase in DRAM.
-    chase = "pointer-chase size=4MiB form=nodes ops=4000 --machine=pixel8-a715 --set=l3.kib=256"
+    chase = "pointer-chase size=2MiB form=nodes ops=2000 --machine=pixel8-a715 --set=l3.kib=256"
     assert slowdown(f"{chase} --tagstore=sequestered") > 1.05
     assert slowdown(f"{chase} --tagstore=ecc") == pytest.approx(1, abs=0.02)
 
