@@ -1,6 +1,5 @@
 """A scratch folder on a device, and running our programs in it."""
 
-import hashlib
 import shlex
 import signal
 import sys
@@ -28,11 +27,6 @@ _REMOVE = f'if [ -O "$d" ]; then {_STOP}; rm -rf "$d"; fi'
 
 class RunError(Exception):
     """A program failed on a device that still answers."""
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @dataclass

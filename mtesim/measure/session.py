@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from mtesim import machines
+from mtesim import digests, machines
 from mtesim.errors import SimulatorError, UsageError
 from mtesim.measure import cores, emulation, plan
-from mtesim.measure.device import RunError, sha256
+from mtesim.measure.device import RunError
 from mtesim.measure.plan import Experiment
 from mtesim.measure.record import Record, Row, plain
 from mtesim.measure.survey import Survey
@@ -35,7 +35,7 @@ class Session:
 
     def run(self, experiments: Sequence[Experiment]) -> None:
         """Measure what the file lacks. Raise SimulatorError at the end if anything failed."""
-        digests = {binary: sha256(binary) for binary in {e.binary for e in experiments}}
+        hashes = {binary: digests.of_file(binary) for binary in {e.binary for e in experiments}}
         self._record.require("device", self._device)
         self._record.require("kernel", self._kernel)
         self._record.require("core", self._core, {"machine": self._machine})
@@ -43,7 +43,7 @@ class Session:
             (e.workload.name, e.compiler, e.binary) for e in experiments
         }:
             build = {"workload": name, "compiler": compiler}
-            self._record.require(f"build of {name}", {"sha256": digests[binary]}, build)
+            self._record.require(f"build of {name}", {"sha256": hashes[binary]}, build)
 
         todo = self._announce(experiments)
         installed, failures = set(), []
@@ -51,13 +51,13 @@ class Session:
         for done, experiment in enumerate(todo, 1):
             try:
                 if experiment.binary not in installed:
-                    self._timer.device.install(experiment.binary, digests[experiment.binary])
+                    self._timer.device.install(experiment.binary, hashes[experiment.binary])
                     installed.add(experiment.binary)
                 group = self._timer.measure(experiment)
             except RunError as error:
                 group = Group(0, [], [], [str(error)])
             if group.samples:
-                self._record.append(self._rows(experiment, group, digests[experiment.binary]))
+                self._record.append(self._rows(experiment, group, hashes[experiment.binary]))
             failures += [f"{experiment}: {failure}" for failure in group.failures]
             left = (time.monotonic() - started) / done * (len(todo) - done)
             _say(f"[{done}/{len(todo)}{_estimate(left)}] {experiment}: {_outcome(group)}")

@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from mtesim import digests
 from mtesim.errors import UsageError
 from mtesim.measure import cores
-from mtesim.measure.device import PROBE, Device, RunError, sha256
+from mtesim.measure.device import PROBE, Device, RunError
 
 CPU_FOLDER = "/sys/devices/system/cpu/cpu"
 MIDR_FILE = "regs/identification/midr_el1"
@@ -104,7 +105,7 @@ def take(device: Device, shell: Mapping[str, str]) -> Survey:
     """Install and run the probe. Refuse a device without MTE."""
     name = device.link.name
     try:
-        device.install(PROBE, sha256(PROBE))
+        device.install(PROBE, digests.of_file(PROBE))
         survey = Survey(shell, fields(device.execute((PROBE, []))))
     except RunError as error:
         raise UsageError(f"cannot run an AArch64 Linux program on {name}: {error}") from None
