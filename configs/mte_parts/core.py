@@ -37,7 +37,8 @@ def _vector_latency_key(op_class: str) -> str:
     return "core.vector_cycles"
 
 
-def _functional_units(machine: Machine) -> Any:
+def functional_units(machine: Machine) -> list[Any]:
+    """An `FUDesc` for each kind of pipe that the machine has."""
     count = machine.count
 
     def loads() -> list[Any]:
@@ -65,12 +66,20 @@ def _functional_units(machine: Machine) -> Any:
         "store": stores(),
         "load_store": loads() + stores(),
     }
-    return objects.FUPool(
-        FUList=[
-            objects.FUDesc(count=count(f"core.{kind}_pipes"), opList=ops)
-            for kind, ops in units.items()
-            if count(f"core.{kind}_pipes")
-        ]
+    return [
+        objects.FUDesc(count=count(f"core.{kind}_pipes"), opList=ops)
+        for kind, ops in units.items()
+        if count(f"core.{kind}_pipes")
+    ]
+
+
+def branch_predictor() -> Any:
+    return objects.TournamentBP(
+        localPredictorSize=8192,
+        localHistoryTableSize=8192,
+        globalPredictorSize=32768,
+        choicePredictorSize=32768,
+        btb=objects.SimpleBTB(numEntries=8192),
     )
 
 
@@ -105,14 +114,8 @@ def o3_parameters(machine: Machine) -> dict[str, Any]:
         "cacheStorePorts": count("core.store_pipes") + count("core.load_store_pipes"),
         # Compare whole addresses; by default, any two in 16 bytes conflict.
         "LSQDepCheckShift": 0,
-        "fuPool": _functional_units(machine),
-        "branchPred": objects.TournamentBP(
-            localPredictorSize=8192,
-            localHistoryTableSize=8192,
-            globalPredictorSize=32768,
-            choicePredictorSize=32768,
-            btb=objects.SimpleBTB(numEntries=8192),
-        ),
+        "fuPool": objects.FUPool(FUList=functional_units(machine)),
+        "branchPred": branch_predictor(),
     }
 
 

@@ -7,14 +7,13 @@
 namespace gem5::mte
 {
 
-L1Port::L1Port(const MteO3CPUParams &params, ClockedObject &cpu,
-               Port &queue_port, model::CheckSlots &slots)
-    : RequestPort(params.name + ".dcache_port"), cpu(cpu), slots(slots),
-      controller(*params.tag_controller),
-      forwardsFromMisses(params.mte->settings.flag("core.refinements")),
-      misses(params.mte->settings.flag("core.refinements") ? params.l1d
-                                                           : nullptr,
-             params.mte->settings.count("l1d.mshrs"),
+L1Port::L1Port(const Setup &setup, ClockedObject &cpu, Port &queue_port,
+               model::CheckSlots &slots)
+    : RequestPort(cpu.name() + ".dcache_port"), cpu(cpu), slots(slots),
+      controller(setup.controller),
+      forwardsFromMisses(setup.mte.settings.flag("core.refinements")),
+      misses(setup.mte.settings.flag("core.refinements") ? setup.l1d : nullptr,
+             setup.mte.settings.count("l1d.mshrs"),
              [this](PacketPtr pkt) { return !blocked && send(pkt); })
 {
     queue_port.bind(queueSide);

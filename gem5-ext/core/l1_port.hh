@@ -4,10 +4,10 @@
 
 #include "core/unfinished_writes.hh"
 #include "core/waiting_misses.hh"
+#include "isa/mte_system.hh"
 #include "mem/port.hh"
 #include "mem/tag_controller.hh"
 #include "model/check_slots.hh"
-#include "params/MteO3CPU.hh"
 #include "sim/clocked_object.hh"
 
 namespace gem5::mte
@@ -21,7 +21,21 @@ namespace gem5::mte
 class L1Port : public RequestPort
 {
   public:
-    L1Port(const MteO3CPUParams &params, ClockedObject &cpu, Port &queue_port,
+    /** What it needs of a CPU's parameters, whichever kind of CPU that is. */
+    struct Setup
+    {
+        template <typename Params>
+        explicit Setup(const Params &params)
+            : mte(*params.mte), controller(*params.tag_controller),
+              l1d(params.l1d)
+        {}
+
+        MteSystem &mte;
+        TagController &controller;
+        BaseCache *l1d;
+    };
+
+    L1Port(const Setup &setup, ClockedObject &cpu, Port &queue_port,
            model::CheckSlots &slots);
 
     /** Read a line for a store's check. False if the L1 is blocked. */

@@ -13,7 +13,7 @@ O3Core::O3Core(const MteO3CPUParams &params, const Pipeline &pipeline)
     : Core(*params.mte, params), pipeline(pipeline), costs(mte.settings),
       slots(mte.settings), ports(mte.settings),
       inFlight(params.LQEntries, params.SQEntries),
-      l1(params, pipeline.cpu, pipeline.queuePort, slots),
+      l1(L1Port::Setup(params), pipeline.cpu, pipeline.queuePort, slots),
       tagReader(pipeline.cpu, mte.counters, {l1, ports, slots}),
       loadGate(pipeline.cpu, mte, inFlight, slots),
       commitGate(pipeline.cpu, *this),
