@@ -40,6 +40,9 @@ struct Access
     /** An engine split the instruction, and this is not its first access. */
     bool continuation = false;
 
+    /** Whether its data is in floating-point or vector registers. */
+    bool vectorData = false;
+
     /** For a tag load or store, the instruction. */
     std::optional<TagOp> tagOp;
     /** What a tag store writes. */

@@ -22,6 +22,7 @@
     X(port_waits, "Store checks that found no free L1 read port")             \
     X(port_stall_cycles, "Cycles in which one was waiting")                   \
     X(tag_op_stall_cycles, "Commit waited for a tag instruction's turn")      \
+    X(prefetches_stopped, "Streams that changing tags kept within a page")    \
     X(tag_cache_hits, "Tag cache lookups that hit")                           \
     X(tag_cache_misses, "Tag cache lookups that went to DRAM")                \
     X(tag_cache_merges, "Tag cache lookups that joined a miss in flight")     \

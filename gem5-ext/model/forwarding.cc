@@ -42,7 +42,10 @@ nameOf(ForwardingBlock block)
 }
 
 Forwarding::Forwarding(const Settings &settings)
-    : matchTags(settings.flag("forwarding.match_tags")),
+    : forwards(settings.flag("forwarding.enabled")),
+      allReadLine(settings.text("forwarding.reads_line") == "all"),
+      checkedReadLine(settings.text("forwarding.reads_line") == "checked"),
+      matchTags(settings.flag("forwarding.match_tags")),
       acrossTagStores(settings.flag("forwarding.across_tag_stores")),
       fromCheckedStores(settings.flag("forwarding.from_checked_stores")),
       aliasMask(maskOf(settings.count("forwarding.alias_bits")))
@@ -75,7 +78,7 @@ Forwarding::judge(const Side &load, const Side &store) const
         return overlaps && needsTag ? ForwardingBlock::TagStore
                                     : ForwardingBlock::None;
     }
-    if (load.access.kind == AccessKind::TagLoad)
+    if (load.access.kind == AccessKind::TagLoad || !forwards)
         return ForwardingBlock::None;
 
     if (overlaps && loadChecked && matchTags &&

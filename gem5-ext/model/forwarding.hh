@@ -43,7 +43,18 @@ class Forwarding
     /** Whether a store has all that a load wants, making older ones moot. */
     static bool supplies(const Access &store, const Access &load);
 
+    /** False if every load waits until the stores that it reads have drained.
+     */
+    bool enabled() const { return forwards; }
+
+    /** Whether a load that is forwarded must also get its line, to commit. */
+    bool readsLine(Reporting handling) const
+    {
+        return allReadLine || (checkedReadLine && handling != Reporting::None);
+    }
+
   private:
+    const bool forwards, allReadLine, checkedReadLine;
     const bool matchTags, acrossTagStores, fromCheckedStores;
     /** The address bits that are compared with a checked store's. */
     const Addr aliasMask;

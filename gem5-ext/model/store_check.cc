@@ -1,6 +1,7 @@
 #include "model/store_check.hh"
 
 #include <algorithm>
+#include <utility>
 
 namespace mtesim::model
 {
@@ -8,7 +9,11 @@ namespace mtesim::model
 StoreCheck::StoreCheck(const Settings &settings, Counters &counters)
     : counters(counters),
       blocksCommit(settings.flag("store_check.blocks_commit")),
-      latency(settings.number("store_check.cycles")),
+      integerCycles(settings.number("store_check.cycles")),
+      vectorCycles(integerCycles +
+                   settings.number("store_check.vector_cycles")),
+      restartCycles(settings.number("store_check.restart_cycles")),
+      pace(settings.number("store_check.rate")),
       freeAt(settings.count("store_check.in_flight"))
 {}
 
@@ -22,13 +27,16 @@ StoreCheck::readsLine(const Access &store, unsigned piece)
 Cycle
 StoreCheck::check(const Store &store)
 {
+    const double latency =
+        (store.vectorData ? vectorCycles : integerCycles) +
+        (std::exchange(interrupted, false) ? restartCycles : 0);
     const auto commitAfter = [&](double start) {
         return std::max(store.couldCommit,
                         static_cast<Cycle>(start + latency));
     };
 
     const auto arrived = static_cast<double>(store.tagsArrived);
-    double start = arrived;
+    double start = pace.take(arrived);
     if (!freeAt.empty()) {
         start = std::max(start, freeAt[next]);
         freeAt[next] = start + latency;

@@ -4,6 +4,7 @@
 
 #include "model/access.hh"
 #include "model/counters.hh"
+#include "model/pace.hh"
 #include "model/settings.hh"
 #include "model/thread_state.hh"
 
@@ -37,15 +38,22 @@ class StoreCheck
         Cycle tagsArrived;
         /** When it would have committed, had it needed no check. */
         Cycle couldCommit;
+        /** See Access. */
+        bool vectorData = false;
     };
 
     /** Check the next store in program order. @return When it may commit. */
     Cycle check(const Store &store);
 
+    /** A store that needs no such check has committed. */
+    void passUnchecked() { interrupted = true; }
+
   private:
     Counters &counters;
     const bool blocksCommit;
-    const double latency;
+    const double integerCycles, vectorCycles, restartCycles;
+    Pace pace;
+    bool interrupted = false;
 
     /** When each checker is next free, used in turn. Empty if unlimited. */
     std::vector<double> freeAt;

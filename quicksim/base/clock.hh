@@ -19,6 +19,11 @@ class Clock
     Cycle now() const { return current; }
     Cycle nextEvent() const { return first; }
 
+    double nanoseconds() const
+    {
+        return static_cast<double>(current * periodPs) / 1000;
+    }
+
     /** To the nearest cycle. */
     Cycle cyclesIn(double nanoseconds) const
     {

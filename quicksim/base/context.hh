@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "model/counters.hh"
@@ -42,6 +44,8 @@ struct Context
     model::Counters counters;
     model::TagMemory tags;
     model::LineStates lines;
+    /** Where a virtual address is, if its page has a frame. */
+    std::function<std::optional<Addr>(Addr)> peek;
 
   private:
     [[gnu::cold]] void print(const char *format, ...) const;

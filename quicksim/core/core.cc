@@ -38,6 +38,7 @@ Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
     : context(context), width(context.settings.count("core.rename_width")),
       robEntries(context.settings.count("core.rob_entries")),
       queueEntries(context.settings.count("core.issue_queue")),
+      vectorStoreCycles(context.settings.count("core.vector_store_cycles")),
       inOrder(context.settings.flag("core.in_order")),
       calendar(context.settings),
       activity(context.clock, calendar.span + FrontEnd::LongestWait),
@@ -50,8 +51,8 @@ Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
                   passIssued();
                   complete(ops[op], done);
               }}),
-      tagOps(context.settings, context.counters), ops(robEntries + Backlog),
-      links(robEntries * MaxProducers),
+      tagOps(context.settings, context.counters), rates(context.settings),
+      ops(robEntries + Backlog), links(robEntries * MaxProducers),
       freeIntegers(context.settings.count("core.int_registers") -
                    ArchitecturalRegisters),
       freeVectors(context.settings.count("core.vector_registers") -
@@ -65,6 +66,7 @@ Core::add(const Step &step, const Access &access, model::Reporting handling)
                              ? memory.loads[memory.loads.add()]
                              : memory.stores[memory.stores.add()];
     transfer.access = access;
+    transfer.access.vectorData = step.inst->vectorData;
     transfer.inst = step.inst;
     transfer.pc = step.pc;
     transfer.op = added;
@@ -72,8 +74,8 @@ Core::add(const Step &step, const Access &access, model::Reporting handling)
     transfer.translated = Never;
     ops[added].transfer = &transfer;
     add(step);
-    if (step.inst->writeBack)
-        add({step.inst->writeBack, step.pc, step.code, step.next});
+    if (step.inst->sequel)
+        add({step.inst->sequel, step.pc, step.code, step.next});
 }
 
 [[gnu::always_inline]] inline void
@@ -262,10 +264,13 @@ Core::issue(Op &op, Work work)
     if (queued >= queueEntries) // Dispatch is waiting for this entry.
         activity.at(op.ready);
     const Cycle done = op.ready + calendar.latency(work);
-    if (usesLoadQueue(work) && !memory.loads.foresee(*op.transfer, done - 1))
-        memory.addressAt(done - 1, *op.transfer);
+    if (!usesLoadQueue(work))
+        complete(op,
+                 done + (op.step.inst->vectorData ? vectorStoreCycles : 0));
+    else if (memory.loads.foresee(*op.transfer, done - 1))
+        complete(op, done + memory.loads.extraCycles(*op.transfer));
     else
-        complete(op, done);
+        memory.addressAt(done - 1, *op.transfer);
 }
 
 [[gnu::always_inline]] inline void
@@ -320,7 +325,7 @@ Core::commit(Cycle now)
         }
         if (op.done + CommitCycles > now)
             return commitAt(op.done + CommitCycles);
-        if ((inst.tag || usesStoreQueue(inst.work)) && !passesGate(op))
+        if (inst.work >= Work::Irg && !passesGate(op))
             return;
         retire(inst);
     }
@@ -342,31 +347,25 @@ Core::startAtHead(Op &op)
     }
 }
 
-bool
+[[gnu::always_inline]] inline bool
 Core::passesGate(const Op &op)
 {
-    const Cycle now = context.clock.now();
     const Instruction &inst = *op.step.inst;
-    const bool stores = usesStoreQueue(inst.work);
-    if (stores && op.transfer->translated == Never)
+    if (!inst.tag) {
+        if (inst.work == Work::Barrier)
+            return true;
+        if (usesLoadQueue(inst.work) && !rates.limitLoads())
+            return op.transfer->tagReadsPending == 0;
+    }
+    if (usesStoreQueue(inst.work) && op.transfer->translated == Never)
         return false;
-    if (!inst.tag && !(stores && op.transfer->awaitsCheck))
-        return true;
 
+    const Cycle now = context.clock.now();
     headCouldCommit = std::min(headCouldCommit, now);
     if (headMayCommit == Never) {
-        if (inst.tag) {
-            headMayCommit = tagOps.pass({inst.tag->op, op.ready, now});
-            context.trace(Topic::MteTagOps, "[%lu] %s waits %lu cycles",
-                          oldest, nameOf(inst.tag->op), headMayCommit - now);
-        } else if (op.transfer->tagReadsPending == 0) {
-            headMayCommit = memory.storeCheck.check(
-                {op.transfer->tagsArrived, headCouldCommit});
-            context.trace(Topic::MteStoreCheck, "[%lu] Store waits %lu cycles",
-                          oldest, headMayCommit - headCouldCommit);
-        } else {
+        if (!inst.tag && op.transfer->tagReadsPending > 0)
             return false;
-        }
+        headMayCommit = turnOf(op);
     }
     if (headMayCommit > now) {
         commitAt(headMayCommit);
@@ -374,6 +373,34 @@ Core::passesGate(const Op &op)
     }
     headCouldCommit = headMayCommit = Never;
     return true;
+}
+
+[[gnu::always_inline]] inline Cycle
+Core::turnOf(const Op &op)
+{
+    const Instruction &inst = *op.step.inst;
+    if (inst.tag) {
+        const Cycle turn =
+            tagOps.pass({inst.tag->op, op.ready, headCouldCommit});
+        context.trace(Topic::MteTagOps, "[%lu] %s waits %lu cycles", oldest,
+                      nameOf(inst.tag->op), turn - headCouldCommit);
+        return turn;
+    }
+    const Transfer &transfer = *op.transfer;
+    if (usesLoadQueue(inst.work))
+        return rates.load(op.ready,
+                          transfer.handling != model::Reporting::None);
+
+    const Cycle turn = rates.limitStores() ? rates.store(op.ready) : 0;
+    if (!transfer.awaitsCheck) {
+        memory.storeCheck.passUnchecked();
+        return turn;
+    }
+    const Cycle checked = memory.storeCheck.check(
+        {transfer.tagsArrived, headCouldCommit, inst.vectorData});
+    context.trace(Topic::MteStoreCheck, "[%lu] Store waits %lu cycles", oldest,
+                  checked - headCouldCommit);
+    return std::max(turn, checked);
 }
 
 void

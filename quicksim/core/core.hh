@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "model/access_rates.hh"
 #include "model/tag_op_rates.hh"
 #include "quicksim/core/front_end.hh"
 #include "quicksim/core/issue_calendar.hh"
@@ -34,7 +35,8 @@ class Core
         ops[added++].step = step;
     }
 
-    /** This may add a second operation, which updates the base register. */
+    /** This may add a second operation, such as the update of a base register.
+     */
     void add(const Step &step, const Access &access,
              model::Reporting handling);
 
@@ -109,12 +111,14 @@ class Core
 
     void commit(Cycle now);
     void startAtHead(Op &op);
-    /** Whether MTE lets it commit now. */
+    /** Whether its line, its check and the rates let it commit now. */
     bool passesGate(const Op &op);
+    Cycle turnOf(const Op &op);
     void retire(const Instruction &inst);
 
     Context &context;
     const unsigned width, robEntries, queueEntries;
+    const Cycle vectorStoreCycles;
     const bool inOrder;
 
     IssueCalendar calendar;
@@ -122,6 +126,7 @@ class Core
     FrontEnd frontEnd;
     LoadStoreUnit memory;
     model::TagOpRates tagOps;
+    model::AccessRates rates;
 
     /** The reorder buffer is from `oldest` to `dispatched`. 0 is no operation.
      */

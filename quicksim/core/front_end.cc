@@ -15,7 +15,8 @@ FrontEnd::FrontEnd(Context &context, Hierarchy::Private &memory,
                    Activity &activity)
     : clock(context.clock), memory(memory), activity(activity),
       queueCycles(context.settings.count("core.front_end_cycles")),
-      refillCycles(queueCycles + FixedStages)
+      refillCycles(queueCycles + FixedStages),
+      takenCycles(context.settings.count("core.taken_branch_cycles"))
 {}
 
 bool
@@ -44,7 +45,7 @@ FrontEnd::follow(const Step &branch)
     // While dispatch waited, fetch ran ahead by as much as its queue holds.
     if (branch.next != branch.pc + InstructionBytes)
         resumeAt(std::max(arrival + queueCycles, clock.now()) - queueCycles +
-                 1);
+                 takenCycles);
     return true;
 }
 

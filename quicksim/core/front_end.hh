@@ -9,7 +9,7 @@ namespace mtesim::quick
 {
 
 /**
- * When instructions reach dispatch. Fetch follows one taken branch a cycle,
+ * When instructions reach dispatch. Fetch follows one taken branch at a time,
  * and stops for a miss or a misprediction: no wrong path is executed.
  */
 class FrontEnd
@@ -43,7 +43,7 @@ class FrontEnd
     Clock &clock;
     Hierarchy::Private &memory;
     Activity &activity;
-    const Cycle queueCycles, refillCycles;
+    const Cycle queueCycles, refillCycles, takenCycles;
 
     BranchPredictor predictor;
     Addr line = ~Addr{0};

@@ -22,6 +22,8 @@ longestChain(const Settings &settings, const Units &units)
     std::size_t slowest = 0;
     for (const auto &unit : units)
         slowest = std::max<std::size_t>(slowest, unit.latency);
+    slowest += settings.count("core.vector_load_cycles") +
+               settings.count("core.vector_store_cycles");
     return (settings.count("core.rob_entries") + 2) * (slowest + 1);
 }
 

@@ -16,6 +16,7 @@ LoadQueue::LoadQueue(DataPort &port, StoreQueue &stores,
       complete(std::move(complete)),
       capacity(port.context.settings.count("core.load_queue")),
       latency(port.context.settings.count("l1d.latency_cycles")),
+      vectorCycles(port.context.settings.count("core.vector_load_cycles")),
       entries(capacity + backlog)
 {}
 
@@ -24,6 +25,7 @@ LoadQueue::dispatch()
 {
     Transfer &load = entries[dispatched++];
     load.replayed = false;
+    load.tagReadsPending = 0;
     load.nearStoresEnd = load.inst->work == Work::Prefetch
                              ? 0
                              : stores.endOfStoresNear(load.access);
@@ -44,11 +46,9 @@ LoadQueue::dispatch()
             !(blocks || (store.access.writesData() &&
                          load.access.kind == AccessKind::Load)))
             continue;
-        const bool supplied = store.inst->work == Work::Store &&
-                              Forwarding::supplies(store.access, load.access);
         // Once the store has drained, a checked load may need a slot.
-        load.outlook = load.outlook == Outlook::PassesThem && supplied &&
-                               port.isSteadyFor(load)
+        load.outlook = load.outlook == Outlook::PassesThem &&
+                               forwards(store, load) && port.isSteadyFor(load)
                            ? Outlook::Forwarded
                            : Outlook::Uncertain;
         return &store;
@@ -101,16 +101,23 @@ LoadQueue::meetStores(Transfer &load)
             !store.access.writesData() || load.access.kind != AccessKind::Load)
             continue;
 
-        if (store.inst->work == Work::Store &&
-            Forwarding::supplies(store.access, load.access)) {
-            port.readPorts.use(port.now());
-            finish(load);
-        } else {
+        if (forwards(store, load))
+            forward(load);
+        else
             held.push_back({&load, serial, nullptr, port.now()});
-        }
         return true;
     }
     return false;
+}
+
+void
+LoadQueue::forward(Transfer &load)
+{
+    port.readPorts.use(port.now());
+    if (forwarding.readsLine(load.handling) &&
+        !port.access(load, 0, [&load] { load.tagReadsPending = 0; }))
+        load.tagReadsPending = 1;
+    finish(load);
 }
 
 void

@@ -35,9 +35,11 @@ class LoadQueue
     bool foresee(const Transfer &load, Cycle cycle)
     {
         using Outlook = Transfer::Outlook;
+        const bool reads = load.outlook == Outlook::PassesThem ||
+                           forwarding.readsLine(load.handling);
         if (load.outlook == Outlook::Uncertain ||
             !port.own.tlb.hit(Tlb::Data, load.access.pointer.address()) ||
-            (load.outlook == Outlook::PassesThem && !port.willHit(load)))
+            (reads && !port.willHit(load)))
             return false;
         port.bookReadPort(cycle);
         return true;
@@ -46,6 +48,12 @@ class LoadQueue
     /** Look in the store queue and the L1, as the pipeline's last stage does.
      */
     void execute(Transfer &load);
+
+    /** What a load adds to the L1's latency. */
+    Cycle extraCycles(const Transfer &load) const
+    {
+        return load.access.vectorData ? vectorCycles : 0;
+    }
 
     void commit() { ++oldest; }
 
@@ -69,11 +77,18 @@ class LoadQueue
 
     /** @return Whether the older stores have forwarded to it, or held it. */
     bool meetStores(Transfer &load);
+    bool forwards(const Transfer &store, const Transfer &load) const
+    {
+        return forwarding.enabled() && store.inst->work == Work::Store &&
+               model::Forwarding::supplies(store.access, load.access);
+    }
+    void forward(Transfer &load);
     void read(Transfer &load);
     void lineRead(Transfer &load);
     void finish(const Transfer &load)
     {
-        complete(load.op, port.now() + (load.replayed ? latency : 1));
+        complete(load.op, port.now() + (load.replayed ? latency : 1) +
+                              extraCycles(load));
     }
     void release();
 
@@ -82,7 +97,7 @@ class LoadQueue
     const model::Forwarding &forwarding;
     const Completion complete;
     const unsigned capacity;
-    const Cycle latency;
+    const Cycle latency, vectorCycles;
 
     Ring<Transfer> entries;
     Serial oldest = 0, dispatched = 0, added = 0;

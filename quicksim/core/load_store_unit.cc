@@ -8,7 +8,9 @@ namespace mtesim::quick
 LoadStoreUnit::LoadStoreUnit(Context &context, Hierarchy &hierarchy,
                              Activity &activity, const Params &params)
     : port(context, hierarchy, params.core, activity, params.span),
-      forwarding(context.settings), tagReader(port), calendar(params.span),
+      forwarding(context.settings),
+      pipeCycles(context.settings.count("l1d.latency_cycles") - 1),
+      tagReader(port), calendar(params.span),
       storeCheck(context.settings, context.counters),
       stores(port, forwarding, params.backlog, params.complete),
       loads(port, stores, forwarding, params.backlog, params.complete)

@@ -45,7 +45,10 @@ class LoadStoreUnit
             port.own.tlb.hit(Tlb::Data, store.access.pointer.address()))
             store.translated = cycle;
         else
-            addressAt(cycle, store);
+            addressAt(cycle + (store.handling == model::Reporting::Sync
+                                   ? pipeCycles
+                                   : 0),
+                      store);
     }
 
     /** @return Whether stores have left their queue. */
@@ -70,6 +73,9 @@ class LoadStoreUnit
 
     DataPort port;
     const model::Forwarding forwarding;
+    /** From a load's issue until it reads the L1, as a store's check must too.
+     */
+    const Cycle pipeCycles;
     TagReader tagReader;
     Ring<Due> calendar;
 

@@ -20,6 +20,7 @@ StoreQueue::StoreQueue(DataPort &port, const model::Forwarding &forwarding,
       writePorts(port.context.settings.count("core.store_pipes") +
                  port.context.settings.count("core.load_store_pipes")),
       loadCycles(port.context.settings.count("l1d.latency_cycles")),
+      barrierCycles(port.context.settings.count("core.store_barrier_cycles")),
       entries(capacity + backlog),
       bucketMask(forwarding.comparedBits() % PageBytes / BucketBytes)
 {}
@@ -53,6 +54,8 @@ StoreQueue::drain()
         if (port.own.l1d.congested() ||
             (entries[sent].ordered && oldest < sent))
             return;
+        if (entries[sent].ordered && port.now() < lastComplete + barrierCycles)
+            return port.activity.at(lastComplete + barrierCycles);
         if (ports == 0)
             return port.activity.nextCycle();
         send(entries[sent++]);

@@ -60,7 +60,7 @@ class StoreQueue
             return false;
         const Serial before = oldest;
         while (oldest < sent && entries[oldest].complete <= port.now())
-            ++oldest;
+            lastComplete = entries[oldest++].complete;
         if (sent < committed)
             drain();
         return oldest != before;
@@ -85,11 +85,13 @@ class StoreQueue
     DataPort &port;
     const Completion completeAtomic;
     const unsigned capacity, writePorts;
-    const Cycle loadCycles;
+    const Cycle loadCycles, barrierCycles;
 
     Ring<Transfer> entries;
     Serial oldest = 0, sent = 0, committed = 0, dispatched = 0, added = 0;
     bool fenced = false;
+    /** When the last store to leave was complete. */
+    Cycle lastComplete = 0;
 
     /** By offset in a page, one past the last store there: saves searching. */
     std::array<Serial, PageBytes / BucketBytes> lastIn{};

@@ -61,7 +61,9 @@ TagReader::trySend(Read &read)
     port.readPorts.use(port.now());
     ++counters.store_tag_reads;
     // With the store's PC and address, it trains prefetchers as a load would.
-    const Request request{read.paddr, store.pc, port.own.core};
+    Request request{read.paddr, store.pc, port.own.core};
+    request.cause = Cause::StoreCheck;
+    request.pointer = store.access.pointer;
     if (port.own.l1d.hit(request)) {
         arrived(store);
         return true;

@@ -18,7 +18,7 @@ struct Transfer
     /** See model::CheckCosts. */
     model::Reporting handling;
 
-    /** Lines that it still waits for, and those for its check. */
+    /** Lines that it still waits for, and those that it needs to commit. */
     std::uint16_t linesPending, tagReadsPending;
     bool awaitsCheck;
     /** A store that waits until all before it are complete. */

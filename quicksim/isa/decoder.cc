@@ -176,7 +176,7 @@ addResult(Instruction &inst, Reg reg)
     if (inst.resultCount == inst.results.size())
         return;
     inst.results[inst.resultCount++] = reg;
-    if (reg != Flags)
+    if (reg < Flags)
         ++(reg < FirstVector ? inst.integerResults : inst.vectorResults);
 }
 
@@ -227,7 +227,13 @@ Decoder::describe(std::uint32_t word)
         inst.addressSources = inst.sourceCount;
         if (memory->writesBack) {
             reading->results.reset(memory->base);
-            inst.writeBack = &baseUpdate(word, memory->base);
+            inst.sequel = &baseUpdate(word, memory->base);
+        }
+        inst.vectorData = field(word, 27, 26) == 3;
+        if (inst.special == Special::Ldg) {
+            reading->sources.reset();
+            reading->results.reset().set(LoadedTag);
+            inst.sequel = &tagMerge(field(word, 4, 0));
         }
     }
 
@@ -238,6 +244,18 @@ Decoder::describe(std::uint32_t word)
             addResult(inst, reg);
     }
     return inst;
+}
+
+const Instruction &
+Decoder::tagMerge(Reg pointer)
+{
+    Instruction &merge = updates.emplace_back();
+    addSource(merge, LoadedTag);
+    if (pointer <= LinkRegister) {
+        addSource(merge, pointer);
+        addResult(merge, pointer);
+    }
+    return merge;
 }
 
 const Instruction &

@@ -18,6 +18,7 @@ class Decoder
 
   private:
     Instruction describe(std::uint32_t word);
+    const Instruction &tagMerge(Reg pointer);
     const Instruction &baseUpdate(std::uint32_t word, Reg base);
 
     Disassembler disassembler;

@@ -9,10 +9,12 @@
 namespace mtesim::quick
 {
 
-/** A register that instructions depend on: X0-X30, SP, V0-V31 and NZCV. */
+/** A register that instructions depend on: X0-X30, SP, V0-V31, NZCV, and the
+ * tag that LDG has read. */
 using Reg = std::uint8_t;
-constexpr Reg LinkRegister = 30, Sp = 31, FirstVector = 32, Flags = 64;
-constexpr unsigned RegCount = 65;
+constexpr Reg LinkRegister = 30, Sp = 31, FirstVector = 32, Flags = 64,
+              LoadedTag = 65;
+constexpr unsigned RegCount = 66;
 
 /** What an instruction needs of a core. */
 enum class Work : std::uint8_t
@@ -92,9 +94,11 @@ struct Instruction
     /** How many physical registers of each kind the results take. */
     std::uint8_t integerResults = 0, vectorResults = 0;
 
-    /** The update of a base register, which runs as an operation of its own.
-     */
-    const Instruction *writeBack = nullptr;
+    /** A load or store of floating-point or vector registers. */
+    bool vectorData = false;
+
+    /** A second operation: the update of a base register, or LDG's merge. */
+    const Instruction *sequel = nullptr;
 
     std::uint32_t word = 0;
     std::optional<MemoryOperand> memory;

@@ -185,15 +185,18 @@ void
 Cache::prefetchAhead(const Request &request)
 {
     // Fetching ahead of whole-line writes would read what nothing needs.
-    if (params.prefetchDegree == 0 || request.pc == 0 ||
-        request.overwritesLine ||
+    if (request.pc == 0 || request.overwritesLine ||
         request.purpose == model::FillPurpose::ReplaceTags)
         return;
-    const std::int64_t step = prefetcher.observe(request);
+    if (observer)
+        observer(request);
+    const std::int64_t step =
+        params.prefetchDegree ? prefetcher.observe(request) : 0;
     if (step == 0)
         return;
 
     Request ahead{request.paddr, request.pc, request.core};
+    ahead.cause = Cause::Prefetch;
     for (unsigned n = 0; n < params.prefetchDegree; ++n) {
         ahead.paddr += step;
         if (ahead.paddr / PageBytes != request.paddr / PageBytes)

@@ -7,7 +7,6 @@
 
 #include "quicksim/base/clock.hh"
 #include "quicksim/mem/level.hh"
-#include "quicksim/mem/lru_sets.hh"
 #include "quicksim/mem/stride_prefetcher.hh"
 
 namespace mtesim::quick
@@ -84,6 +83,9 @@ class Cache final : public Level
      * Writing it is then a miss.
      */
     std::function<bool(const Request &)> sharedWithOthers;
+
+    /** Told of all that the cache's own prefetcher learns from. */
+    std::function<void(const Request &)> observer;
 
   private:
     struct Waiter

@@ -29,21 +29,12 @@ cacheParams(const Context &context, const std::string &level,
     const auto count = [&](const char *key) {
         return context.settings.count(level + key);
     };
-    const bool prefetches = level == "l1d" || level == "l2";
     return {count(".kib"),
             count(".ways"),
             count(".mshrs"),
             latency,
-            prefetches ? count(".prefetch_degree") : 0,
+            level == "l1d" ? count(".prefetch_degree") : 0,
             level[1] == '1'};
-}
-
-/** At the top of memory, with room to describe all of it. */
-Tlb::Tables
-placeTables(Addr data_bytes)
-{
-    const Addr bytes = model::alignUp(data_bytes / 512, PageBytes);
-    return {data_bytes - bytes, bytes};
 }
 
 } // namespace
@@ -54,19 +45,23 @@ Hierarchy::Private::Private(Context &context, Level &below, Tlb::Tables tables,
       l2(cacheParams(context, "l2", l2Cycles(context)), context.clock, below),
       l1i(cacheParams(context, "l1i"), context.clock, l2),
       l1d(cacheParams(context, "l1d"), context.clock, l2),
-      tlb(context.settings, context.clock, l2, tables, core)
-{}
+      l2Port(context, l2, core), tlb(context.settings, l2Port, tables),
+      prefetcher(context.settings, context.counters, l2Port, tlb)
+{
+    l1d.observer = [this](const Request &request) {
+        prefetcher.observe(request.pc, request.pointer);
+    };
+}
 
 Hierarchy::Hierarchy(Context &context, unsigned cores)
     : controller(context), context(context),
-      tables(placeTables(controller.dataBytes())),
+      tables(Tlb::Tables::atTopOf(controller.dataBytes())),
       flushCycles(l2Cycles(context) + l3Cycles(context)),
       l3(cacheParams(context, "l3", l3Cycles(context)), context.clock,
          controller),
       interconnect(
           context.clock, l3,
-          l3Cycles(context) +
-              context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
+          context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
 {
     if (cores == 1) {
         privates.push_back(std::make_unique<Private>(context, l3, tables, 0));

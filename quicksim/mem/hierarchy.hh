@@ -3,10 +3,11 @@
 #include <memory>
 #include <vector>
 
+#include "model/l2_prefetcher.hh"
 #include "quicksim/mem/cache.hh"
 #include "quicksim/mem/interconnect.hh"
+#include "quicksim/mem/l2_port.hh"
 #include "quicksim/mem/memory_controller.hh"
-#include "quicksim/mem/tlb.hh"
 
 namespace mtesim::quick
 {
@@ -30,12 +31,16 @@ class Hierarchy
                     core,
                     access.writes(),
                     part.size == LineBytes && access.writesData(),
-                    purposeOf(access)};
+                    purposeOf(access),
+                    Cause::Demand,
+                    access.pointer + (piece ? access.pieces[0].size : 0)};
         }
 
         const std::uint8_t core;
         Cache l2, l1i, l1d;
+        L2Port l2Port;
         Tlb tlb;
+        model::L2Prefetcher prefetcher;
     };
 
     Hierarchy(Context &context, unsigned cores);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "model/fill_policy.hh"
+#include "model/memory_governor.hh"
 #include "quicksim/base/types.hh"
 
 namespace mtesim::quick
 {
+
+using Cause = model::MemoryGovernor::Cause;
 
 /** A core's need for one line. */
 struct Request
@@ -17,6 +20,9 @@ struct Request
     /** A write of all the line's data, which therefore is not fetched. */
     bool overwritesLine = false;
     model::FillPurpose purpose = model::FillPurpose::Data;
+    Cause cause = Cause::Demand;
+    /** As the instruction gave it, if `pc` is set. */
+    Pointer pointer{};
 };
 
 /**

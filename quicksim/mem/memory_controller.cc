@@ -21,6 +21,7 @@ MemoryController::MemoryController(Context &context)
       busCycles(context.clock.cyclesIn(BusNs)),
       store(model::makeTagStore(
           {context.settings, *this, context.counters, memoryBytes})),
+      governor(context.settings),
       fills(context.settings, context.tags, context.lines, *store),
       absent(context.lines, *store)
 {
@@ -35,6 +36,11 @@ MemoryController::MemoryController(Context &context)
 void
 MemoryController::fetch(const Request &request, Done done)
 {
+    const double slow_ns =
+        warming ? 0
+                : governor.read(request.cause, context.clock.nanoseconds());
+    if (slow_ns > 0)
+        done = [this, slow_ns, done] { after(slow_ns, done); };
     send({request.overwritesLine ? Job::Acknowledge : Job::Fill,
           lineOf(request.paddr), request.purpose, std::move(done)});
 }

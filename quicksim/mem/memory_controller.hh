@@ -64,6 +64,7 @@ class MemoryController final : public Level, private model::Dram
     const Addr memoryBytes;
     const Cycle busCycles;
     const std::unique_ptr<model::TagStore> store;
+    model::MemoryGovernor governor;
     model::FillPolicy fills;
     model::AbsentData absent;
     std::deque<DramChannel> channels;

@@ -7,8 +7,11 @@ namespace mtesim::quick
 {
 
 AddressSpace::AddressSpace(Context &context, Addr bytes, Done exhausted)
-    : context(context), limit(bytes), exhausted(std::move(exhausted))
-{}
+    : context(context), limit(bytes), exhausted(std::move(exhausted)),
+      order(context.settings)
+{
+    context.peek = [this](Addr vaddr) { return peek(vaddr); };
+}
 
 const AddressSpace::Mapping &
 AddressSpace::mappingAt(Addr vaddr) const
@@ -30,6 +33,19 @@ AddressSpace::resident(Addr vaddr) const
     const Mapping &mapping = mappingAt(vaddr);
     return mapping.shared &&
            mapping.shared->count((vaddr + mapping.offset) / PageBytes);
+}
+
+std::optional<Addr>
+AddressSpace::peek(Addr vaddr)
+{
+    const Addr number = vaddr / PageBytes;
+    if (const Page &page = recent[number % recent.size()];
+        page.number == number)
+        return page.physical(vaddr);
+    const auto found = privateFrames.find(number);
+    if (found == privateFrames.end())
+        return std::nullopt;
+    return found->second + vaddr % PageBytes;
 }
 
 AddressSpace::Page
@@ -63,7 +79,7 @@ AddressSpace::allocate()
     }
     if (fresh + PageBytes > limit)
         exhausted();
-    return std::exchange(fresh, fresh + PageBytes);
+    return order(std::exchange(fresh, fresh + PageBytes));
 }
 
 void

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/frame_order.hh"
 #include "quicksim/base/context.hh"
 
 namespace mtesim::quick
@@ -107,6 +108,7 @@ class AddressSpace
     }
 
     [[gnu::noinline]] Page lookUp(Addr number);
+    std::optional<Addr> peek(Addr vaddr);
     Addr allocate();
     void free(Addr frame);
     /** Have no area straddle this address. */
@@ -118,6 +120,7 @@ class AddressSpace
     Context &context;
     const Addr limit;
     const Done exhausted;
+    const model::FrameOrder order;
     Addr fresh = 0;
     std::vector<Addr> freed;
 

@@ -55,7 +55,7 @@ class Translations
         RegisterSet changed = 0;
         for (unsigned i = 0; i < inst.resultCount; ++i)
             changed |= inst.results[i] <= Sp ? 1U << inst.results[i] : 0;
-        return inst.writeBack ? changed | changedBy(*inst.writeBack) : changed;
+        return inst.sequel ? changed | changedBy(*inst.sequel) : changed;
     }
 
     Decoder decoder;

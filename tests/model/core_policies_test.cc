@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "fixtures.hh"
+#include "model/access_rates.hh"
 #include "model/check_costs.hh"
 #include "model/check_slots.hh"
 #include "model/read_ports.hh"
@@ -34,6 +35,39 @@ TEST(StoreCheck, SerialisedChecksFollowOneAnother)
     EXPECT_EQ(unit.check({100, 107}), 115U);
     EXPECT_EQ(counters.serialised_checks, 1U);
     EXPECT_EQ(counters.serialisation_stall_cycles, 8U);
+}
+
+TEST(StoreCheck, AVectorStoreAndARestartEachTakeLonger)
+{
+    Counters counters;
+    StoreCheck unit(
+        settings({"store_check.cycles=7", "store_check.vector_cycles=5",
+                  "store_check.restart_cycles=2"}),
+        counters);
+    EXPECT_EQ(unit.check({0, 0, true}), 12U);
+    unit.passUnchecked();
+    EXPECT_EQ(unit.check({0, 0}), 9U);
+    EXPECT_EQ(unit.check({0, 0}), 7U);
+}
+
+TEST(StoreCheck, ARateSpacesOutChecksThatOverlap)
+{
+    Counters counters;
+    StoreCheck unit(settings({"store_check.cycles=7", "store_check.rate=0.5"}),
+                    counters);
+    for (const Cycle expected : {7, 9, 11})
+        EXPECT_EQ(unit.check({0, 0}), expected);
+}
+
+TEST(AccessRates, CheckedLoadsHaveALimitOfTheirOwn)
+{
+    AccessRates rates(settings({"core.load_rate=2", "load_check.rate=0.25"}));
+    for (const Cycle expected : {10, 10, 11, 11})
+        EXPECT_EQ(rates.load(10, false), expected);
+    for (const Cycle expected : {20, 24, 28})
+        EXPECT_EQ(rates.load(20, true), expected);
+    EXPECT_EQ(rates.store(3), 3U);
+    EXPECT_EQ(rates.store(3), 3U);
 }
 
 TEST(StoreCheck, TwoCheckersTakeTurns)

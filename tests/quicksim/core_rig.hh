@@ -28,12 +28,15 @@ constexpr auto fmul(unsigned d, unsigned n) { return three(0x1e600800, d, n, n);
 constexpr auto fdiv(unsigned d, unsigned n) { return three(0x1e601800, d, n, n); }
 constexpr auto ldr(unsigned t, unsigned n = 29) { return three(0xf9400000, t, n); }
 constexpr auto ldrPostIndex(unsigned t, unsigned n) { return three(0xf8408400, t, n); }
+constexpr auto ldg(unsigned t) { return three(0xd9600000, t, 29); }
 constexpr auto ldar(unsigned t) { return three(0xc8dffc00, t, 29); }
 constexpr auto str(unsigned t, unsigned n = 29) { return three(0xf9000000, t, n); }
 constexpr auto strb(unsigned t) { return three(0x39000000, t, 29); }
 constexpr auto stlr(unsigned t) { return three(0xc89ffc00, t, 29); }
 constexpr auto ldadd(unsigned t) { return three(0xf8200000, t, 29, 28); }
 constexpr auto cbz(unsigned t) { return three(0xb4000000, t, 0); }
+/** Makes ldr and str work on D registers. */
+constexpr std::uint32_t Vector = 1 << 26;
 constexpr std::uint32_t Nop = 0xd503201f, Isb = 0xd5033fdf;
 constexpr std::uint32_t DmbSy = 0xd5033fbf, DmbSt = 0xd5033ebf;
 // clang-format on

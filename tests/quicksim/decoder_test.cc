@@ -154,7 +154,7 @@ TEST(DecoderTest, ItFindsWhatEachAccesses)
         EXPECT_EQ(operand.pointer(Base, index).bits(), Base + want.offset);
         EXPECT_EQ(operand.bytes, want.bytes);
         EXPECT_EQ(operand.checkedForm, want.checked);
-        EXPECT_EQ(inst.writeBack != nullptr, want.writesBack);
+        EXPECT_EQ(inst.sequel != nullptr, want.writesBack);
     }
 }
 

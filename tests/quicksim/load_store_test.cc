@@ -44,6 +44,48 @@ TEST(LoadStoreTest, AStoreThatIsWaitingForItsLineStillForwards)
               10 + 4);
 }
 
+TEST(LoadStoreTest, AForwardedLoadMayNeedItsLineToCommit)
+{
+    const auto cycles = [](const std::string &which, Reporting handling) {
+        CoreRig rig({"core.load_queue=4", "forwarding.reads_line=" + which});
+        return rig.cyclesEach([&] {
+            const Addr line = rig.far();
+            rig.run(str(0), line, handling);
+            rig.run(ldr(1), line, handling);
+        });
+    };
+    EXPECT_LT(cycles("none", Reporting::Async), 8);
+    EXPECT_LT(cycles("checked", Reporting::None), 8);
+    EXPECT_GT(cycles("checked", Reporting::Async), 100 / 4);
+    EXPECT_GT(cycles("all", Reporting::None), 100 / 4);
+}
+
+TEST(LoadStoreTest, WithForwardingOffALoadWaitsForTheCache)
+{
+    EXPECT_EQ(CoreRig({"forwarding.enabled=false"})
+                  .cyclesEach(Words{str(0), ldr(0)}),
+              2 + 2 + 1 + 2 + 4);
+}
+
+TEST(LoadStoreTest, VectorDataTakesLongerBothWays)
+{
+    CoreRig rig({"core.vector_load_cycles=2", "core.vector_store_cycles=1"});
+    EXPECT_EQ(rig.cyclesEach(Words{str(0) | Vector, ldr(0) | Vector}), 3 + 6);
+    EXPECT_EQ(rig.cyclesEach(Words{str(0), ldr(0)}), 2 + 4);
+}
+
+TEST(LoadStoreTest, LdgWaitsForItsDestinationOnlyToMerge)
+{
+    EXPECT_EQ(CoreRig().cyclesEach(Words{ldg(0)}), 1);
+}
+
+TEST(LoadStoreTest, RatesHoldBelowWhatThePipesAllow)
+{
+    CoreRig rig({"core.load_rate=0.8", "core.store_rate=0.4"});
+    EXPECT_NEAR(rig.cyclesEach(Words{ldr(0)}), 1.25, 0.01);
+    EXPECT_NEAR(rig.cyclesEach(Words{str(0)}), 2.5, 0.01);
+}
+
 TEST(LoadStoreTest, TheStoreQueueBoundsTheStoreMissesInFlight)
 {
     // To issue, execute, commit and go; the line; and the write.

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "fixtures.hh"
-#include "quicksim/mem/tlb.hh"
+#include "quicksim/mem/l2_port.hh"
 
 namespace mtesim::quick
 {
@@ -23,10 +23,12 @@ struct TlbTest : testing::Test
         return watch.finish();
     }
 
-    Clock clock{1};
+    Context context{machine({"tlb.timing=true"})};
+    Clock &clock = context.clock;
     Stopwatch watch{clock};
     FixedMemory cache{clock, 20};
-    Tlb tlb{machine({"tlb.timing=true"}), clock, cache, {1 << 20, 1 << 16}, 0};
+    L2Port port{context, cache, 0};
+    Tlb tlb{context.settings, port, {1 << 20, 1 << 16}};
 };
 
 TEST_F(TlbTest, AWalkReadsTwoLevelsUnlessItHasBeenNearby)

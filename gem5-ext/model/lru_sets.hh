@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace mtesim::quick
+namespace mtesim::model
 {
 
 /** The directory of a cache or a TLB: keys, in sets ordered by last use. */
@@ -89,4 +89,4 @@ class LruSets
     std::vector<Entry> all;
 };
 
-} // namespace mtesim::quick
+} // namespace mtesim::model

@@ -4,12 +4,12 @@
 #include <deque>
 #include <vector>
 
-#include "quicksim/base/clock.hh"
-#include "quicksim/mem/level.hh"
-#include "quicksim/mem/lru_sets.hh"
-#include "quicksim/mem/lru_table.hh"
+#include "model/l2_port.hh"
+#include "model/lru_sets.hh"
+#include "model/lru_table.hh"
+#include "model/settings.hh"
 
-namespace mtesim::quick
+namespace mtesim::model
 {
 
 /**
@@ -24,16 +24,24 @@ class Tlb
     {
         Instruction,
         Data,
+        /** A prefetch, which has no first level. */
+        Neither,
     };
 
     /** Where descriptors are taken to lie: in order of page, wrapping. */
     struct Tables
     {
         Addr base, bytes;
+
+        /** At the top of the memory for data, with room to describe it all. */
+        static Tables atTopOf(Addr data_bytes)
+        {
+            const Addr bytes = alignUp(data_bytes / 512, PageBytes);
+            return {data_bytes - bytes, bytes};
+        }
     };
 
-    Tlb(const Settings &settings, Clock &clock, Level &cache, Tables tables,
-        unsigned core);
+    Tlb(const Settings &settings, L2Port &cache, Tables tables);
 
     bool hit(Side side, Addr vaddr)
     {
@@ -42,6 +50,10 @@ class Tlb
 
     /** Translate an address that did not hit. */
     void miss(Side side, Addr vaddr, Done done);
+
+    /** Put a page in the second level. If it is there, `done` is called now.
+     */
+    void prefetch(Addr vaddr, Done done);
 
     void warm(Side side, Addr vaddr)
     {
@@ -59,17 +71,16 @@ class Tlb
 
     void warmMiss(Side side, Addr page);
     void lookUp();
+    void awaitWalk(Waiter waiter);
     void startWalks();
     void readLeaf(Addr page);
     void finishWalk(Addr page);
     void deliver(const Waiter &waiter);
-    Request descriptor(Addr index) const;
-    Request upperDescriptor(Addr page) const;
+    Addr descriptor(Addr index) const;
+    Addr upperDescriptor(Addr page) const;
 
-    Clock &clock;
-    Level &cache;
+    L2Port &cache;
     const Tables tables;
-    const std::uint8_t core;
     const bool timed;
     const Cycle secondCycles;
     unsigned idleWalkers;
@@ -84,4 +95,4 @@ class Tlb
     std::deque<Addr> unwalked;
 };
 
-} // namespace mtesim::quick
+} // namespace mtesim::model

@@ -1,12 +1,12 @@
-#include "quicksim/mem/lru_table.hh"
+#include "model/lru_table.hh"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "quicksim/mem/lru_sets.hh"
+#include "model/lru_sets.hh"
 
-namespace mtesim::quick
+namespace mtesim::model
 {
 namespace
 {
@@ -31,4 +31,4 @@ TEST(LruTable, KeepsTheSameKeysAsOneWideSet)
 }
 
 } // namespace
-} // namespace mtesim::quick
+} // namespace mtesim::model

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace mtesim::quick
+namespace mtesim::model
 {
 
 /**
@@ -84,4 +84,4 @@ class LruTable
     std::array<Node *, 512> buckets{};
 };
 
-} // namespace mtesim::quick
+} // namespace mtesim::model

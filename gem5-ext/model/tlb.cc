@@ -1,9 +1,9 @@
-#include "quicksim/mem/tlb.hh"
+#include "model/tlb.hh"
 
 #include <algorithm>
 #include <utility>
 
-namespace mtesim::quick
+namespace mtesim::model
 {
 
 namespace
@@ -34,10 +34,8 @@ keep(LruSets &sets, Addr key)
 
 } // namespace
 
-Tlb::Tlb(const Settings &settings, Clock &clock, Level &cache, Tables tables,
-         unsigned core)
-    : clock(clock), cache(cache), tables(tables), core(core),
-      timed(settings.flag("tlb.timing")),
+Tlb::Tlb(const Settings &settings, L2Port &cache, Tables tables)
+    : cache(cache), tables(tables), timed(settings.flag("tlb.timing")),
       secondCycles(settings.count("tlb.l2_cycles")),
       idleWalkers(settings.count("tlb.walkers")),
       first{LruTable(settings.count("tlb.instruction_entries")),
@@ -46,13 +44,13 @@ Tlb::Tlb(const Settings &settings, Clock &clock, Level &cache, Tables tables,
       walkCache(WalkCacheEntries)
 {}
 
-Request
+Addr
 Tlb::descriptor(Addr index) const
 {
-    return {tables.base + index * DescriptorBytes % tables.bytes, 0, core};
+    return tables.base + index * DescriptorBytes % tables.bytes;
 }
 
-Request
+Addr
 Tlb::upperDescriptor(Addr page) const
 {
     return descriptor(tables.bytes / DescriptorBytes / 2 +
@@ -63,7 +61,7 @@ void
 Tlb::miss(Side side, Addr vaddr, Done done)
 {
     arriving.push_back({vaddr / PageBytes, side, std::move(done)});
-    clock.after(secondCycles, [this] { lookUp(); });
+    cache.after(secondCycles, [this] { lookUp(); });
 }
 
 void
@@ -72,7 +70,23 @@ Tlb::lookUp()
     Waiter waiter = std::move(arriving.front());
     arriving.pop_front();
     if (second.use(waiter.page))
-        return deliver(waiter);
+        deliver(waiter);
+    else
+        awaitWalk(std::move(waiter));
+}
+
+void
+Tlb::prefetch(Addr vaddr, Done done)
+{
+    if (!timed || second.use(vaddr / PageBytes))
+        done();
+    else
+        awaitWalk({vaddr / PageBytes, Neither, std::move(done)});
+}
+
+void
+Tlb::awaitWalk(Waiter waiter)
+{
     if (std::none_of(waiting.begin(), waiting.end(),
                      [&](const Waiter &w) { return w.page == waiter.page; }))
         unwalked.push_back(waiter.page);
@@ -90,30 +104,34 @@ Tlb::startWalks()
             readLeaf(page);
             continue;
         }
-        cache.fetch(upperDescriptor(page), [this, page] {
-            keep(walkCache, page / PagesPerTable);
-            readLeaf(page);
-        });
+        cache.read(upperDescriptor(page), L2Port::Reader::Walker,
+                   [this, page] {
+                       keep(walkCache, page / PagesPerTable);
+                       readLeaf(page);
+                   });
     }
 }
 
 void
 Tlb::readLeaf(Addr page)
 {
-    cache.fetch(descriptor(page), [this, page] { finishWalk(page); });
+    cache.read(descriptor(page), L2Port::Reader::Walker,
+               [this, page] { finishWalk(page); });
 }
 
 void
 Tlb::finishWalk(Addr page)
 {
     keep(second, page);
-    const auto served = [page](const Waiter &w) { return w.page == page; };
-    for (const Waiter &waiter : waiting) {
-        if (served(waiter))
-            deliver(waiter);
-    }
-    waiting.erase(std::remove_if(waiting.begin(), waiting.end(), served),
-                  waiting.end());
+    // Those that are served may ask for more.
+    const auto others = std::stable_partition(
+        waiting.begin(), waiting.end(),
+        [page](const Waiter &w) { return w.page != page; });
+    const std::vector<Waiter> served(std::make_move_iterator(others),
+                                     std::make_move_iterator(waiting.end()));
+    waiting.erase(others, waiting.end());
+    for (const Waiter &waiter : served)
+        deliver(waiter);
     ++idleWalkers;
     startWalks();
 }
@@ -121,7 +139,8 @@ Tlb::finishWalk(Addr page)
 void
 Tlb::deliver(const Waiter &waiter)
 {
-    keep(first[waiter.side], waiter.page);
+    if (waiter.side != Neither)
+        keep(first[waiter.side], waiter.page);
     waiter.done();
 }
 
@@ -136,4 +155,4 @@ Tlb::warmMiss(Side side, Addr page)
     cache.warm(descriptor(page));
 }
 
-} // namespace mtesim::quick
+} // namespace mtesim::model

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+
+#include "model/address.hh"
+
+namespace mtesim::model
+{
+
+/** Lets things through in turn, at no more than a rate. */
+class Pace
+{
+  public:
+    /** So many a cycle, or 0 for no limit. */
+    explicit Pace(double rate) : interval(rate > 0 ? 1 / rate : 0) {}
+
+    bool limited() const { return interval > 0; }
+
+    /** @return When the next, which is ready at this time, has its turn. */
+    double take(double ready)
+    {
+        if (!limited())
+            return ready;
+        const double turn = std::max(ready, freeAt);
+        freeAt = turn + interval;
+        return turn;
+    }
+
+  private:
+    double interval, freeAt = 0;
+};
+
+} // namespace mtesim::model

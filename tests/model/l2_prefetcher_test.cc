@@ -1,0 +1,125 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "fixtures.hh"
+#include "model/l2_prefetcher.hh"
+
+namespace mtesim::model
+{
+namespace
+{
+
+constexpr Addr Start = 0x100000, Unmapped = 0x200000;
+
+/** A prefetcher of degree 8 with 16 entries, over pages mapped one to one. */
+class Rig : L2Port
+{
+  public:
+    explicit Rig(bool needs_steady_tag = false)
+        : keys(
+              settings({"l2.prefetch_degree=8", "l2.mshrs=20", "l1d.mshrs=4",
+                        "tlb.timing=false", "tlb.l2_cycles=1", "tlb.walkers=1",
+                        "tlb.instruction_entries=1", "tlb.data_entries=1",
+                        "tlb.l2_entries=1", "tlb.l2_ways=1",
+                        std::string("l2.prefetch_needs_steady_tag=") +
+                            (needs_steady_tag ? "true" : "false")}))
+    {}
+
+    /** @return How many of these accesses found their line prefetched. */
+    unsigned walk(Addr start, std::int64_t stride, unsigned steps,
+                  bool tags_change = false)
+    {
+        unsigned covered = 0;
+        for (unsigned n = 0; n < steps; ++n)
+            covered += use(4, tagged(start + n * stride, tags_change ? n : 1));
+        return covered;
+    }
+
+    bool use(Addr pc, Pointer pointer)
+    {
+        const bool covered = fetched.count(lineOf(pointer.address())) > 0;
+        prefetcher.observe(pc, pointer);
+        while (answers && !pending.empty()) {
+            const Done done = pending.back();
+            pending.pop_back();
+            done();
+        }
+        return covered;
+    }
+
+    Counters counters;
+    std::set<Addr> fetched;
+    bool answers = true;
+
+  private:
+    void read(Addr paddr, Reader, Done done) override
+    {
+        fetched.insert(paddr);
+        pending.push_back(done);
+    }
+    void warm(Addr) override {}
+    void after(Cycle, Done done) override { pending.push_back(done); }
+    std::optional<Addr> peek(Addr vaddr) override
+    {
+        return vaddr < Unmapped ? std::optional(vaddr) : std::nullopt;
+    }
+
+    std::vector<Done> pending;
+    Settings keys;
+    Tlb tlb{keys, *this, {0, PageBytes}};
+    L2Prefetcher prefetcher{keys, counters, *this, tlb};
+};
+
+TEST(L2Prefetcher, FollowsAStrideAcrossPagesInEitherDirection)
+{
+    for (const std::int64_t stride : {64, -64, 128, 1072, -304})
+        EXPECT_EQ(Rig().walk(Start, stride, 200), 197U) << stride;
+}
+
+TEST(L2Prefetcher, LeavesAStrideOfAPageAlone)
+{
+    Rig rig;
+    rig.walk(Start, PageBytes, 50);
+    EXPECT_TRUE(rig.fetched.empty());
+}
+
+TEST(L2Prefetcher, ChangingTagsCostAMissInEachPage)
+{
+    Rig rig(true);
+    EXPECT_EQ(rig.walk(Start, 512, 80, true), 80U - 3 - 9);
+    EXPECT_GT(rig.counters.prefetches_stopped, 0U);
+    EXPECT_EQ(Rig(true).walk(Start, 512, 80, false), 77U);
+    EXPECT_EQ(Rig(false).walk(Start, 512, 80, true), 77U);
+}
+
+TEST(L2Prefetcher, WhatIsUsedNearARecordIsFetchedByItsStride)
+{
+    Rig rig;
+    unsigned covered = 0;
+    for (Addr n = 0; n < 40; ++n) {
+        const Addr record = Start - n * 1024;
+        rig.use(4, Pointer(record));
+        for (const Addr field : {192, 832})
+            covered += rig.use(8, Pointer(record + field)) && n >= 10;
+    }
+    EXPECT_EQ(covered, 60U);
+}
+
+TEST(L2Prefetcher, StopsAtAPageWithNoFrame)
+{
+    Rig rig;
+    rig.walk(Unmapped - PageBytes, 64, 64);
+    EXPECT_EQ(*rig.fetched.rbegin(), Unmapped - LineBytes);
+}
+
+TEST(L2Prefetcher, LeavesTheL1ItsMissEntries)
+{
+    Rig rig;
+    rig.answers = false;
+    rig.walk(Start, 64, 100);
+    EXPECT_EQ(rig.fetched.size(), 16U);
+}
+
+} // namespace
+} // namespace mtesim::model
