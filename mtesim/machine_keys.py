@@ -135,6 +135,7 @@ KEYS: dict[str, Key] = {
     "tlb.l2_entries": _count(1, 1 << 16, "Second level, for both"),
     "tlb.l2_ways": _count(1, 64, "Its associativity"),
     "tlb.l2_cycles": _count(1, 100, "What a hit there adds to an access"),
+    "tlb.walk_cycles": _count(1, 1000, "What a walk takes besides its reads"),
     "tlb.walkers": _count(1, 64, "Page table walks in flight"),
     **_cache("l1i"),
     **_cache("l1d"),

@@ -7,7 +7,7 @@
 namespace mtesim::model
 {
 
-/** Why a load must let an older store drain to the cache first. */
+/** Why a load must wait for an older store. */
 enum class ForwardingBlock : std::uint8_t
 {
     None,
@@ -16,6 +16,14 @@ enum class ForwardingBlock : std::uint8_t
     CheckedStore, ///< The core cannot forward from checked stores.
     Alias,        ///< Nor can it tell this address from such a store's.
 };
+
+/** Otherwise the load waits only for the store's data, as if it needed them.
+ */
+constexpr bool
+lastsUntilDrained(ForwardingBlock block)
+{
+    return block != ForwardingBlock::Alias;
+}
 
 const char *nameOf(ForwardingBlock block);
 

@@ -20,14 +20,14 @@ class FrameOrder
     explicit FrameOrder(const Settings &settings)
         : shuffled(settings.flag("dram.scatter_pages")
                        ? (Addr{settings.count("dram.size_mib")} << 20) / 2 /
-                             PageBytes
+                             RunBytes
                        : 0)
     {}
 
     /** The frame that stands in for this one of an orderly sequence. */
     Addr operator()(Addr frame) const
     {
-        Addr number = frame / PageBytes;
+        Addr number = frame / RunBytes;
         if (number >= shuffled)
             return frame;
         // Each step is one to one on a power of two.
@@ -35,10 +35,13 @@ class FrameOrder
             number = number * odd % shuffled;
             number ^= number >> 7;
         }
-        return number * PageBytes;
+        return number * RunBytes + frame % RunBytes;
     }
 
   private:
+    /** One way of an L1, which real cores index by virtual address. */
+    static constexpr Addr RunBytes = 4 * PageBytes;
+
     const Addr shuffled;
 };
 

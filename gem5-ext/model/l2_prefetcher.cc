@@ -41,6 +41,12 @@ L2Prefetcher::observe(Addr pc, Pointer pointer)
     }
     if (pc != records.pc && inRecord(pointer.address()))
         runAhead(pointer.address(), records);
+    for (SweepDetector &sweep : sweeps) {
+        if (sweep.observe(pointer.address()))
+            runAhead(pointer.address(),
+                     {pc, pointer, sweep.direction * Line,
+                      StreamTable::Certain, StreamTable::Certain});
+    }
     sendQueued();
 }
 

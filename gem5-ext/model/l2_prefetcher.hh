@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "model/stream_table.hh"
+#include "model/sweep_detector.hh"
 #include "model/tlb.hh"
 
 namespace mtesim::model
@@ -14,7 +15,8 @@ namespace mtesim::model
  * virtual addresses, so it can cross pages, and fills the TLB as it does.
  *
  * A stride of several lines is taken to step over records, and whatever else
- * is used near it is fetched ahead by the same stride.
+ * is used near it is fetched ahead by the same stride. A sweep through every
+ * line is followed by its addresses alone, so its tags never matter.
  */
 class L2Prefetcher
 {
@@ -46,6 +48,7 @@ class L2Prefetcher
 
     StreamTable streams;
     Stream records;
+    std::array<SweepDetector, 2> sweeps{SweepDetector(1), SweepDetector(-1)};
     /** Lines that were asked for lately, each in its one place. */
     std::array<Addr, 1024> recent{};
     std::deque<Addr> queue;

@@ -37,6 +37,7 @@ keep(LruSets &sets, Addr key)
 Tlb::Tlb(const Settings &settings, L2Port &cache, Tables tables)
     : cache(cache), tables(tables), timed(settings.flag("tlb.timing")),
       secondCycles(settings.count("tlb.l2_cycles")),
+      walkCycles(settings.count("tlb.walk_cycles")),
       idleWalkers(settings.count("tlb.walkers")),
       first{LruTable(settings.count("tlb.instruction_entries")),
             LruTable(settings.count("tlb.data_entries"))},
@@ -61,18 +62,39 @@ void
 Tlb::miss(Side side, Addr vaddr, Done done)
 {
     arriving.push_back({vaddr / PageBytes, side, std::move(done)});
-    cache.after(secondCycles, [this] { lookUp(); });
+    if (!std::exchange(lookingUp, true))
+        cache.after(secondCycles, [this] { lookUp(); });
 }
 
 void
 Tlb::lookUp()
 {
-    Waiter waiter = std::move(arriving.front());
-    arriving.pop_front();
-    if (second.use(waiter.page))
-        deliver(waiter);
-    else
-        awaitWalk(std::move(waiter));
+    const Addr page = arriving.front().page;
+    const bool found = second.use(page);
+    for (Waiter &waiter : takeFrom(arriving, page)) {
+        if (found)
+            deliver(waiter);
+        else
+            awaitWalk(std::move(waiter));
+    }
+    lookingUp = !arriving.empty();
+    if (lookingUp)
+        cache.after(secondCycles, [this] { lookUp(); });
+}
+
+std::vector<Tlb::Waiter>
+Tlb::takeFrom(std::vector<Waiter> &waiters, Addr page)
+{
+    std::vector<Waiter> taken;
+    auto kept = waiters.begin();
+    for (Waiter &waiter : waiters) {
+        if (waiter.page == page)
+            taken.push_back(std::move(waiter));
+        else
+            std::swap(*kept++, waiter);
+    }
+    waiters.erase(kept, waiters.end());
+    return taken;
 }
 
 void
@@ -115,22 +137,16 @@ Tlb::startWalks()
 void
 Tlb::readLeaf(Addr page)
 {
-    cache.read(descriptor(page), L2Port::Reader::Walker,
-               [this, page] { finishWalk(page); });
+    cache.read(descriptor(page), L2Port::Reader::Walker, [this, page] {
+        cache.after(walkCycles, [this, page] { finishWalk(page); });
+    });
 }
 
 void
 Tlb::finishWalk(Addr page)
 {
     keep(second, page);
-    // Those that are served may ask for more.
-    const auto others = std::stable_partition(
-        waiting.begin(), waiting.end(),
-        [page](const Waiter &w) { return w.page != page; });
-    const std::vector<Waiter> served(std::make_move_iterator(others),
-                                     std::make_move_iterator(waiting.end()));
-    waiting.erase(others, waiting.end());
-    for (const Waiter &waiter : served)
+    for (const Waiter &waiter : takeFrom(waiting, page))
         deliver(waiter);
     ++idleWalkers;
     startWalks();

@@ -14,8 +14,9 @@ namespace mtesim::model
 
 /**
  * The time that one core takes to translate: two levels of TLB, and walkers
- * that read page tables through the L2 cache. A walk reads the last level's
- * descriptor, and before it the one above unless a walk cache has that.
+ * that read page tables through the L2 cache. The second level looks up one
+ * page at a time. A walk reads the last level's descriptor, and before it the
+ * one above unless a walk cache has that.
  */
 class Tlb
 {
@@ -71,6 +72,8 @@ class Tlb
 
     void warmMiss(Side side, Addr page);
     void lookUp();
+    static std::vector<Waiter> takeFrom(std::vector<Waiter> &waiters,
+                                        Addr page);
     void awaitWalk(Waiter waiter);
     void startWalks();
     void readLeaf(Addr page);
@@ -82,14 +85,15 @@ class Tlb
     L2Port &cache;
     const Tables tables;
     const bool timed;
-    const Cycle secondCycles;
+    const Cycle secondCycles, walkCycles;
     unsigned idleWalkers;
 
     std::array<LruTable, 2> first;
     LruSets second;
     LruTable walkCache;
 
-    std::deque<Waiter> arriving;
+    std::vector<Waiter> arriving;
+    bool lookingUp = false;
     /** Those that missed both levels, and their pages that await a walker. */
     std::vector<Waiter> waiting;
     std::deque<Addr> unwalked;

@@ -1,25 +1,13 @@
 """`mtesim validate`"""
 
-import sys
 from collections.abc import Sequence
 
-from mtesim import engines, machines
+from mtesim import engines
 from mtesim.arguments import Parser, one_of
 from mtesim.batch import Batch
 from mtesim.commands import batches
-from mtesim.gem5 import launch as gem5_launch
 from mtesim.paths import HARDWARE
 from mtesim.validation import compare, measurements, simulate
-
-
-def _for_gem5(points: list[simulate.Point]) -> list[simulate.Point]:
-    """Leave out the in-order cores, unless they are all that was asked for."""
-    lacking = {p.machine for p in points if machines.load(p.machine_file)["core.in_order"]}
-    rest = [point for point in points if point.machine not in lacking]
-    if lacking and rest:
-        names = " and ".join(sorted(lacking))
-        print(f"mtesim: leaving out {names}: gem5 has no in-order core with MTE", file=sys.stderr)
-    return rest or points
 
 
 def main(argv: Sequence[str]) -> int:
@@ -38,8 +26,6 @@ def main(argv: Sequence[str]) -> int:
     selection = simulate.Selection(args.suite, args.machine, args.workload)
     rows = simulate.rows(measurements.read(hardware), selection)
     points = simulate.points(rows, selection)
-    if args.engine == gem5_launch.ENGINE:
-        points = _for_gem5(points)
     runs = {point.name: point.run() for point in points}
     batch = Batch(engines.ready(args.engine, list(runs.values())), runs, args.out, args.jobs)
     simulated = args.out / simulate.FILE_NAME

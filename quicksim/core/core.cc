@@ -38,7 +38,6 @@ Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
     : context(context), width(context.settings.count("core.rename_width")),
       robEntries(context.settings.count("core.rob_entries")),
       queueEntries(context.settings.count("core.issue_queue")),
-      vectorStoreCycles(context.settings.count("core.vector_store_cycles")),
       inOrder(context.settings.flag("core.in_order")),
       calendar(context.settings),
       activity(context.clock, calendar.span + FrontEnd::LongestWait),
@@ -264,9 +263,10 @@ Core::issue(Op &op, Work work)
     if (queued >= queueEntries) // Dispatch is waiting for this entry.
         activity.at(op.ready);
     const Cycle done = op.ready + calendar.latency(work);
-    if (!usesLoadQueue(work))
-        complete(op,
-                 done + (op.step.inst->vectorData ? vectorStoreCycles : 0));
+    if (work < Work::Load)
+        complete(op, done);
+    else if (!usesLoadQueue(work))
+        complete(op, memory.stores.execute(*op.transfer, done));
     else if (memory.loads.foresee(*op.transfer, done - 1))
         complete(op, done + memory.loads.extraCycles(*op.transfer));
     else

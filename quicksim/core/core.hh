@@ -118,7 +118,6 @@ class Core
 
     Context &context;
     const unsigned width, robEntries, queueEntries;
-    const Cycle vectorStoreCycles;
     const bool inOrder;
 
     IssueCalendar calendar;

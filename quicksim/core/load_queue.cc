@@ -86,14 +86,15 @@ LoadQueue::meetStores(Transfer &load)
         if (store.access.onTaggedPage() || store.access.tagOp) {
             const ForwardingBlock block = forwarding.judge(
                 {load.access, load.handling}, {store.access, store.handling});
-            if (block != ForwardingBlock::None) {
+            if (block != ForwardingBlock::None &&
+                !stores.releases(serial, block)) {
                 port.context.trace(Topic::MteForwarding,
                                    "[%lu] Load waits for [%lu], %s", load.op,
                                    store.op, nameOf(block));
                 ++counters.forwards_lost;
                 held.push_back({&load, serial,
-                                &counters.forwarding_stall_cycles,
-                                port.now()});
+                                &counters.forwarding_stall_cycles, port.now(),
+                                block});
                 return true;
             }
         }
@@ -159,7 +160,7 @@ LoadQueue::release()
     retrying.swap(held);
     for (const Held &waiter : retrying) {
         if (waiter.store
-                ? !stores.isComplete(*waiter.store)
+                ? !stores.releases(*waiter.store, waiter.block)
                 : !port.slots.available(waiter.load->access.pieces[0].paddr)) {
             held.push_back(waiter);
             continue;

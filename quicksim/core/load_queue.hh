@@ -68,11 +68,12 @@ class LoadQueue
     struct Held
     {
         Transfer *load;
-        /** What it waits for: this store to drain, or else a check slot. */
+        /** What it waits for: this store, or else a check slot. */
         std::optional<Serial> store;
         /** The counter of its waiting, if MTE is the cause. */
         std::uint64_t *stallCycles;
         Cycle since;
+        model::ForwardingBlock block = model::ForwardingBlock::None;
     };
 
     /** @return Whether the older stores have forwarded to it, or held it. */

@@ -21,7 +21,8 @@ StoreQueue::StoreQueue(DataPort &port, const model::Forwarding &forwarding,
                  port.context.settings.count("core.load_store_pipes")),
       loadCycles(port.context.settings.count("l1d.latency_cycles")),
       barrierCycles(port.context.settings.count("core.store_barrier_cycles")),
-      entries(capacity + backlog),
+      vectorCycles(port.context.settings.count("core.vector_store_cycles")),
+      mayAlias(~forwarding.comparedBits() != 0), entries(capacity + backlog),
       bucketMask(forwarding.comparedBits() % PageBytes / BucketBytes)
 {}
 
@@ -30,7 +31,7 @@ StoreQueue::dispatch()
 {
     Transfer &store = entries[dispatched++];
     store.ordered = std::exchange(fenced, false) || store.inst->releases;
-    store.complete = Never;
+    store.executed = store.complete = Never;
     store.awaitsCheck = false;
     store.tagReadsPending = 0;
     if (store.inst->work != Work::Flush)

@@ -49,6 +49,23 @@ class StoreQueue
         return store < oldest || entries[store].complete <= port.now();
     }
 
+    /** It has issued. @return When it has its data, if an integer store would
+     * at `cycle`. */
+    Cycle execute(Transfer &store, Cycle cycle)
+    {
+        store.executed = cycle + (store.access.vectorData ? vectorCycles : 0);
+        if (mayAlias && store.handling == model::Reporting::Sync)
+            port.activity.at(store.executed);
+        return store.executed;
+    }
+
+    /** Whether a load that it holds back for this reason may go on. */
+    bool releases(Serial store, model::ForwardingBlock block) const
+    {
+        return isComplete(store) || (!model::lastsUntilDrained(block) &&
+                                     entries[store].executed <= port.now());
+    }
+
     /** Let the next one go to the cache. */
     void commit();
     bool drained() const { return oldest == committed; }
@@ -85,7 +102,8 @@ class StoreQueue
     DataPort &port;
     const Completion completeAtomic;
     const unsigned capacity, writePorts;
-    const Cycle loadCycles, barrierCycles;
+    const Cycle loadCycles, barrierCycles, vectorCycles;
+    const bool mayAlias;
 
     Ring<Transfer> entries;
     Serial oldest = 0, sent = 0, committed = 0, dispatched = 0, added = 0;

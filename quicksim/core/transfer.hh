@@ -35,8 +35,9 @@ struct Transfer
 
     /** When its address had been translated. */
     Cycle translated;
-    /** For a store: when its tags arrived, and when it is in the cache. */
-    Cycle tagsArrived, complete;
+    /** For a store: when it has its data, its tags, and its place in the
+     * cache. */
+    Cycle executed, tagsArrived, complete;
     /** For a load: no store from this one on is both older and near it. */
     Serial nearStoresEnd;
 

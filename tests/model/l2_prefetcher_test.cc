@@ -17,13 +17,13 @@ class Rig : L2Port
 {
   public:
     explicit Rig(bool needs_steady_tag = false)
-        : keys(
-              settings({"l2.prefetch_degree=8", "l2.mshrs=20", "l1d.mshrs=4",
-                        "tlb.timing=false", "tlb.l2_cycles=1", "tlb.walkers=1",
-                        "tlb.instruction_entries=1", "tlb.data_entries=1",
-                        "tlb.l2_entries=1", "tlb.l2_ways=1",
-                        std::string("l2.prefetch_needs_steady_tag=") +
-                            (needs_steady_tag ? "true" : "false")}))
+        : keys(settings({"l2.prefetch_degree=8", "l2.mshrs=20", "l1d.mshrs=4",
+                         "tlb.timing=false", "tlb.l2_cycles=1",
+                         "tlb.walkers=1", "tlb.walk_cycles=0",
+                         "tlb.instruction_entries=1", "tlb.data_entries=1",
+                         "tlb.l2_entries=1", "tlb.l2_ways=1",
+                         std::string("l2.prefetch_needs_steady_tag=") +
+                             (needs_steady_tag ? "true" : "false")}))
     {}
 
     /** @return How many of these accesses found their line prefetched. */
@@ -104,6 +104,13 @@ TEST(L2Prefetcher, WhatIsUsedNearARecordIsFetchedByItsStride)
             covered += rig.use(8, Pointer(record + field)) && n >= 10;
     }
     EXPECT_EQ(covered, 60U);
+}
+
+TEST(L2Prefetcher, ASweepThroughEveryLineIsFollowedWhateverItsTags)
+{
+    Rig rig(true);
+    rig.walk(Start, -64, 64, true);
+    EXPECT_EQ(rig.walk(Start - PageBytes, -64, 200, true), 200U);
 }
 
 TEST(L2Prefetcher, StopsAtAPageWithNoFrame)

@@ -45,9 +45,9 @@ TEST(FrameOrder, ShufflesTheLowerHalfOfMemoryAndLosesNoFrame)
     }
     EXPECT_EQ(frames.size(), Bytes / 2 / PageBytes);
     EXPECT_EQ(*frames.rbegin(), Bytes / 2 - PageBytes);
-    EXPECT_LT(consecutive, 10U);
+    EXPECT_NEAR(consecutive, frames.size() * 0.75, 10);
     EXPECT_EQ(order(Bytes / 2), Bytes / 2);
-    EXPECT_EQ(FrameOrder(settings())(PageBytes), PageBytes);
+    EXPECT_EQ(FrameOrder(settings())(Bytes / 4), Bytes / 4);
 }
 
 } // namespace

@@ -52,6 +52,7 @@ machine(const std::vector<std::string> &changes = {})
         "tlb.l2_entries=16",
         "tlb.l2_ways=2",
         "tlb.l2_cycles=5",
+        "tlb.walk_cycles=0",
         "tlb.walkers=1",
         "l1i.kib=4",
         "l1i.ways=2",
