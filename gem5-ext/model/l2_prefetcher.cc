@@ -61,15 +61,17 @@ L2Prefetcher::inRecord(Addr vaddr) const
 void
 L2Prefetcher::runAhead(Addr vaddr, const Stream &stream)
 {
-    const std::int64_t step = std::abs(stream.stride) > DenseStride
-                                  ? stream.stride
+    const bool dense = std::abs(stream.stride) <= DenseStride;
+    const std::int64_t step = !dense              ? stream.stride
                               : stream.stride < 0 ? -Line
                                                   : Line;
+    // Long strides go far wrong at the end of a short run.
+    const unsigned steps =
+        dense ? degree * stream.confidence / StreamTable::Certain
+              : std::min(degree, stream.run);
     const bool staysInPage = needsSteadyTag && stream.sameTag < 2;
     const Addr page = vaddr / PageBytes;
-    for (unsigned n =
-             std::max(degree * stream.confidence / StreamTable::Certain, 1U);
-         n > 0; --n) {
+    for (unsigned n = std::max(steps, 1U); n > 0; --n) {
         vaddr += step;
         if (staysInPage && vaddr / PageBytes != page) {
             ++counters.prefetches_stopped;

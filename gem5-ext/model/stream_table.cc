@@ -10,6 +10,7 @@ namespace
 {
 
 constexpr std::int64_t Line = LineBytes;
+constexpr unsigned LongRun = 256;
 
 bool
 continues(std::int64_t stride, std::int64_t step)
@@ -38,7 +39,9 @@ StreamTable::observe(Addr pc, Pointer pointer)
                          ? std::min(stream.sameTag + 1, Certain)
                          : 0;
     stream.last = pointer;
-    if (continues(stream.stride, step))
+    const bool steady = continues(stream.stride, step);
+    stream.run = steady ? std::min(stream.run + 1, LongRun) : stream.run / 4;
+    if (steady)
         stream.confidence = std::min(stream.confidence + 1, Certain);
     else if (stream.confidence == 0 || --stream.confidence == 0)
         stream.stride = step;

@@ -23,6 +23,8 @@ class StreamTable
         unsigned confidence = 0;
         /** For how many steps the pointer's tag has stayed, up to Certain. */
         unsigned sameTag = 0;
+        /** Steps in this run, and a part of those before the last break. */
+        unsigned run = 0;
     };
 
     const Stream &observe(Addr pc, Pointer pointer);

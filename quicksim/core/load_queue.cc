@@ -103,7 +103,7 @@ LoadQueue::meetStores(Transfer &load)
             continue;
 
         if (forwards(store, load))
-            forward(load);
+            forward(store, load);
         else
             held.push_back({&load, serial, nullptr, port.now()});
         return true;
@@ -112,10 +112,11 @@ LoadQueue::meetStores(Transfer &load)
 }
 
 void
-LoadQueue::forward(Transfer &load)
+LoadQueue::forward(const Transfer &store, Transfer &load)
 {
     port.readPorts.use(port.now());
-    if (forwarding.readsLine(load.handling) &&
+    // A store that is checked brings the line, and commits first.
+    if (forwarding.readsLine(load.handling) && !store.awaitsCheck &&
         !port.access(load, 0, [&load] { load.tagReadsPending = 0; }))
         load.tagReadsPending = 1;
     finish(load);

@@ -83,7 +83,7 @@ class LoadQueue
         return forwarding.enabled() && store.inst->work == Work::Store &&
                model::Forwarding::supplies(store.access, load.access);
     }
-    void forward(Transfer &load);
+    void forward(const Transfer &store, Transfer &load);
     void read(Transfer &load);
     void lineRead(Transfer &load);
     void finish(const Transfer &load)
