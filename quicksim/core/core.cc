@@ -124,7 +124,8 @@ Core::dispatch(Cycle now)
             waitsFor = lack;
             return;
         }
-        if (!frontEnd.supplies(op.step) || (inOrder && !operandsReady(inst)))
+        const bool stalls = inOrder && !inst.merges;
+        if (!frontEnd.supplies(op.step) || (stalls && !operandsReady(inst)))
             return;
 
         op.mispredicted =
@@ -133,7 +134,7 @@ Core::dispatch(Cycle now)
             commitAt(now + 1);
         enter(op, inst, now);
         ++dispatched;
-        if (inOrder && op.ready > now + 1)
+        if (stalls && op.ready > now + 1)
             nextDispatch = op.ready - 1;
     }
 }

@@ -250,6 +250,7 @@ const Instruction &
 Decoder::tagMerge(Reg pointer)
 {
     Instruction &merge = updates.emplace_back();
+    merge.merges = true;
     addSource(merge, LoadedTag);
     if (pointer <= LinkRegister) {
         addSource(merge, pointer);

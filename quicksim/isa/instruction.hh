@@ -75,6 +75,8 @@ struct Instruction
     Special special = Special::None;
     bool calls = false;
 
+    /** LDG's second half, which does not hold up an in-order core. */
+    bool merges = false;
     /** Younger loads wait for it. */
     bool acquires = false;
     /** It waits for older stores to reach the cache. */

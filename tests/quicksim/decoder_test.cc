@@ -59,7 +59,7 @@ TEST(DecoderTest, ItFindsWhatEachReadsWritesAndNeeds)
          {0, 1}},
         {"stxr w1, x2, [x3]", 0xc8017c62, Work::Atomic, {2, 3}, {1}},
         {"irg x0, sp, x1", 0x9ac113e0, Work::Irg, {Sp, 1}, {0}},
-        {"ldg x0, [x1]", 0xd9600020, Work::Load, {0, 1}, {0}},
+        {"ldg x0, [x1]", 0xd9600020, Work::Load, {1}, {LoadedTag}},
         {"dc gva, x5", 0xd50b7465, Work::Store, {5}, {}},
         {"dc civac, x5", 0xd50b7e25, Work::Flush, {5}, {}},
         {"prfm pldl1keep, [x6]", 0xf98000c0, Work::Prefetch, {6}, {}},
@@ -154,7 +154,7 @@ TEST(DecoderTest, ItFindsWhatEachAccesses)
         EXPECT_EQ(operand.pointer(Base, index).bits(), Base + want.offset);
         EXPECT_EQ(operand.bytes, want.bytes);
         EXPECT_EQ(operand.checkedForm, want.checked);
-        EXPECT_EQ(inst.sequel != nullptr, want.writesBack);
+        EXPECT_EQ(inst.sequel && !inst.sequel->merges, want.writesBack);
     }
 }
 

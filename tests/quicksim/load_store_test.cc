@@ -77,6 +77,7 @@ TEST(LoadStoreTest, VectorDataTakesLongerBothWays)
 TEST(LoadStoreTest, LdgWaitsForItsDestinationOnlyToMerge)
 {
     EXPECT_EQ(CoreRig().cyclesEach(Words{ldg(0)}), 1);
+    EXPECT_EQ(CoreRig({"core.in_order=true"}).cyclesEach(Words{ldg(0)}), 1);
 }
 
 TEST(LoadStoreTest, RatesHoldBelowWhatThePipesAllow)
