@@ -6,6 +6,7 @@ from m5.objects.ArmMMU import ArmMMU
 from m5.objects.ArmSeWorkload import ArmEmuLinux
 from m5.objects.BaseAtomicSimpleCPU import BaseAtomicSimpleCPU
 from m5.objects.BaseO3CPU import BaseO3CPU
+from m5.objects.ClockedObject import ClockedObject
 from m5.params import NULL, Param, RequestPort, ResponsePort, VectorParam
 from m5.proxy import Parent
 from m5.SimObject import PyBindMethod, SimObject
@@ -34,6 +35,29 @@ class MteTagController(SimObject):
     mem_side = RequestPort("To the DRAM controllers")
     system = Param.System(Parent.any, "The system whose memory this is")
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
+
+
+class MteL2Agent(ClockedObject):
+    type = "MteL2Agent"
+    cxx_header = "mem/l2_agent.hh"
+    cxx_class = "gem5::mte::L2Agent"
+
+    port = RequestPort("To the crossbar above the core's L2")
+    cpu_id = Param.Int("The core whose TLB and L2 prefetcher these are")
+    l1d = Param.BaseCache("Its L1 data cache, which the prefetcher watches")
+    system = Param.System(Parent.any, "The system that the core is in")
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    tag_controller = Param.MteTagController(Parent.any, "Knows where the page tables lie")
+
+
+class MteSnoopDelay(SimObject):
+    type = "MteSnoopDelay"
+    cxx_header = "mem/snoop_delay.hh"
+    cxx_class = "gem5::mte::SnoopDelay"
+
+    cpu_side = ResponsePort("To a core's L2")
+    mem_side = RequestPort("To the crossbar that the cores share")
+    delay = Param.Latency("Added to a line that this core supplies to another")
 
 
 class MteLinux(ArmEmuLinux):

@@ -43,11 +43,13 @@ def functional_units(machine: Machine) -> list[Any]:
 
     def loads() -> list[Any]:
         latency = count("l1d.latency_cycles") - _LOAD_OVERHEAD_CYCLES
-        return [_op(name, latency) for name in ("MemRead", "FloatMemRead")]
+        vector_latency = latency + count("core.vector_load_cycles")
+        return [_op("MemRead", latency), _op("FloatMemRead", vector_latency)]
 
     def stores() -> list[Any]:
         latency = count("core.store_latency_cycles")
-        return [_op(name, latency) for name in ("MemWrite", "FloatMemWrite")]
+        vector_latency = latency + count("core.vector_store_cycles")
+        return [_op("MemWrite", latency), _op("FloatMemWrite", vector_latency)]
 
     vector = [
         _op(name, count(_vector_latency_key(name)), pipelined=name not in _ITERATIVE)

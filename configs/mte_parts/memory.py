@@ -22,7 +22,7 @@ _L3_OVERHEAD_CYCLES = 3
 
 def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) -> Any:
     """A cache in which a hit takes `latency` cycles, and a miss learns of it as late."""
-    degree = machine.count(f"{level}.prefetch_degree") if level in ("l1d", "l2") else 0
+    degree = machine.count("l1d.prefetch_degree") if level == "l1d" else 0
     if degree:
         parameters["prefetcher"] = objects.StridePrefetcher(degree=degree, prefetch_on_pf_hit=True)
     # See gem5-ext/core/waiting_misses.hh.
@@ -75,6 +75,17 @@ def attach_private_caches(cpu: Any, machine: Machine, shared_bus: Any) -> None:
     cpu.l1d.mem_side = cpu.l2_bus.cpu_side_ports
     cpu.l2.cpu_side = cpu.l2_bus.mem_side_ports
     cpu.l2.mem_side = shared_bus.cpu_side_ports
+
+
+def extend_private_caches(mte: Any, cpu: Any, machine: Machine, cpus: int) -> None:
+    """Add what needs the extension `mte`: the TLB, the L2's prefetcher and the cost of a snoop."""
+    cpu.l2_agent = mte.MteL2Agent(cpu_id=cpu.cpu_id, l1d=cpu.l1d, port=cpu.l2_bus.cpu_side_ports)
+    if cpus > 1:
+        # Already paid: the shared crossbar both ways, and the supplier's lookup.
+        lookup_ns = int(cpu.l2.tag_latency) / machine.number("core.ghz")
+        delay_ns = max(0.0, machine.number("l3.snoop_ns") - 2 / UNCORE_GHZ - lookup_ns)
+        cpu.snoop_delay = mte.MteSnoopDelay(delay=f"{round(delay_ns * 1000)}ps")
+        cpu.l2.mem_side.splice(cpu.snoop_delay.cpu_side, cpu.snoop_delay.mem_side)
 
 
 def attach_shared_cache(system: Any, machine: Machine, cpus: int) -> None:

@@ -124,6 +124,8 @@ def build(run: Run, machine: Machine, host: Host, program: Program, restoring: b
     ]
     for cpu in system.cpu if start_detailed else system.fast_cpu:
         connect(system, cpu, machine)
+    for cpu in system.cpu:
+        memory.extend_private_caches(mte, cpu, machine, run.cpus)
     if restoring:
         _add_warmer(system, reach=f"{memory.warming_reach_kib(machine, run.cpus)}KiB")
     return system

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -50,7 +51,6 @@ class AccessLog
         if (repeats(entry))
             return;
         entries.push_back(entry);
-        lines = std::max<std::size_t>(lines, entry.line + 1);
         if (entries.size() >= thinAt)
             thin();
     }
@@ -58,10 +58,14 @@ class AccessLog
     /** Drop the old entries that a later one supersedes. */
     void thin()
     {
-        std::vector<std::uint16_t> later(lines * filters.size());
+        // For each CPU's page, the kinds that come later to each line.
+        std::unordered_map<std::uint64_t, std::array<std::uint16_t, PageLines>>
+            later;
         auto kept = entries.rbegin();
         for (auto at = entries.rbegin(); at != entries.rend(); ++at) {
-            std::uint16_t &kinds = later[at->line * filters.size() + at->cpu];
+            std::uint16_t &kinds =
+                later[at->line / PageLines * filters.size() + at->cpu]
+                     [at->line % PageLines];
             if (at - entries.rbegin() < Recent || !(kinds & bitOf(*at)))
                 *kept++ = *at;
             kinds |= bitOf(*at);
@@ -87,6 +91,7 @@ class AccessLog
 
   private:
     static constexpr std::ptrdiff_t Recent = 1 << 20;
+    static constexpr std::size_t PageLines = 64;
 
     /**
      * A direct-mapped cache for each of a CPU's L1s. What hits in it changes
@@ -128,7 +133,7 @@ class AccessLog
     }
 
     std::vector<Filter> filters;
-    std::size_t lines = 0, thinAt = Recent;
+    std::size_t thinAt = Recent;
 };
 
 } // namespace gem5::mte

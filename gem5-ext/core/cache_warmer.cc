@@ -7,6 +7,9 @@
 #include "core/atomic_cpu.hh"
 #include "isa/archive.hh"
 #include "isa/request_flags.hh"
+#include "mem/page_table.hh"
+#include "model/tlb.hh"
+#include "sim/process.hh"
 #include "sim/system.hh"
 
 namespace gem5::mte
@@ -113,12 +116,38 @@ CacheWarmer::startup()
     // They lie in the past, in which each took many.
     const Tick now = curTick();
     const std::size_t count = log.entries.size();
+    const Pages pages = mappedPages();
     for (std::size_t i = log.tailWith(reachLines); i < count; ++i) {
         eventQueue()->setCurTick(now - (count - i));
+        warmTlb(log.entries[i], pages);
         replay(log.entries[i]);
     }
     eventQueue()->setCurTick(now);
     log = {};
+}
+
+CacheWarmer::Pages
+CacheWarmer::mappedPages() const
+{
+    std::vector<std::pair<Addr, Addr>> mappings;
+    cpus.at(0)->getContext(0)->getProcessPtr()->pTable->getMappings(&mappings);
+    std::sort(mappings.begin(), mappings.end());
+    Pages pages;
+    for (const auto &[vpage, frame] : mappings)
+        pages.emplace(frame, vpage);
+    return pages;
+}
+
+void
+CacheWarmer::warmTlb(AccessLog::Entry entry, const Pages &pages)
+{
+    model::Tlb *const tlb = mte.addressing(entry.cpu).tlb;
+    const auto page =
+        pages.find(model::alignDown(entry.line * LineBytes, model::PageBytes));
+    if (tlb && page != pages.end())
+        tlb->warm(entry.kind == AccessLog::Fetch ? model::Tlb::Instruction
+                                                 : model::Tlb::Data,
+                  page->second);
 }
 
 void

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "core/access_log.hh"
@@ -17,7 +18,7 @@ class AtomicCPU;
  * gem5 saves no cache contents, and they would suit only one machine. So the
  * system that makes a checkpoint has no caches, and logs its accesses here. A
  * system that restores it makes them again through its own caches, which also
- * brings the tag cache and the lines' states up to date.
+ * brings the TLBs, the tag cache and the lines' states up to date.
  */
 class CacheWarmer : public SimObject
 {
@@ -36,6 +37,11 @@ class CacheWarmer : public SimObject
     const bool recording;
 
   private:
+    /** Each frame's virtual page. The log has only physical addresses. */
+    using Pages = std::unordered_map<Addr, Addr>;
+
+    Pages mappedPages() const;
+    void warmTlb(AccessLog::Entry entry, const Pages &pages);
     void replay(AccessLog::Entry entry);
 
     MteSystem &mte;

@@ -1,5 +1,7 @@
 #include "core/commit_gate.hh"
 
+#include <algorithm>
+
 #include "isa/debug_flags.hh"
 
 namespace gem5::mte
@@ -34,19 +36,36 @@ CommitGate::guard(o3::DynInst &head, const Tracked &tracked)
 std::optional<model::Cycle>
 CommitGate::schedule(const Tracked &tracked)
 {
+    if (tracked.awaited > 0)
+        return std::nullopt;
+    const model::Access &access = tracked.access;
     model::Cycle due = current.couldCommit;
-    if (tracked.access.tagOp) {
-        due = tagOps.pass({*tracked.access.tagOp, tracked.executed, due});
+    if (access.tagOp) {
+        due = tagOps.pass({*access.tagOp, tracked.executed, due});
         DPRINTF(MteTagOps, "[sn:%d] %s waits %d cycles\n", tracked.seqNum,
-                nameOf(*tracked.access.tagOp), due - current.couldCommit);
-    } else if (tracked.awaitsCheck) {
-        if (tracked.tagReadsPending > 0)
-            return std::nullopt;
-        due = storeCheck.check({tracked.tagsArrived, due});
+                nameOf(*access.tagOp), due - current.couldCommit);
+        return due;
+    }
+    // An instruction takes one turn, however many micro-ops it has.
+    const bool paced = !access.continuation;
+    if (access.kind == model::AccessKind::Load && paced)
+        return rates.load(tracked.executed,
+                          tracked.handling != model::Reporting::None);
+
+    if (tracked.awaitsCheck) {
+        due = storeCheck.check({tracked.tagsArrived, due, access.vectorData});
         DPRINTF(MteStoreCheck, "[sn:%d] Store waits %d cycles\n",
                 tracked.seqNum, due - current.couldCommit);
     }
-    return due;
+    return paced ? std::max(due, rates.store(tracked.executed)) : due;
+}
+
+void
+CommitGate::storeCommitted(const Tracked *tracked)
+{
+    if (!tracked ||
+        !(tracked->access.tagOp || storeCheck.applies(tracked->handling)))
+        storeCheck.passUnchecked();
 }
 
 Fault

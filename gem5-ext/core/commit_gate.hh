@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/in_flight.hh"
+#include "model/access_rates.hh"
 #include "model/store_check.hh"
 #include "model/tag_op_rates.hh"
 
@@ -23,7 +24,8 @@ class CommitGate
     CommitGate(o3::CPU &cpu, Core &core)
         : cpu(cpu), core(core),
           storeCheck(core.mte.settings, core.mte.counters),
-          tagOps(core.mte.settings, core.mte.counters)
+          tagOps(core.mte.settings, core.mte.counters),
+          rates(core.mte.settings)
     {}
 
     /** Call whenever the commit stage may be about to look at `head`. */
@@ -33,6 +35,13 @@ class CommitGate
     {
         return storeCheck.applies(handling);
     }
+
+    /** Whether every load, or every store, must be tracked to be paced. */
+    bool pacesLoads() const { return rates.limitLoads(); }
+    bool pacesStores() const { return rates.limitStores(); }
+
+    /** A store has committed. It is null if it was not tracked. */
+    void storeCommitted(const Tracked *tracked);
 
   private:
     /** When the head may commit, once that can be known. */
@@ -44,6 +53,7 @@ class CommitGate
     Core &core;
     model::StoreCheck storeCheck;
     model::TagOpRates tagOps;
+    model::AccessRates rates;
 
     /** The last instruction to have been ready to commit but for MTE. */
     struct Head

@@ -23,7 +23,8 @@ class EarlyLoads
     EarlyLoads(o3::CPU &cpu, o3::InstructionQueue &queue,
                const model::Settings &settings)
         : cpu(cpu), queue(queue), enabled(settings.flag("core.refinements")),
-          pipelineCycles(settings.count("l1d.latency_cycles") - 1)
+          pipelineCycles(settings.count("l1d.latency_cycles") - 1),
+          vectorCycles(settings.count("core.vector_load_cycles"))
     {}
 
     void executing(const o3::DynInstPtr &inst, const model::Access &access)
@@ -32,14 +33,16 @@ class EarlyLoads
             return;
         const model::Cycle now = cpu.curCycle();
         while (!recent.empty() &&
-               recent.front().executed + pipelineCycles <= now)
+               recent.front().executed + pipelineCycles + vectorCycles <= now)
             recent.pop_front();
         if (!inst->isLoad()) {
             recent.push_back({inst, access, now});
             return;
         }
+        const model::Cycle issued =
+            now - pipelineCycles - (access.vectorData ? vectorCycles : 0);
         for (const Store &store : recent) {
-            if (store.inst->seqNum < inst->seqNum &&
+            if (store.executed > issued && store.inst->seqNum < inst->seqNum &&
                 !store.inst->isSquashed() &&
                 model::Forwarding::supplies(store.access, access))
                 queue.violation(store.inst, inst);
@@ -59,9 +62,10 @@ class EarlyLoads
     o3::CPU &cpu;
     o3::InstructionQueue &queue;
     const bool enabled;
-    /** From a load's issue until it looks. */
-    const model::Cycle pipelineCycles;
-    /** The stores that executed after a load which looks now had issued. */
+    /** From a load's issue until it looks, and what vector data adds. */
+    const model::Cycle pipelineCycles, vectorCycles;
+    /** The stores that may have executed since a load which looks now issued.
+     */
     std::deque<Store> recent;
 };
 

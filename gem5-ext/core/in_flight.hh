@@ -20,19 +20,37 @@ struct Tracked
     model::Reporting handling = model::Reporting::None;
     model::Cycle executed = 0;
 
+    /** From when a store's address hinders the loads that only alias it. */
+    model::Cycle compared = 0;
+    /** The lines and translations that it still needs, in order to commit. */
+    unsigned awaited = 0;
+
     /** A store that must pass its check before it commits. */
     bool awaitsCheck = false;
-    unsigned tagReadsPending = 0;
     model::Cycle tagsArrived = 0;
 
     /** What an LDG read, which a tag store may yet prove wrong. */
     model::Tag loadedTag{};
     /** An IRG's place in its thread's random sequence. */
     std::uint64_t randomIndex = 0;
+
+    /** Count one more thing as awaited. @return What to call when it comes. */
+    model::Done await(const Clocked &clock)
+    {
+        ++awaited;
+        return [this, &clock, seq_num = seqNum] {
+            // After a squash, the record may be another instruction's.
+            if (seqNum == seq_num) {
+                --awaited;
+                tagsArrived = clock.curCycle();
+            }
+        };
+    }
 };
 
 /**
- * The tracked instructions: tag instructions, and accesses to tagged pages.
+ * The tracked instructions: tag instructions, accesses to tagged pages, and
+ * other accesses whose commit a policy may hold up.
  * A record shadows its instruction's load or store queue entry, and a squashed
  * one is simply overwritten.
  */

@@ -7,6 +7,8 @@
 namespace gem5::mte
 {
 
+using model::ForwardingBlock;
+
 void
 LoadGate::resume(o3::DynInst &load)
 {
@@ -25,10 +27,11 @@ LoadGate::admit(const o3::DynInstPtr &load,
                 const model::Forwarding::Side &side)
 {
     const Addr paddr = side.access.pieces[0].paddr;
-    const o3::DynInstPtr store = blockingStore(*load, side);
-    if (store) {
-        ++counters.forwards_lost;
-    } else if (side.handling != model::Reporting::None &&
+    const Meeting meeting = meetStores(*load, side);
+    if (meeting.blocker) {
+        counters.forwards_lost +=
+            meeting.block != ForwardingBlock::None ? 1 : 0;
+    } else if (side.handling != model::Reporting::None && !meeting.forwarded &&
                !slots.available(paddr)) {
         DPRINTF(MteCheckSlots, "[sn:%d] Load waits\n", load->seqNum);
         ++counters.check_slot_waits;
@@ -40,16 +43,16 @@ LoadGate::admit(const o3::DynInstPtr &load,
         std::find_if(held.begin(), held.end(), [&](const Held &h) {
             return h.load->seqNum > load->seqNum;
         });
-    held.insert(younger,
-                {load, store, paddr, load->translationStarted(), false});
+    held.insert(younger, {load, meeting.blocker, paddr,
+                          load->translationStarted(), meeting.block});
     load->translationStarted(true);
     load->translationCompleted(false);
     return false;
 }
 
-o3::DynInstPtr
-LoadGate::blockingStore(const o3::DynInst &load,
-                        const model::Forwarding::Side &side)
+LoadGate::Meeting
+LoadGate::meetStores(const o3::DynInst &load,
+                     const model::Forwarding::Side &side)
 {
     auto &queue = *load.sqIt._cq;
     for (std::size_t index = load.sqIt._idx; index > queue.head(); --index) {
@@ -59,17 +62,37 @@ LoadGate::blockingStore(const o3::DynInst &load,
         const Tracked *tracked = inFlight.find(*store);
         if (!tracked)
             continue;
-        const model::ForwardingBlock block =
+        const bool overlaps =
+            model::Forwarding::overlaps(side.access, tracked->access);
+        if (!overlaps && tracked->compared > cpu.curCycle())
+            continue;
+        const ForwardingBlock block =
             forwarding.judge(side, {tracked->access, tracked->handling});
-        if (block != model::ForwardingBlock::None) {
+        if (block != ForwardingBlock::None &&
+            (lastsUntilDrained(block) || !store->isExecuted())) {
             DPRINTF(MteForwarding, "[sn:%d] Load waits for [sn:%d], %s\n",
                     load.seqNum, store->seqNum, nameOf(block));
-            return store;
+            return {store, block};
         }
+        if (!forwarding.enabled() && overlaps &&
+            tracked->access.writesData() &&
+            side.access.kind == model::AccessKind::Load)
+            return {store};
         if (model::Forwarding::supplies(tracked->access, side.access))
-            break;
+            return {nullptr, ForwardingBlock::None, true};
     }
-    return nullptr;
+    return {};
+}
+
+void
+LoadGate::storeExecuting(const o3::DynInst &store)
+{
+    for (Held &h : held) {
+        if (h.store.get() == &store && !lastsUntilDrained(h.block)) {
+            h.released = true;
+            h.load->translationCompleted(true);
+        }
+    }
 }
 
 void
@@ -89,7 +112,8 @@ LoadGate::tick()
         if (h.released)
             continue;
         if (h.store) {
-            ++counters.forwarding_stall_cycles;
+            counters.forwarding_stall_cycles +=
+                h.block != ForwardingBlock::None ? 1 : 0;
             h.released = h.store->isCompleted();
         } else {
             ++counters.check_slot_stall_cycles;

@@ -29,8 +29,13 @@ class LoadGate
     bool admit(const o3::DynInstPtr &load,
                const model::Forwarding::Side &side);
 
+    /** Release the loads that waited only for this store's data. */
+    void storeExecuting(const o3::DynInst &store);
+
     /** Release the loads that need wait no longer. */
     void tick();
+
+    const model::Forwarding &rules() const { return forwarding; }
 
     bool empty() const { return held.empty(); }
     void clear() { held.clear(); }
@@ -39,16 +44,27 @@ class LoadGate
     struct Held
     {
         o3::DynInstPtr load;
-        /** The store that must drain. If null, the wait is for a slot. */
+        /** The store that it waits for. If null, the wait is for a slot. */
         o3::DynInstPtr store;
         Addr paddr;
         /** Whether the LSQ has a request for it, from an earlier attempt. */
         bool hasRequest;
-        bool released;
+        /** None for a store on a core that never forwards. */
+        model::ForwardingBlock block;
+        bool released = false;
     };
 
-    o3::DynInstPtr blockingStore(const o3::DynInst &load,
-                                 const model::Forwarding::Side &side);
+    /** What the older stores do to a load. */
+    struct Meeting
+    {
+        /** One that it must wait for. */
+        o3::DynInstPtr blocker;
+        model::ForwardingBlock block = model::ForwardingBlock::None;
+        bool forwarded = false;
+    };
+
+    Meeting meetStores(const o3::DynInst &load,
+                       const model::Forwarding::Side &side);
     std::string name() const { return cpu.name(); }
 
     o3::CPU &cpu;

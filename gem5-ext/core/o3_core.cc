@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/mmu.hh"
 #include "isa/stock_instruction.hh"
 
 namespace gem5::mte
@@ -11,6 +12,7 @@ using model::Reporting;
 
 O3Core::O3Core(const MteO3CPUParams &params, const Pipeline &pipeline)
     : Core(*params.mte, params), pipeline(pipeline), costs(mte.settings),
+      pipeCycles(mte.settings.count("l1d.latency_cycles") - 1),
       slots(mte.settings), ports(mte.settings),
       inFlight(params.LQEntries, params.SQEntries),
       l1(L1Port::Setup(params), pipeline.cpu, pipeline.queuePort, slots),
@@ -20,7 +22,12 @@ O3Core::O3Core(const MteO3CPUParams &params, const Pipeline &pipeline)
       earlyLoads(pipeline.cpu, pipeline.issueQueue, mte.settings),
       tickEvent([this] { tick(); }, params.name + ".mte", false,
                 Event::CPU_Tick_Pri - 1)
-{}
+{
+    // O3 would issue such an access again, which costs more than a miss does.
+    static_cast<MMU *>(params.mmu)->delayOnlyFetches();
+    if (mte.settings.flag("core.refinements"))
+        l1.delayReleases(mte.settings.count("core.store_barrier_cycles"));
+}
 
 Fault
 O3Core::access(ExecContext &xc, PendingAccess &pending)
@@ -47,40 +54,63 @@ Fault
 O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
 {
     const model::Access &access = pending.access;
-    const bool tracked = access.onTaggedPage() || access.tagOp;
+    const Reporting handling = costs.handling(thread(), access);
+    const bool tracked =
+        access.onTaggedPage() || access.tagOp || commitGate.pacesLoads();
     if (drainingStore && drainingStore->isCompleted())
         drainingStore = nullptr;
-    if (!tracked && !tickEvent.scheduled() && !drainingStore)
-        return pending.perform();
-
-    tickNextCycle();
-    const Reporting handling = costs.handling(thread(), access);
-    if (!loadGate.admit(inst, {access, handling}))
-        return NoFault;
-
-    const model::Cycle now = pipeline.cpu.curCycle();
-    if (tracked) {
-        Tracked &record = inFlight.add(*inst);
-        record.access = access;
-        record.executed = now;
+    if (tracked || tickEvent.scheduled() || drainingStore) {
+        tickNextCycle();
+        if (!loadGate.admit(inst, {access, handling})) {
+            // Its walk goes on meanwhile.
+            if (!l1.translates(access.pointer.address()))
+                l1.awaitTranslation(access.pointer.address(), [] {});
+            return NoFault;
+        }
+        ports.use(pipeline.cpu.curCycle());
     }
-    ports.use(now);
+    if (tracked)
+        trackLoad(*inst, access, handling);
+
+    const std::uint64_t reads_before = l1.readsPassed();
     l1.sendingCheckedLoad(handling != Reporting::None);
     Fault fault = pending.perform();
     l1.sendingCheckedLoad(false);
+
+    // O3 takes back the issue of a load that it has to try again.
+    const bool forwarded = fault == NoFault && inst->isIssued() &&
+                           l1.readsPassed() == reads_before;
+    const Addr paddr = access.pieces[0].paddr;
+    if (forwarded && loadGate.rules().readsLine(handling) && !l1.holds(paddr))
+        l1.fetchLine(lineRequest(*inst, access.pointer, paddr),
+                     trackLoad(*inst, access, handling).await(pipeline.cpu));
     return fault;
+}
+
+Tracked &
+O3Core::trackLoad(const o3::DynInst &inst, const model::Access &access,
+                  Reporting handling)
+{
+    Tracked &tracked = inFlight.add(inst);
+    tracked.access = access;
+    tracked.handling = handling;
+    tracked.executed = pipeline.cpu.curCycle();
+    tickNextCycle();
+    return tracked;
 }
 
 Fault
 O3Core::store(const o3::DynInstPtr &inst, PendingAccess &pending)
 {
     const model::Access &access = pending.access;
-    if (!access.onTaggedPage() && !access.tagOp)
+    if (!access.onTaggedPage() && !access.tagOp && !commitGate.pacesStores() &&
+        loadGate.rules().enabled() && l1.translates(access.pointer.address()))
         return pending.perform();
 
     Tracked *early = inFlight.find(*inst);
     (early ? *early : trackStore(inst, access)).executed =
         pipeline.cpu.curCycle();
+    loadGate.storeExecuting(*inst);
     Fault fault = pending.perform();
     // The one effect of this on a store is that loads do not look to it for
     // data. Whether they may pass it is for the forwarding policy to say.
@@ -95,8 +125,15 @@ O3Core::trackStore(const o3::DynInstPtr &inst, const model::Access &access)
     Tracked &tracked = inFlight.add(*inst);
     tracked.access = access;
     tracked.handling = costs.handling(thread(), access);
+    // An operation that needed the same registers issued in the last cycle.
+    if (tracked.handling == Reporting::Sync)
+        tracked.compared = pipeline.cpu.curCycle() - 1 + pipeCycles;
     if (commitGate.checksBeforeCommit(tracked.handling))
         tagReader.start(inst, tracked);
+    // Delaying the queue's translation would hide the address from loads.
+    else if (!l1.translates(access.pointer.address()))
+        l1.awaitTranslation(access.pointer.address(),
+                            tracked.await(pipeline.cpu));
     tickNextCycle();
     return tracked;
 }
@@ -176,7 +213,11 @@ O3Core::findAddress(const o3::DynInstPtr &inst)
 void
 O3Core::committed(const o3::DynInstPtr &inst)
 {
-    if (const Tracked *tracked = inFlight.find(*inst)) {
+    const Tracked *tracked = inFlight.find(*inst);
+    if (inst->isStore() || inst->isAtomic())
+        commitGate.storeCommitted(tracked);
+    applyFence(inst);
+    if (tracked) {
         if (tracked->access.tagOp == model::TagOp::Irg) {
             ++thread().randomsUsed;
             inFlight.retireIrg();
@@ -190,6 +231,21 @@ O3Core::committed(const o3::DynInstPtr &inst)
         mte.countInstruction();
     if (inFlight.anyFrom(inst->seqNum))
         guardHead();
+}
+
+void
+O3Core::applyFence(const o3::DynInstPtr &inst)
+{
+    if (inst->isNop()) {
+        fenced |=
+            dynamic_cast<StoreFence *>(inst->staticInst.get()) != nullptr;
+    } else if (fenced && inst->isStore() && !inst->isStoreConditional() &&
+               inst->sqIt->size() > 0) {
+        // Stores leave the queue in order, so all that follow wait too. An
+        // atomic or an exclusive waits for an empty queue in any case.
+        inst->sqIt->request()->mainReq()->setFlags(Request::RELEASE);
+        fenced = false;
+    }
 }
 
 void
@@ -238,6 +294,7 @@ O3Core::switchOut()
     earlyLoads.clear();
     storesWithoutAddress.clear();
     drainingStore = nullptr;
+    fenced = false;
 }
 
 } // namespace gem5::mte

@@ -16,8 +16,8 @@ namespace gem5::mte
 
 /**
  * MTE in gem5's O3 pipeline: follows tagged accesses from dispatch to commit,
- * and applies the model's policies to them. While none is in flight it
- * schedules no event and changes nothing.
+ * and applies the model's policies to them. It follows any other access only
+ * if a policy may hold it up. While it follows none, it schedules no event.
  */
 class O3Core : public Core
 {
@@ -37,6 +37,7 @@ class O3Core : public Core
     Fault access(ExecContext &xc, PendingAccess &pending) override;
     model::Tag loadedTag(ExecContext &xc) override;
     std::uint64_t entropy(ExecContext &xc) override;
+    bool takesStoreFences() const override { return true; }
 
     void dispatched(const o3::DynInstPtr &inst);
     void committed(const o3::DynInstPtr &inst);
@@ -51,6 +52,10 @@ class O3Core : public Core
     Fault store(const o3::DynInstPtr &inst, PendingAccess &pending);
     Tracked &trackStore(const o3::DynInstPtr &inst,
                         const model::Access &access);
+    Tracked &trackLoad(const o3::DynInst &inst, const model::Access &access,
+                       model::Reporting handling);
+    /** Have the store after a StoreFence wait for those before it. */
+    void applyFence(const o3::DynInstPtr &inst);
     Tracked &trackedFor(ExecContext &xc);
 
     /** Runs just before the CPU's own tick. */
@@ -67,6 +72,8 @@ class O3Core : public Core
 
     const Pipeline pipeline;
     const model::CheckCosts costs;
+    /** From a load's issue until it reads the L1, as a check must too. */
+    const model::Cycle pipeCycles;
     model::CheckSlots slots;
     model::ReadPorts ports;
 
@@ -80,6 +87,8 @@ class O3Core : public Core
     std::vector<o3::DynInstPtr> storesWithoutAddress;
     /** The youngest tracked store to have committed, until it drains. */
     o3::DynInstPtr drainingStore;
+    /** A StoreFence has committed, and no store since. */
+    bool fenced = false;
     EventFunctionWrapper tickEvent;
 };
 

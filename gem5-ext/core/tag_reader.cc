@@ -3,29 +3,54 @@
 #include <utility>
 
 #include "isa/debug_flags.hh"
+#include "isa/request_flags.hh"
 #include "model/store_check.hh"
 
 namespace gem5::mte
 {
 
+RequestPtr
+lineRequest(o3::DynInst &inst, model::Pointer pointer, Addr paddr)
+{
+    auto req = std::make_shared<Request>(
+        pointer.address(), 1, 0, inst.cpu->dataRequestorId(),
+        inst.pcState().instAddr(), inst.contextId());
+    req->setPaddr(paddr);
+    req->taskId(inst.cpu->taskId());
+    notePointerTag(*req, pointer.tag(), inst.isStore());
+    return req;
+}
+
 void
 TagReader::start(const o3::DynInstPtr &store, Tracked &tracked)
 {
     const model::Access &access = tracked.access;
-    Addr vaddr = access.pointer.address();
+    model::Pointer pointer = access.pointer;
     for (unsigned i = 0; i < access.pieces.size(); ++i) {
         if (model::StoreCheck::readsLine(access, i)) {
-            queue.push_back({store, &tracked, vaddr, access.pieces[i].paddr});
+            inPipeline.push_back({store, pointer, access.pieces[i].paddr,
+                                  tracked.compared, tracked.await(cpu)});
             tracked.awaitsCheck = true;
-            ++tracked.tagReadsPending;
         }
-        vaddr += access.pieces[i].size;
+        pointer = pointer + access.pieces[i].size;
     }
 }
 
 void
 TagReader::send(model::Cycle cycle)
 {
+    for (; !inPipeline.empty() && inPipeline.front().due <= cycle;
+         inPipeline.pop_front()) {
+        Read &read = inPipeline.front();
+        const Addr vaddr = read.pointer.address();
+        if (read.store->isSquashed())
+            continue;
+        if (resources.l1.translates(vaddr))
+            queue.push_back(std::move(read));
+        else
+            resources.l1.awaitTranslation(
+                vaddr, [this, read] { queue.push_back(read); });
+    }
     while (!queue.empty() && (queue.front().store->isSquashed() ||
                               trySend(queue.front(), cycle)))
         queue.pop_front();
@@ -52,23 +77,11 @@ TagReader::trySend(Read &read, model::Cycle cycle)
         return false;
     }
 
-    // With the store's PC and address, it trains prefetchers as a load would.
-    const auto req = std::make_shared<Request>(
-        read.vaddr, 1, 0, cpu.dataRequestorId(),
-        read.store->pcState().instAddr(), read.store->contextId());
-    req->setPaddr(read.paddr);
-    req->taskId(cpu.taskId());
-    const auto arrived = [this, tracked = read.tracked, seq_num] {
-        // After a squash, the record may be another store's.
-        if (tracked->seqNum == seq_num) {
-            --tracked->tagReadsPending;
-            tracked->tagsArrived = cpu.curCycle();
-        }
-    };
-    if (!resources.l1.sendTagRead(req, arrived))
+    if (!resources.l1.sendTagRead(
+            lineRequest(*read.store, read.pointer, read.paddr), read.done))
         return false;
     DPRINTF(MteStoreCheck, "[sn:%d] Reading tags of %#x\n", seq_num,
-            read.vaddr);
+            read.pointer.address());
     resources.ports.use(cycle);
     ++counters.store_tag_reads;
     return true;

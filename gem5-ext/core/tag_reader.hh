@@ -9,6 +9,9 @@
 namespace gem5::mte
 {
 
+/** A read of an access's line, which trains prefetchers as a load would. */
+RequestPtr lineRequest(o3::DynInst &inst, model::Pointer pointer, Addr paddr);
+
 /** Sends the L1 reads that bring stores their tags, as resources allow. */
 class TagReader
 {
@@ -25,20 +28,29 @@ class TagReader
         : cpu(cpu), counters(counters), resources(resources)
     {}
 
-    /** A store's address is known. Sets up `tracked` to await its check. */
+    /**
+     * Set up `tracked` to await its check. Its reads are translated in the
+     * cycle `tracked.compared`.
+     */
     void start(const o3::DynInstPtr &store, Tracked &tracked);
 
     /** Send reads through the ports that loads left free in a past cycle. */
     void send(model::Cycle cycle);
 
-    void clear() { queue.clear(); }
+    void clear()
+    {
+        inPipeline.clear();
+        queue.clear();
+    }
 
   private:
     struct Read
     {
         o3::DynInstPtr store;
-        Tracked *tracked;
-        Addr vaddr, paddr;
+        model::Pointer pointer;
+        Addr paddr;
+        model::Cycle due;
+        model::Done done;
         bool waitedForPort = false, waitedForSlot = false;
     };
 
@@ -48,7 +60,8 @@ class TagReader
     o3::CPU &cpu;
     model::Counters &counters;
     const Resources resources;
-    std::deque<Read> queue;
+    /** On their way to the TLB, and past it. */
+    std::deque<Read> inPipeline, queue;
 };
 
 } // namespace gem5::mte

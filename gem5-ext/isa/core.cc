@@ -12,13 +12,16 @@ namespace gem5::mte
 {
 
 Core::Core(MteSystem &mte, const BaseCPUParams &params)
-    : mte(mte), context(mte.context(params.cpu_id)), cpuName(params.name)
+    : mte(mte), context(mte.context(params.cpu_id)),
+      addressing(mte.addressing(params.cpu_id)), cpuName(params.name)
 {
     fatal_if(params.numThreads != 1, "%s: SMT is not modelled.", cpuName);
     auto *decoder = dynamic_cast<Decoder *>(params.decoder.at(0));
-    fatal_if(!decoder || !dynamic_cast<MMU *>(params.mmu),
-             "%s needs an MteDecoder and an MteMMU.", cpuName);
+    auto *mmu = dynamic_cast<MMU *>(params.mmu);
+    fatal_if(!decoder || !mmu, "%s needs an MteDecoder and an MteMMU.",
+             cpuName);
     decoder->attach(*this);
+    mmu->attach(addressing);
 }
 
 Fault

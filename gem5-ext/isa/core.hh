@@ -31,6 +31,15 @@ class Core
     /** Make or refuse an access. */
     virtual Fault access(ExecContext &xc, PendingAccess &pending);
 
+    /** The requests that gem5 makes from now on are for this pointer. */
+    void usePointer(model::Pointer pointer) const
+    {
+        addressing.pointerTag = pointer.tag();
+    }
+
+    /** Whether it takes DMB ST as a StoreFence, and not as gem5's barrier. */
+    virtual bool takesStoreFences() const { return false; }
+
     /** The result of the tag load that `xc` has made. */
     virtual model::Tag loadedTag(ExecContext &xc);
 
@@ -59,6 +68,7 @@ class Core
     const std::string &name() const { return cpuName; }
 
     MteSystem::Context &context;
+    MteSystem::Addressing &addressing;
     const std::string cpuName;
     model::Tag lastLoadedTag{};
 };

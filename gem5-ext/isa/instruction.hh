@@ -81,6 +81,22 @@ class RegisterOp : public Instruction
     const Semantics semantics;
 };
 
+/** DMB ST as a no-op, for a core that orders its stores as they drain. */
+class StoreFence : public Instruction
+{
+  public:
+    explicit StoreFence(const Encoding &encoding)
+        : Instruction("dmb_st", encoding, No_OpClass)
+    {
+        flags[IsNop] = true;
+    }
+
+    Fault execute(ExecContext *, trace::InstRecord *) const override
+    {
+        return NoFault;
+    }
+};
+
 /** An instruction that does nothing but raise an exception. */
 class Trap : public Instruction
 {

@@ -3,9 +3,22 @@
 #include <vector>
 
 #include "isa/request_flags.hh"
+#include "model/tlb.hh"
 
 namespace gem5::mte
 {
+
+namespace
+{
+
+model::Tlb::Side
+sideOf(BaseMMU::Mode mode)
+{
+    return mode == BaseMMU::Execute ? model::Tlb::Instruction
+                                    : model::Tlb::Data;
+}
+
+} // namespace
 
 bool
 misaligned(Addr vaddr, Request::Flags flags)
@@ -26,27 +39,47 @@ intentOf(BaseMMU::Mode mode, Request::Flags flags)
 }
 
 Fault
-MMU::translateAtomic(const RequestPtr &req, ThreadContext *tc, Mode mode)
+MMU::resolve(Request &req, ThreadContext *tc, Mode mode) const
 {
-    const model::Pointer pointer(req->getVaddr());
-    const Intent intent = intentOf(mode, req->getFlags());
+    const model::Pointer pointer(req.getVaddr());
+    const Intent intent = intentOf(mode, req.getFlags());
     const auto page = mte.os().page(tc, pointer.address());
     if (!page || !page->permits(intent))
         return mte.fault({Exception::PageFault, pointer, intent});
-    req->setPaddr(page->frame + pointer.address() % model::PageBytes);
+    req.setPaddr(page->frame + pointer.address() % model::PageBytes);
+    if (mode != Execute)
+        notePointerTag(req, addressing->pointerTag);
 
     // A store of tags alone owns and dirties its line but changes no byte. The
     // cores drop a request that starts out with an empty mask.
-    if (mode == Write && (req->getArchFlags() & TagsOnlyAccess))
-        req->setByteEnable(std::vector<bool>(req->getSize(), false));
+    if (mode == Write && (req.getArchFlags() & TagsOnlyAccess))
+        req.setByteEnable(std::vector<bool>(req.getSize(), false));
     return NoFault;
+}
+
+Fault
+MMU::translateAtomic(const RequestPtr &req, ThreadContext *tc, Mode mode)
+{
+    Fault fault = resolve(*req, tc, mode);
+    if (fault == NoFault && addressing->tlb)
+        addressing->tlb->warm(sideOf(mode),
+                              model::Pointer(req->getVaddr()).address());
+    return fault;
 }
 
 void
 MMU::translateTiming(const RequestPtr &req, ThreadContext *tc,
                      Translation *translation, Mode mode)
 {
-    translation->finish(translateAtomic(req, tc, mode), req, tc, mode);
+    const Fault fault = resolve(*req, tc, mode);
+    const Addr vaddr = model::Pointer(req->getVaddr()).address();
+    model::Tlb *const tlb =
+        mode == Execute || delaysData ? addressing->tlb : nullptr;
+    if (fault != NoFault || !tlb || tlb->hit(sideOf(mode), vaddr))
+        return translation->finish(fault, req, tc, mode);
+    translation->markDelayed();
+    tlb->miss(sideOf(mode), vaddr,
+              [=] { translation->finish(NoFault, req, tc, mode); });
 }
 
 Fault

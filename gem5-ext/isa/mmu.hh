@@ -16,6 +16,7 @@ Intent intentOf(BaseMMU::Mode mode, Request::Flags flags);
 /**
  * Translates through the operating system's pages, with the permission checks
  * that gem5's syscall emulation leaves out. Faults go to the guest.
+ * The model's TLB says how long it takes, and atomic translations warm that.
  */
 class MMU : public ArmISA::MMU
 {
@@ -28,6 +29,11 @@ class MMU : public ArmISA::MMU
     using ArmISA::MMU::translateFunctional;
     using ArmISA::MMU::translateTiming;
 
+    void attach(const MteSystem::Addressing &core) { addressing = &core; }
+
+    /** For a core that waits for the TLB itself, on loads and stores. */
+    void delayOnlyFetches() { delaysData = false; }
+
     Fault translateAtomic(const RequestPtr &req, ThreadContext *tc,
                           Mode mode) override;
     void translateTiming(const RequestPtr &req, ThreadContext *tc,
@@ -38,7 +44,11 @@ class MMU : public ArmISA::MMU
                               Mode mode) override;
 
   private:
+    Fault resolve(Request &req, ThreadContext *tc, Mode mode) const;
+
     MteSystem &mte;
+    const MteSystem::Addressing *addressing = nullptr;
+    bool delaysData = true;
 };
 
 } // namespace gem5::mte

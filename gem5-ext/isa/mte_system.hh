@@ -16,6 +16,11 @@
 #include "params/MteSystem.hh"
 #include "sim/sim_object.hh"
 
+namespace mtesim::model
+{
+class Tlb;
+} // namespace mtesim::model
+
 namespace gem5::mte
 {
 
@@ -33,7 +38,17 @@ class MteSystem : public SimObject
         bool interrupted = false;
     };
 
+    /** What a core's translations need. No checkpoint has it. */
+    struct Addressing
+    {
+        /** Null if they take no time. */
+        model::Tlb *tlb = nullptr;
+        /** The pointer tag of the access that is being made. */
+        model::Tag pointerTag{};
+    };
+
     Context &context(int cpu_id);
+    Addressing &addressing(int cpu_id) { return _addressing[cpu_id]; }
 
     void attach(OperatingSystem &system) { _os = &system; }
     OperatingSystem &os() const { return *_os; }
@@ -79,7 +94,7 @@ class MteSystem : public SimObject
     model::TagMemory tags;
     model::LineStates lines;
     model::TagChecker checker{tags, counters};
-    /** How much of the top of memory the tag store keeps for itself. */
+    /** How much of the top of memory holds tags and page tables. */
     Addr reservedBytes = 0;
 
   private:
@@ -87,6 +102,7 @@ class MteSystem : public SimObject
 
     OperatingSystem *_os = nullptr;
     std::deque<Context> contexts;
+    std::map<int, Addressing> _addressing;
     std::vector<std::unique_ptr<statistics::Value>> stats;
 
     std::uint64_t _instructions = 0, instructionLimit = 0;

@@ -2,6 +2,7 @@
 
 #include "mem/request.hh"
 #include "model/fill_policy.hh"
+#include "model/memory_governor.hh"
 
 namespace gem5::mte
 {
@@ -36,6 +37,38 @@ fillPurpose(const Request &request)
     return (flags & ReplacesTags)     ? FillPurpose::ReplaceTags
            : (flags & TagsOnlyAccess) ? FillPurpose::Tags
                                       : FillPurpose::Data;
+}
+
+/**
+ * A request's address has no tag, and its architecture bits are all taken. So
+ * its stream number, which only an IOMMU reads, holds the tag and this flag.
+ */
+constexpr std::uint32_t ForStoreCheck = 0x10;
+
+inline void
+notePointerTag(Request &request, ::mtesim::model::Tag tag,
+               bool for_store_check = false)
+{
+    request.setStreamId(valueOf(tag) | (for_store_check ? ForStoreCheck : 0));
+}
+
+inline ::mtesim::model::Pointer
+pointerOf(const Request &request)
+{
+    return ::mtesim::model::Pointer(request.getVaddr())
+        .withTag(::mtesim::model::makeTag(
+            request.hasStreamId() ? request.streamId() : 0));
+}
+
+inline ::mtesim::model::MemoryGovernor::Cause
+causeOf(const Request &request)
+{
+    using Cause = ::mtesim::model::MemoryGovernor::Cause;
+    if (request.taskId() == context_switch_task_id::Prefetcher)
+        return Cause::Prefetch;
+    return request.hasStreamId() && (request.streamId() & ForStoreCheck)
+               ? Cause::StoreCheck
+               : Cause::Demand;
 }
 
 } // namespace gem5::mte

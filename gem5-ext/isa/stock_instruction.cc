@@ -12,6 +12,28 @@ namespace gem5::mte
 
 using model::AccessKind;
 
+namespace
+{
+
+/** Whether a load or a store is of floating-point or vector registers. */
+bool
+movesVectors(std::uint32_t word)
+{
+    return bits(word, 27, 26) == 3;
+}
+
+/** gem5 gives only some such accesses the classes that have their latency. */
+OpClass
+classOf(const StaticInst &stock, const Encoding &encoding)
+{
+    if (!stock.isMemRef() || !movesVectors(encoding.word()) ||
+        !encoding.core.mte.settings.flag("core.refinements"))
+        return stock.opClass();
+    return stock.isLoad() ? FloatMemReadOp : FloatMemWriteOp;
+}
+
+} // namespace
+
 class StockInstruction::Interceptor : public ForwardingContext
 {
   public:
@@ -77,6 +99,7 @@ class StockInstruction::Interceptor : public ForwardingContext
             flags.clear(ArmISA::MMU::AllowUnaligned);
         }
         const model::Pointer pointer(addr);
+        inst.core.usePointer(pointer);
         if (inst.isPrefetch())
             return perform(pointer.address());
 
@@ -86,6 +109,7 @@ class StockInstruction::Interceptor : public ForwardingContext
             pending.access.kind = AccessKind::Maintenance;
         pending.access.checkedForm = inst.checkedForm && !failsExclusive();
         pending.access.continuation = inst.continuation;
+        pending.access.vectorData = movesVectors(inst.machInst.instBits);
 
         if (prediction) {
             *prediction = std::move(pending);
@@ -140,7 +164,7 @@ StockInstruction::wrapOrdered(const StaticInstPtr &stock,
 StockInstruction::StockInstruction(const StaticInstPtr &stock,
                                    const Encoding &encoding, bool continuation)
     : Instruction(stock.get()->*(&StockInstruction::mnemonic), encoding,
-                  stock->opClass()),
+                  classOf(*stock, encoding)),
       stock(stock), checkedForm(model::isCheckedForm(encoding.word())),
       continuation(continuation)
 {

@@ -199,6 +199,9 @@ decodeSystemInstruction(const Encoding &encoding, bool refined)
         return nullptr;
     if (matches(0xfffff01f, 0xd503201f))
         return decodeHint(encoding, refined);
+    if (matches(0xfffff3ff, 0xd50332bf) && refined &&
+        encoding.core.takesStoreFences())
+        return new StoreFence(encoding);
     const bool barrier = matches(0xfffff01f, 0xd503301f);
     const bool changes_flags = matches(0xffffff9f, 0xd500401f);
     if (barrier || changes_flags)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "arch/arm/mmu.hh"
+#include "arch/arm/regs/int.hh"
 #include "isa/request_flags.hh"
 #include "sim/byteswap.hh"
 
@@ -42,8 +43,7 @@ TagLoad::TagLoad(const model::TagInstruction &inst, const Encoding &encoding)
     : TagAccess(inst, encoding, MemReadOp)
 {
     flags[IsLoad] = true;
-    addSource(xOrZero(inst.rt));
-    addDestination(xOrZero(inst.rt));
+    addDestination(ArmISA::int_reg::Ureg0);
 }
 
 Fault
@@ -63,6 +63,7 @@ TagLoad::load(ExecContext &xc, bool timing) const
         return timing ? xc.initiateMemRead(vaddr, 1, TagsOnlyAccess, {true})
                       : xc.readMem(vaddr, &unused, 1, TagsOnlyAccess, {true});
     };
+    core.usePointer(granule);
     return core.access(xc, pending);
 }
 
@@ -82,11 +83,10 @@ TagLoad::initiateAcc(ExecContext *xc, trace::InstRecord *) const
 Fault
 TagLoad::completeAcc(Packet *, ExecContext *xc, trace::InstRecord *trace) const
 {
-    const Pointer result =
-        Pointer(xc->getRegOperand(this, 1)).withTag(core.loadedTag(*xc));
-    xc->setRegOperand(this, 0, result.bits());
+    const RegVal tag = valueOf(core.loadedTag(*xc));
+    xc->setRegOperand(this, 0, tag);
     if (trace)
-        trace->setData(result.bits());
+        trace->setData(tag);
     return NoFault;
 }
 
@@ -133,6 +133,7 @@ TagStore::execute(ExecContext *xc, trace::InstRecord *) const
                             shape.bytes, pointer.address(), requestFlags,
                             nullptr, std::vector<bool>(shape.bytes, true));
     };
+    core.usePointer(pointer);
     return core.access(*xc, pending);
 }
 

@@ -35,6 +35,7 @@ class TagAccess : public Instruction
     const model::TagInstruction inst;
 };
 
+/** LDG's first micro-op, which leaves the tag in a scratch register. */
 class TagLoad : public TagAccess
 {
   public:

@@ -1,6 +1,7 @@
 #include "isa/tag_instructions.hh"
 
 #include "arch/arm/regs/cc.hh"
+#include "arch/arm/regs/int.hh"
 #include "isa/tag_accesses.hh"
 #include "model/tag_arithmetic.hh"
 
@@ -16,6 +17,33 @@ namespace
 
 constexpr unsigned TcoBit = 25;
 
+StaticInstPtr
+makeMacroop(const char *name, const Encoding &encoding,
+            const StaticInstPtr &first, const StaticInstPtr &second)
+{
+    first->setFlag(StaticInst::IsMicroop);
+    first->setFirstMicroop();
+    first->setDelayedCommit();
+    second->setFlag(StaticInst::IsMicroop);
+    second->setLastMicroop();
+    return new Macroop(name, encoding, {first, second});
+}
+
+/** A load and a merge, so that the load need not wait for the destination. */
+StaticInstPtr
+makeTagLoad(const model::TagInstruction &inst, const Encoding &encoding)
+{
+    const StaticInstPtr merge = new RegisterOp(
+        "ldg_merge_uop", encoding,
+        {{xOrZero(inst.rt)}, {xOrZero(inst.rt), ArmISA::int_reg::Ureg0}},
+        [](Operands &x) {
+            x.out[0] =
+                Pointer(x.in[0]).withTag(model::makeTag(x.in[1])).bits();
+        });
+    return makeMacroop(nameOf(inst.op), encoding, new TagLoad(inst, encoding),
+                       merge);
+}
+
 /** A tag store, followed if it is indexed by the update of its base. */
 StaticInstPtr
 makeTagStore(const model::TagInstruction &inst, const Encoding &encoding)
@@ -27,12 +55,7 @@ makeTagStore(const model::TagInstruction &inst, const Encoding &encoding)
     const StaticInstPtr update = new RegisterOp(
         "addxi_uop", encoding, {{xOrSp(inst.rn)}, {xOrSp(inst.rn)}},
         [inst](Operands &x) { x.out[0] = x.in[0] + inst.immediate; });
-    store->setFlag(StaticInst::IsMicroop);
-    store->setFirstMicroop();
-    store->setDelayedCommit();
-    update->setFlag(StaticInst::IsMicroop);
-    update->setLastMicroop();
-    return new Macroop(nameOf(inst.op), encoding, {store, update});
+    return makeMacroop(nameOf(inst.op), encoding, store, update);
 }
 
 StaticInstPtr
@@ -112,7 +135,7 @@ makeTagInstruction(const model::TagInstruction &inst, const Encoding &encoding)
                 x.out[0] = RegVal{x.core.thread().checksOverridden} << TcoBit;
             });
     case TagOp::Ldg:
-        return new TagLoad(inst, encoding);
+        return makeTagLoad(inst, encoding);
     default:
         return makeTagStore(inst, encoding);
     }

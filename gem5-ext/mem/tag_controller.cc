@@ -4,6 +4,7 @@
 
 #include "isa/debug_flags.hh"
 #include "isa/request_flags.hh"
+#include "model/tlb.hh"
 #include "sim/core.hh"
 #include "sim/system.hh"
 
@@ -37,12 +38,14 @@ TagController::TagController(const MteTagControllerParams &params)
       store(model::makeTagStore(
           {mte.settings, *this, mte.counters, memoryBytes})),
       fills(mte.settings, mte.tags, mte.lines, *store),
-      absentData(mte.lines, *store),
+      absentData(mte.lines, *store), governor(mte.settings),
+      governed(mte.settings.number("dram.slow_clock_ns") > 0),
       pumpEvent([this] { pump(); }, name() + ".pump")
 {
     fatal_if(system.cacheLineSize() != model::LineBytes,
              "The MTE model needs %d-byte cache lines.", model::LineBytes);
-    mte.reservedBytes = memoryBytes - store->dataBytes(memoryBytes);
+    mte.reservedBytes =
+        memoryBytes - model::Tlb::Tables::atTopOf(dataBytes()).base;
 }
 
 Port &
@@ -73,7 +76,7 @@ bool
 TagController::isPlain(const Packet &pkt, model::Parts parts) const
 {
     return pkt.isWrite() ? store->isPlainWrite(parts)
-                         : store->isPlainRead(parts);
+                         : !governed && store->isPlainRead(parts);
 }
 
 bool
@@ -106,13 +109,27 @@ TagController::request(PacketPtr pkt)
             else
                 pendingDelete.reset(pkt);
         } else {
-            store->read(plain.line, parts, [this, pkt] { respond(pkt); });
+            fill(pkt, parts);
         }
         inheritedDelay = 0;
     }
     if (plain.operation == DramAccess::Write)
         mte.lines.noteWriteBack(plain.line);
     return true;
+}
+
+void
+TagController::fill(PacketPtr pkt, model::Parts parts)
+{
+    const double slow_ns =
+        governor.read(causeOf(*pkt->req), static_cast<double>(curTick()) /
+                                              sim_clock::as_float::ns);
+    store->read(pkt->getAddr(), parts, [this, pkt, slow_ns] {
+        if (slow_ns > 0)
+            after(slow_ns, [this, pkt] { respond(pkt); });
+        else
+            respond(pkt);
+    });
 }
 
 void

@@ -8,6 +8,7 @@
 #include "mem/port.hh"
 #include "model/absent_data.hh"
 #include "model/fill_policy.hh"
+#include "model/memory_governor.hh"
 #include "model/tag_store.hh"
 #include "params/MteTagController.hh"
 #include "sim/sim_object.hh"
@@ -39,6 +40,9 @@ class TagController : public SimObject, private model::Dram
 
     /** Fetch that data after all. */
     void fetchAbsentData(Addr paddr, model::Done done);
+
+    /** The memory that the tag store leaves for pages and their tables. */
+    Addr dataBytes() const { return store->dataBytes(memoryBytes); }
 
   private:
     class CpuSide : public ResponsePort
@@ -100,6 +104,8 @@ class TagController : public SimObject, private model::Dram
     /** The halves of its line that a fill or a write-back moves. */
     model::Parts partsOf(const Packet &pkt);
     bool isPlain(const Packet &pkt, model::Parts parts) const;
+    /** Read a line through the store, at the clock that the governor sets. */
+    void fill(PacketPtr pkt, model::Parts parts);
     void respond(PacketPtr pkt);
     /** Move a packet's data to or from memory, untimed and uncounted. */
     void moveData(PacketPtr pkt);
@@ -119,6 +125,9 @@ class TagController : public SimObject, private model::Dram
     const std::unique_ptr<model::TagStore> store;
     model::FillPolicy fills;
     model::AbsentData absentData;
+    model::MemoryGovernor governor;
+    /** Then no read is plain, since any may be delayed. */
+    const bool governed;
 
     CpuSide cpuSide{*this};
     MemSide memSide{*this};

@@ -24,6 +24,9 @@ class FrameOrder
                        : 0)
     {}
 
+    /** Frames from here up keep their places. */
+    Addr shuffledBytes() const { return shuffled * RunBytes; }
+
     /** The frame that stands in for this one of an orderly sequence. */
     Addr operator()(Addr frame) const
     {

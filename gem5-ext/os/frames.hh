@@ -6,19 +6,24 @@
 #include "isa/archive.hh"
 #include "isa/mte_system.hh"
 #include "mem/port_proxy.hh"
+#include "model/frame_order.hh"
 #include "sim/se_workload.hh"
 
 namespace gem5::mte
 {
 
-/** The physical pages that are not reserved for tags. */
+/** The physical pages that are not reserved for tags or page tables. */
 class Frames
 {
   public:
     Frames(SEWorkload &pool, const PortProxy &memory, MteSystem &mte, Addr end)
         : memory(memory), pool(pool), mte(mte), end(end),
-          reuseFirst(mte.settings.flag("core.refinements"))
+          reuseFirst(mte.settings.flag("core.refinements")),
+          order(mte.settings)
     {}
+
+    /** gem5 has loaded the program. Take from it the frames to scatter. */
+    void boot();
 
     /** A zeroed frame with no tags, unless memory has run out. */
     std::optional<Addr> allocate()
@@ -54,13 +59,9 @@ class Frames
     const PortProxy &memory;
 
   private:
-    std::optional<Addr> fresh()
-    {
-        // gem5 stops the simulation rather than hand out its last page.
-        if (used() + reserve + 2 * model::PageBytes > end)
-            return std::nullopt;
-        return pool.allocPhysPages(1);
-    }
+    std::optional<Addr> fresh();
+    /** The frame that stands in for one of those to scatter. */
+    Addr scatter(Addr frame) const;
 
     SEWorkload &pool;
     MteSystem &mte;
@@ -69,6 +70,13 @@ class Frames
     /** As Linux does. gem5 never uses a frame twice. */
     const bool reuseFirst;
     std::vector<Addr> freed;
+
+    const model::FrameOrder order;
+    /** The frames that are handed out in that order, before any others. */
+    struct
+    {
+        Addr start, next, end;
+    } scattered{};
 };
 
 } // namespace gem5::mte

@@ -1,6 +1,7 @@
 #include "os/kernel.hh"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -59,6 +60,9 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
             },
             "timer tick");
     }
+    // With huge pages, each scattered frame would take megabytes of the host.
+    const auto store = system.getPhysMem().getBackingStore().at(0);
+    madvise(store.pmem, store.range.size(), MADV_NOHUGEPAGE);
     process.fds->setFDEntry(1, std::make_shared<FileFDEntry>(
                                    params.stdout_fd, O_WRONLY, "stdout", 0));
 }
@@ -66,6 +70,7 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
 void
 Kernel::boot()
 {
+    frames.boot();
     scheduler.boot();
     christen(scheduler.threads.front());
     adoptProgram(*this);

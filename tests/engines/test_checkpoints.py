@@ -16,7 +16,12 @@ from mtesim.runs import Run
 pytestmark = pytest.mark.engine("gem5")
 
 MAKING = "making a checkpoint"
-SMALL_CACHES = ["--set=l2.kib=64", "--set=l3.kib=128", "--set=tagstore.cache_kib=4"]
+SMALL_CACHES = [
+    "--set=l2.kib=64",
+    "--set=l3.kib=128",
+    "--set=l3.ways=16",
+    "--set=tagstore.cache_kib=4",
+]
 DRAM = ("data_dram_reads", "data_dram_writes", "tag_dram_reads", "tag_dram_writes")
 
 

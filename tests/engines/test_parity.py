@@ -8,9 +8,22 @@ from mtesim.paths import ROOT
 
 pytestmark = pytest.mark.engine("gem5")
 
-PLAIN = ["--mte=off", "--tagstore=sequestered", "--set=core.refinements=false"]
+# The mechanisms that gem5 lacks and that apply to untagged code too.
+SWITCHED_OFF = {
+    "core.refinements": "false",
+    "core.load_rate": 0,
+    "core.store_rate": 0,
+    "tlb.timing": "false",
+    "l2.prefetch_degree": 0,
+    "dram.scatter_pages": "false",
+    "dram.slow_clock_ns": 0,
+    "forwarding.enabled": "true",
+    "forwarding.reads_line": "none",
+}
+PLAIN = ["--mte=off", "--tagstore=sequestered"]
+PLAIN += [f"--set={key}={value}" for key, value in SWITCHED_OFF.items()]
 # Small caches, so that fills and write-backs crowd through the tag controller.
-CRAMPED = ["--set=l2.kib=64", "--set=l3.kib=64", "--set=dram.channels=1"]
+CRAMPED = ["--set=l2.kib=64", "--set=l3.kib=64", "--set=l3.ways=16", "--set=dram.channels=1"]
 
 
 @pytest.mark.parametrize("caches", [[], CRAMPED], ids=["own-caches", "cramped"])

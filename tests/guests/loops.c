@@ -23,7 +23,7 @@ enum
                          :                                                    \
                          : "r"(first), "r"(second), "i"(ITERATIONS)           \
                          : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x9",    \
-                           "cc", "memory");                                   \
+                           "v0", "cc", "memory");                             \
     }
 
 #define TEN(text) ".rept 10\n" text "\n.endr"
@@ -41,6 +41,13 @@ LOOP(forward, "str x3, [x0]; ldr x3, [x0]; add x3, x3, 1")
 LOOP(forward_across_stg, "str x3, [x0]; stg x0, [x0]; ldr x3, [x0]")
 LOOP(same_offset, "ldr x3, [x1]; add x3, x3, 1; str x3, [x0]")
 LOOP(other_offset, "ldr x3, [x1, 64]; add x3, x3, 1; str x3, [x0]")
+LOOP(ldg, TEN("ldg x3, [x0]; ldg x4, [x0]"))
+LOOP(loads, TEN("ldr x3, [x0]"))
+LOOP(stores, TEN("str x3, [x0]"))
+LOOP(fenced_store, "str x3, [sp, -16]; dmb st")
+LOOP(forward_vector, "str d0, [sp, -16]; ldr d0, [sp, -16]")
+LOOP(vector_store, "str d0, [x0]")
+LOOP(mixed_stores, "stp x3, x4, [x0]; str x3, [sp, -16]")
 
 #define ENTRY(name) {#name, name}
 
@@ -62,6 +69,13 @@ static const struct
     ENTRY(forward_across_stg),
     ENTRY(same_offset),
     ENTRY(other_offset),
+    ENTRY(ldg),
+    ENTRY(loads),
+    ENTRY(stores),
+    ENTRY(fenced_store),
+    ENTRY(forward_vector),
+    ENTRY(vector_store),
+    ENTRY(mixed_stores),
 };
 
 int

@@ -1,0 +1,62 @@
+"""Each mechanism of the memory system alone, in a walk whose cost can be worked out."""
+
+import pytest
+
+from mtesim import machines
+
+STEPS = 256
+MACHINE = machines.load("pixel8-x3")
+
+
+@pytest.fixture
+def walks(remembered, guest):
+    """Run the named walks of guests/misses.c, for the cycles that a step of each takes."""
+
+    def run(names, *settings):
+        options = [f"--set={setting}" for setting in settings]
+        words = ["--mte=off", "--machine=pixel8-x3", *options, "--", guest("misses")]
+        regions = remembered(*words, *names.split()).result.regions
+        return [region.cycles / STEPS for region in regions]
+
+    return run
+
+
+def test_a_load_waits_for_the_second_level_of_the_tlb_or_for_a_walk(walks):
+    (free,) = walks("cached_pages", "tlb.timing=false")
+    (second_level,) = walks("cached_pages", "tlb.l2_cycles=20")
+    (walked,) = walks("cached_pages", "tlb.l2_cycles=20", "tlb.l2_entries=16")
+    l2_cycles = MACHINE["l2.latency_cycles"] - MACHINE["l1d.latency_cycles"]
+    assert second_level - free == pytest.approx(20, abs=0.5)
+    assert walked - second_level == pytest.approx(l2_cycles + MACHINE["tlb.walk_cycles"], abs=1)
+
+
+def test_a_stores_tag_read_waits_for_its_walk(walks):
+    (quick,) = walks("stores", "tlb.l2_entries=16", "tlb.walkers=1", "l2.latency_cycles=100")
+    assert quick > 90
+
+
+def test_the_l2_prefetcher_crosses_pages_unless_it_minds_their_tags(walks):
+    alone = "l1d.prefetch_degree=0"
+    (unaided,) = walks("records", alone, "l2.prefetch_degree=0")
+    steady, retagged = walks("records tagged_records", alone, "l2.prefetch_needs_steady_tag=true")
+    assert steady < unaided / 4
+    assert retagged > 1.5 * steady
+
+
+def test_a_forwarded_load_may_need_its_line_to_commit(walks):
+    unchecked = ("mte.timing=false", "core.load_queue=4")
+    (free,), (held,) = (
+        walks("forwards", *unchecked, f"forwarding.reads_line={loads}") for loads in ("none", "all")
+    )
+    assert held > 2 * free
+
+
+def test_the_governor_slows_checks_but_not_demands(walks):
+    few = ("core.store_queue=4", "dram.slow_clock_ns=0")
+    fast, slow = (walks("stores pages", *few, f"dram.slow_clock_ns={ns}") for ns in (0, 1000))
+    assert slow[0] > 2 * fast[0]
+    assert slow[1] < 1.2 * fast[1]
+
+
+def test_dmb_st_orders_stores_for_another_core(simulate, guest):
+    simulate("--mte=off", "--cpus=2", "--", guest("messages"))
