@@ -13,3 +13,7 @@ WASM2C = Tool("wasm2c", "wabt", "1.0.40", "wasm2c", "60 MB")
 
 def gcc_version() -> str:
     return subprocess.check_output([GCC, "-dumpfullversion"], text=True).strip()
+
+
+def clang_version() -> str:
+    return subprocess.check_output([CLANG, "-dumpversion"], text=True).strip()

@@ -7,15 +7,19 @@ from mtesim.arguments import Parser, one_of
 from mtesim.batch import Batch
 from mtesim.commands import batches
 from mtesim.paths import HARDWARE
-from mtesim.validation import compare, measurements, simulate
+from mtesim.validation import compare, measurements, provenance, simulate, suites
 
 
 def main(argv: Sequence[str]) -> int:
     parser = Parser(prog="mtesim validate")
     add = parser.add_argument
     engines.add_option(parser)
-    suites = ("headline", "full")
-    add("--suite", default="headline", type=one_of("suite", suites), metavar="|".join(suites))
+    add(
+        "--suite",
+        default="headline",
+        type=one_of("suite", suites.NAMES),
+        metavar="|".join(suites.NAMES),
+    )
     batches.add_options(
         parser, "only these machines; a file stands in for the machine that it is named after"
     )
@@ -30,7 +34,13 @@ def main(argv: Sequence[str]) -> int:
     batch = Batch(engines.ready(args.engine, list(runs.values())), runs, args.out, args.jobs)
     simulated = args.out / simulate.FILE_NAME
     status = 0
-    if simulate.record(batch, points, simulated):
+    provenance.forget(simulated)
+    if results := simulate.record(batch, points, simulated):
+        options = [f"--engine={results[0].engine}", f"--suite={args.suite}"]
+        options += [f"--machine={name}" for name in args.machine]
+        options += [f"--workload={name}" for name in args.workload]
+        files = {point.machine_file for point in points}
+        provenance.write(simulated, options, files, results[0].versions)
         rows = rows[rows["machine"].isin({point.machine for point in points})]
         status = compare.compare(simulated, hardware, args.out, args.max_error, only=rows)
     batch.raise_failures()

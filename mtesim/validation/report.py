@@ -8,7 +8,7 @@ from typing import TextIO, TypeVar
 
 import jinja2
 
-from mtesim.validation import agreement, digest, instructions, wording
+from mtesim.validation import agreement, digest, instructions, misses, wording
 from mtesim.validation.plot import canvas, diagonal, files, heatmaps, kernels, sweeps
 from mtesim.validation.scoring import CLIFF, Comparison, Pair, Unmatched
 
@@ -43,6 +43,7 @@ def write_html(
         machines=digest.by_machine(pairs, limits.machines),
         instructions=instructions.table(pairs, limits.machines),
         worst_slowdowns=worst_slowdowns[:_WORST],
+        misses=misses.by_cause(listed),
         worst_times=worst_times[:_WORST],
         listed=sorted(listed, key=digest.natural_order),
         suspects=[pair for pair in pairs if pair.reference.role == "suspect"],
@@ -88,7 +89,12 @@ def _render(path: Path, template: str, **values: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(wording=wording, cliff=CLIFF, negligible=agreement.NEGLIGIBLE_PER_OP)
+    environment.globals.update(
+        wording=wording,
+        cliff=CLIFF,
+        tolerance=misses.TOLERANCE_PCT,
+        negligible=agreement.NEGLIGIBLE_PER_OP,
+    )
     page = environment.get_template(template).render(**values)
     path.write_text(page, encoding="utf-8", errors="replace")
 

@@ -13,7 +13,7 @@ from mtesim import machines, runs, workloads
 from mtesim.batch import Batch
 from mtesim.errors import UsageError, unknown
 from mtesim.results import Result
-from mtesim.validation import measurements
+from mtesim.validation import measurements, suites
 
 FILE_NAME = "simulated.csv"
 _WRITE_EVERY_SECONDS = 5
@@ -64,7 +64,7 @@ class Point:
 
 def rows(hardware: pd.DataFrame, selection: Selection) -> pd.DataFrame:
     """The selected rows."""
-    files = selection.files_by_machine()
+    files, in_suite = selection.files_by_machine(), suites.rows(hardware, selection.suite)
     for column, wanted in (("machine", files), ("workload", selection.workloads)):
         measured = sorted(set(hardware[column]))
         for name in wanted:
@@ -72,8 +72,7 @@ def rows(hardware: pd.DataFrame, selection: Selection) -> pd.DataFrame:
                 raise unknown(f"measured {column}", name, measured)
         if wanted:
             hardware = hardware[hardware[column].isin(list(wanted))]
-    if selection.suite != "full":
-        hardware = hardware[hardware["suite"] == selection.suite]
+    hardware = hardware[hardware.index.isin(in_suite.index)]
     if hardware.empty:
         raise UsageError(f"the {selection.suite} suite has no such point; try --suite full")
     return hardware
@@ -93,8 +92,8 @@ def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
     return sorted(chosen)
 
 
-def record(batch: Batch, todo: Sequence[Point], path: Path) -> int:
-    """Run the points' batch, and keep their CSV up to date. Return how many rows it has."""
+def record(batch: Batch, todo: Sequence[Point], path: Path) -> list[Result]:
+    """Run the points' batch, and keep their CSV up to date. Return the results, if it has rows."""
     by_name = {point.name: point for point in todo}
     done: dict[Point, Result] = {}
     due = 0.0
@@ -106,7 +105,7 @@ def record(batch: Batch, todo: Sequence[Point], path: Path) -> int:
                 due = time.monotonic() + _WRITE_EVERY_SECONDS
     finally:
         written = _write(path, done)
-    return written
+    return list(done.values()) if written else []
 
 
 def _write(path: Path, done: Mapping[Point, Result]) -> int:

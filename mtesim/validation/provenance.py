@@ -1,0 +1,61 @@
+"""provenance.json: what made a simulated CSV."""
+
+import json
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from mtesim import digests, machines, toolchain
+from mtesim.errors import UsageError
+from mtesim.paths import ROOT
+
+FORMAT = 1
+FILE_NAME = "provenance.json"
+# All that decides a simulated figure.
+_SOURCES = ("configs", "gem5-ext", "quicksim", "workloads")
+
+
+def write(
+    simulated: Path, options: Sequence[str], machine_files: set[str], versions: Mapping[str, str]
+) -> None:
+    """Beside the CSV. `options` are those with which `validate` would make it again."""
+    document = {
+        "format": FORMAT,
+        "options": options,
+        "csv_sha256": digests.of_file(simulated),
+        "commit": _git("rev-parse", "HEAD"),
+        "uncommitted_changes": bool(_git("status", "--porcelain", "--", *_SOURCES)),
+        "versions": {
+            **versions,
+            "gcc": toolchain.gcc_version(),
+            "clang": toolchain.clang_version(),
+        },
+        "machines": {
+            machine.name: machine.assignments()
+            for machine in map(machines.load, sorted(machine_files))
+        },
+    }
+    path = simulated.with_name(FILE_NAME)
+    lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
+    try:
+        path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def forget(simulated: Path) -> None:
+    """Before the CSV changes, so that an interrupted run does not leave an earlier one's."""
+    with suppress(OSError):  # The batch says why a folder cannot be written.
+        simulated.with_name(FILE_NAME).unlink()
+
+
+def _git(*arguments: str) -> str | None:
+    """None outside a checkout."""
+    if not (ROOT / ".git").exists():
+        return None
+    try:
+        done = subprocess.run(["git", "-C", ROOT, *arguments], capture_output=True, text=True)
+    except OSError:
+        return None
+    return done.stdout.strip() if done.returncode == 0 else None

@@ -1,0 +1,32 @@
+"""Which of the measured points each suite simulates."""
+
+import pandas as pd
+
+from mtesim import workloads
+
+NAMES = ("headline", "sample", "full")
+
+_RATES = ("access-rate", "tag-rate", "store-loop")
+_ONE_IN = 4
+# Past these, gem5 takes minutes over a run.
+_MOST_BYTES = 80 << 20
+_MOST_ADDS = 16
+
+
+def rows(hardware: pd.DataFrame, suite: str) -> pd.DataFrame:
+    if suite == "full":
+        return hardware
+    chosen = hardware["suite"] == "headline"
+    if suite == "sample":
+        short = hardware["params"].map(_is_short)
+        chosen |= short & hardware["workload"].isin(_RATES)
+        names = hardware["machine"] + " " + hardware["workload"] + " " + hardware["params"]
+        held_out = names[short & ~chosen & (hardware["role"] == "holdout")].unique()
+        chosen |= names.isin(held_out[::_ONE_IN])
+    return hardware[chosen]
+
+
+def _is_short(params: str) -> bool:
+    values = dict(word.split("=") for word in params.split())
+    footprint = (workloads.parse_size(values.get("size", "")) or 0) * int(values.get("length", 1))
+    return footprint <= _MOST_BYTES and int(values.get("adds", 0)) <= _MOST_ADDS

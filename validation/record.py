@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Validate both engines, and record their results in validation/simulated and the README's picture."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from mtesim import engines
+from mtesim.commands import validate
+from mtesim.errors import report_errors
+from mtesim.paths import HARDWARE, ROOT, SIMULATED
+from mtesim.validation import measurements, plot, points, provenance, scoring, simulate
+
+SUITES = {"quick": "full", "gem5": "sample"}
+PICTURE = ROOT / "docs" / "accuracy.png"
+
+
+def record(engine: str, out: Path) -> int:
+    folder = out / engine
+    status = validate.main([f"--engine={engine}", f"--suite={SUITES[engine]}", f"--out={folder}"])
+    shutil.copyfile(folder / simulate.FILE_NAME, SIMULATED / f"{engine}.csv")
+    shutil.copyfile(folder / provenance.FILE_NAME, SIMULATED / f"{engine}.json")
+    if engine == "quick":
+        tables = ([SIMULATED / "quick.csv"], sorted(HARDWARE.glob("*.csv")))
+        comparison = scoring.score(*(points.reduce(measurements.read(t)) for t in tables))
+        plot.scatter(comparison).savefig(PICTURE, dpi=140, facecolor="white")
+    return status
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--engine", choices=engines.NAMES, help="only this one")
+    parser.add_argument("--out", type=Path, default=Path("out/record"), help="for runs and reports")
+    args = parser.parse_args()
+    chosen = [args.engine] if args.engine else list(SUITES)
+    return report_errors(lambda: max(record(engine, args.out) for engine in chosen))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
