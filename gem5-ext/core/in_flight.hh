@@ -7,6 +7,7 @@
 #include "cpu/o3/dyn_inst.hh"
 #include "isa/core.hh"
 #include "isa/tag_instructions.hh"
+#include "model/dram.hh"
 
 namespace gem5::mte
 {
