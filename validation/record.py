@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Validate both engines, and record their results in validation/simulated and the README's picture."""
+"""Validate both engines, and refresh validation/simulated and the README's picture."""
 
 import argparse
 import shutil

@@ -21,7 +21,8 @@ def is_missed(pair: Pair) -> bool:
 def by_cause(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
     """In the file's order. A user's own measurements are not ours to explain."""
     rules = tomllib.loads(_CAUSES.read_text(encoding="utf-8"))["miss"]
-    found: dict[str, list[Pair]] = {rule["cause"]: [] for rule in rules} | {UNEXPLAINED: []}
+    found: dict[str, list[Pair]] = {rule["cause"]: [] for rule in rules}
+    found[UNEXPLAINED] = []
     for pair in sorted(filter(is_missed, pairs), key=digest.natural_order):
         point = pair.reference
         if Path(point.where.rpartition(":")[0]).resolve().parent == HARDWARE:
