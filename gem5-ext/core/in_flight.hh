@@ -43,7 +43,8 @@ struct Tracked
             // After a squash, the record may be another instruction's.
             if (seqNum == seq_num) {
                 --awaited;
-                tagsArrived = clock.curCycle();
+                // The L1 spaces one cycle's responses a tick apart.
+                tagsArrived = curTick() / clock.clockPeriod();
             }
         };
     }

@@ -22,7 +22,7 @@ LoadGate::resume(o3::DynInst &load)
     held.erase(entry);
 }
 
-bool
+LoadGate::Admission
 LoadGate::admit(const o3::DynInstPtr &load,
                 const model::Forwarding::Side &side)
 {
@@ -31,12 +31,14 @@ LoadGate::admit(const o3::DynInstPtr &load,
     if (meeting.blocker) {
         counters.forwards_lost +=
             meeting.block != ForwardingBlock::None ? 1 : 0;
-    } else if (side.handling != model::Reporting::None && !meeting.forwarded &&
+    } else if (side.handling != model::Reporting::None && !meeting.supplier &&
                !slots.available(paddr)) {
         DPRINTF(MteCheckSlots, "[sn:%d] Load waits\n", load->seqNum);
         ++counters.check_slot_waits;
     } else {
-        return true;
+        return meeting.supplier && meeting.supplier->awaitsCheck
+                   ? Admission::BehindCheck
+                   : Admission::Free;
     }
 
     const auto younger =
@@ -47,7 +49,7 @@ LoadGate::admit(const o3::DynInstPtr &load,
                           load->translationStarted(), meeting.block});
     load->translationStarted(true);
     load->translationCompleted(false);
-    return false;
+    return Admission::Held;
 }
 
 LoadGate::Meeting
@@ -79,7 +81,7 @@ LoadGate::meetStores(const o3::DynInst &load,
             side.access.kind == model::AccessKind::Load)
             return {store};
         if (model::Forwarding::supplies(tracked->access, side.access))
-            return {nullptr, ForwardingBlock::None, true};
+            return {nullptr, ForwardingBlock::None, tracked};
     }
     return {};
 }

@@ -25,9 +25,16 @@ class LoadGate
     /** Call before anything else when a load executes, for whichever time. */
     void resume(o3::DynInst &load);
 
-    /** @return False if the load has been held back. */
-    bool admit(const o3::DynInstPtr &load,
-               const model::Forwarding::Side &side);
+    enum class Admission : std::uint8_t
+    {
+        Held,
+        Free,
+        /** It forwards from a store whose check is bringing the line. */
+        BehindCheck,
+    };
+
+    Admission admit(const o3::DynInstPtr &load,
+                    const model::Forwarding::Side &side);
 
     /** Release the loads that waited only for this store's data. */
     void storeExecuting(const o3::DynInst &store);
@@ -60,7 +67,8 @@ class LoadGate
         /** One that it must wait for. */
         o3::DynInstPtr blocker;
         model::ForwardingBlock block = model::ForwardingBlock::None;
-        bool forwarded = false;
+        /** Or one that has all its data. */
+        const Tracked *supplier = nullptr;
     };
 
     Meeting meetStores(const o3::DynInst &load,

@@ -59,9 +59,12 @@ O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
         access.onTaggedPage() || access.tagOp || commitGate.pacesLoads();
     if (drainingStore && drainingStore->isCompleted())
         drainingStore = nullptr;
+    using Admission = LoadGate::Admission;
+    Admission admission = Admission::Free;
     if (tracked || tickEvent.scheduled() || drainingStore) {
         tickNextCycle();
-        if (!loadGate.admit(inst, {access, handling})) {
+        admission = loadGate.admit(inst, {access, handling});
+        if (admission == Admission::Held) {
             // Its walk goes on meanwhile.
             if (!l1.translates(access.pointer.address()))
                 l1.awaitTranslation(access.pointer.address(), [] {});
@@ -81,7 +84,8 @@ O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
     const bool forwarded = fault == NoFault && inst->isIssued() &&
                            l1.readsPassed() == reads_before;
     const Addr paddr = access.pieces[0].paddr;
-    if (forwarded && loadGate.rules().readsLine(handling) && !l1.holds(paddr))
+    if (forwarded && admission == Admission::Free &&
+        loadGate.rules().readsLine(handling) && !l1.holds(paddr))
         l1.fetchLine(lineRequest(*inst, access.pointer, paddr),
                      trackLoad(*inst, access, handling).await(pipeline.cpu));
     return fault;
