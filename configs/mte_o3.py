@@ -1,4 +1,4 @@
-"""Simulate a program with MTE on gem5's out-of-order core.
+"""Simulate a program with MTE on gem5's O3 core, or on Minor if the machine is in order.
 
 build/ARM/gem5.opt [-d DIR] configs/mte_o3.py [OPTIONS] [WORKLOAD [KEY=VALUE ...]]
 build/ARM/gem5.opt [-d DIR] configs/mte_o3.py [OPTIONS] -- PROGRAM [ARG ...]

@@ -5,6 +5,7 @@ from m5.objects.ArmDecoder import ArmDecoder
 from m5.objects.ArmMMU import ArmMMU
 from m5.objects.ArmSeWorkload import ArmEmuLinux
 from m5.objects.BaseAtomicSimpleCPU import BaseAtomicSimpleCPU
+from m5.objects.BaseMinorCPU import BaseMinorCPU
 from m5.objects.BaseO3CPU import BaseO3CPU
 from m5.objects.ClockedObject import ClockedObject
 from m5.params import NULL, Param, RequestPort, ResponsePort, VectorParam
@@ -128,6 +129,17 @@ class MteO3CPU(BaseO3CPU, MteCPU):
     type = "MteO3CPU"
     cxx_header = "core/o3_cpu.hh"
     cxx_class = "gem5::mte::O3CPU"
+
+    mmu = MteMMU()
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    l1d = Param.BaseCache(NULL, "The L1 data cache, if it has a spare miss entry")
+    tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")
+
+
+class MteMinorCPU(BaseMinorCPU, MteCPU):
+    type = "MteMinorCPU"
+    cxx_header = "core/minor_cpu.hh"
+    cxx_class = "gem5::mte::MinorCPU"
 
     mmu = MteMMU()
     mte = Param.MteSystem(Parent.any, "The system's MTE state")

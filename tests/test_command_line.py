@@ -40,7 +40,6 @@ def refusal(capsys):
         ("run --mte=synch", "did you mean 'sync'"),
         ("run --tagstore=ec", "did you mean 'ecc'"),
         ("run --engine=gem", "did you mean 'gem5'"),
-        ("run --engine=gem5 --set core.in_order=true", "use --engine quick"),
         ("run --engine=quick --debug-flags=Exec", "debug flag of the quick engine"),
         ("run --engine=quick --env LD_X=a,b", "with a comma"),
         ("run --set tlb.l2_ways=7", "power of two"),

@@ -1,4 +1,4 @@
-"""Running a system: on the O3 cores inside measured regions, and fast outside them."""
+"""Running a system: on the timed cores inside measured regions, and fast outside them."""
 
 import signal
 from dataclasses import dataclass

@@ -8,7 +8,7 @@ from typing import Any
 import m5
 from m5 import objects
 
-from mte_parts import core, memory, quiet
+from mte_parts import core, memory, minor, quiet
 from mtesim.gem5 import extension, launch
 from mtesim.machines import Machine
 from mtesim.programs import Program
@@ -71,7 +71,7 @@ def make_cpu(system: Any, kind: Any, index: int, **parameters: Any) -> Any:
 
 
 def connect(system: Any, running: Any, machine: Machine) -> None:
-    """Plug in a CPU that runs from the start. The caches are always named after the O3 core."""
+    """Plug in a CPU that runs from the start. The caches are always named after the timed core."""
     owner = system.cpu[int(running.cpu_id)]
     memory.attach_private_caches(owner, machine, system.l3_bus)
     running.createInterruptController()
@@ -106,17 +106,20 @@ def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> 
 
 
 def build(run: Run, machine: Machine, host: Host, program: Program, restoring: bool = False) -> Any:
-    """The system with MTE. `cpu` lists its O3 cores, and `fast_cpu` those that fast-forward."""
+    """The system with MTE. `cpu` lists its timed cores, and `fast_cpu` those that fast-forward."""
     mte = extension.load()
     system = skeleton(run, machine, program.loadable(host.folder))
     _add_mte(system, run, machine, host, system.dram_bus.cpu_side_ports)
 
     start_detailed = not program.has_markers and not run.skip_insts
     system.mem_mode = "timing" if start_detailed else "atomic"
+    kind, parameters = (
+        (mte.MteMinorCPU, minor.parameters)
+        if machine["core.in_order"]
+        else (mte.MteO3CPU, core.o3_parameters)
+    )
     system.cpu = [
-        make_cpu(
-            system, mte.MteO3CPU, i, switched_out=not start_detailed, **core.o3_parameters(machine)
-        )
+        make_cpu(system, kind, i, switched_out=not start_detailed, **parameters(machine))
         for i in range(run.cpus)
     ]
     system.fast_cpu = [

@@ -33,7 +33,7 @@ Decoder::decode(PCStateBase &pc)
 StaticInstPtr
 Decoder::build(ArmISA::ExtMachInst mach_inst)
 {
-    fatal_if(!core, "%s needs an MteO3CPU or an MteAtomicCPU.", name());
+    fatal_if(!core, "%s needs one of the MTE CPUs.", name());
     mach_inst.instBits = model::plainCacheMaintenance(mach_inst.instBits);
     const Encoding encoding{mach_inst, *core};
 

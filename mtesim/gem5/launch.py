@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mtesim import outputs, processes, programs, results
-from mtesim.errors import SimulatorError, UsageError
+from mtesim.errors import SimulatorError
 from mtesim.gem5 import extension
 from mtesim.paths import ROOT
 from mtesim.runs import Run
@@ -14,8 +14,6 @@ CONFIG = ROOT / "configs" / "mte_o3.py"
 
 def check(run: Run) -> None:
     """Refuse a run that gem5 cannot make."""
-    if run.machine()["core.in_order"]:
-        raise UsageError("gem5 has no in-order core with MTE; use --engine quick")
     if run.workload is None:
         programs.inspect(Path(run.words[0]))
 

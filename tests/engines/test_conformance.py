@@ -1,5 +1,6 @@
 """The conformance programs, timed and untimed."""
 
+import os
 import subprocess
 
 import pytest
@@ -19,18 +20,25 @@ CORES = {
     ],
 }
 # These runs do the same whatever holds them back.
+REPETITIVE = ("deaths", "tunables")
 CASES = [
     pytest.param(run, core, id=f"{run.id}-{core}")
     for run in RUNS
     for core in CORES
-    if core != "hindered" or run.program not in ("deaths", "tunables")
+    if core != "hindered" or run.program not in REPETITIVE
+]
+IN_ORDER = [
+    pytest.param(run, id=run.id)
+    for run in RUNS
+    if run.program not in REPETITIVE
+    or run.id in ("tunables-3", "death-sync-store", "death-jump-to-a-wild-address")
+    or os.environ.get("MTESIM_THOROUGH")
 ]
 
 
-@pytest.mark.parametrize(("run", "core"), CASES)
-def test_conforms(simulate, engine, run, core):
+def conforming(simulate, engine, run, options):
     outcome = simulate(
-        *CORES[core],
+        *options,
         "--mte=off",
         f"--cpus={run.cpus}",
         f"--set=mte.preferred_mode={run.preferred}",
@@ -51,7 +59,18 @@ def test_conforms(simulate, engine, run, core):
     assert outcome.status == outcome.result.exit == (1 if departures else run.status), (
         outcome.stderr
     )
-    assert bool(outcome.result.regions) == (core != "untimed")
+    return outcome.result
+
+
+@pytest.mark.parametrize(("run", "core"), CASES)
+def test_conforms(simulate, engine, run, core):
+    assert bool(conforming(simulate, engine, run, CORES[core]).regions) == (core != "untimed")
+
+
+@pytest.mark.engine("gem5")
+@pytest.mark.parametrize("run", IN_ORDER)
+def test_conforms_on_minor(simulate, engine, run):
+    assert conforming(simulate, engine, run, ["--machine=pixel9-a520"]).regions
 
 
 @pytest.mark.engine("quick")

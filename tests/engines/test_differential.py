@@ -14,6 +14,7 @@ SYSTEMS = [
     "--machine=ampereone --set=check_slots.count=1 --set=l3.kib=1024",
     f"--machine=pixel8-a715 {CRAMPED} --set=tagstore.cache_kib=0 --set=tagstore.max_misses=1",
     f"{CRAMPED} --tagstore=ecc --set=tagstore.max_misses=1 --set=forwarding.across_tag_stores=true",
+    f"--machine=pixel9-a520 {CRAMPED} --set=check_slots.count=1",
 ]
 
 

@@ -23,10 +23,8 @@ def cycles(region):
 
 
 @pytest.mark.parametrize("name", machines.names())
-def test_tag_instructions_and_loads_run_at_the_machines_rates(loops, engine, name):
+def test_tag_instructions_and_loads_run_at_the_machines_rates(loops, name):
     machine = machines.load(name)
-    if engine == "gem5" and machine["core.in_order"]:
-        pytest.skip("gem5 has no in-order core with MTE")
     rated = ("irg", "stg", "st2g", "stz2g", "dc_gva")
     regions = loops(f"{' '.join(rated)} irg_chain load_chain", f"--machine={name}")
     for op in rated:

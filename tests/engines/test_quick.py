@@ -45,10 +45,6 @@ def test_its_libraries_come_from_the_sysroot(simulate, dynamic, tmp_path):
 
 def test_auto_takes_it_for_what_gem5_cannot_run(dynamic):
     assert engines.ready("auto", [Run(None, (str(dynamic),))]).name == "quick"
-    assert (
-        engines.ready("auto", [Run("store-loop", overrides={"core.in_order": "true"})]).name
-        == "quick"
-    )
 
 
 def test_auto_takes_it_where_there_is_no_gem5(tmp_path):
