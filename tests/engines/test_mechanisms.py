@@ -76,7 +76,7 @@ def test_ampereone_stalls_loads_at_a_checked_stores_page_offset(loops):
 
 
 def test_check_slots_bound_the_misses_in_flight(measure):
-    line = "random-write size=1MiB ops=4000 --machine=pixel8-a715 --set=l3.kib=128"
+    line = "random-write size=1MiB ops=4000 --machine=pixel8-a715 --set=l3.kib=96"
     free, few = (measure(f"{line} --set=check_slots.count={n}") for n in (0, 1))
     assert few.cycles > 2 * free.cycles
     assert few.counters["check_slot_stall_cycles"] > 0 == free.counters["check_slot_waits"]
