@@ -149,7 +149,7 @@ MinorCore::executeAccess(MinorOperation &op)
         }
         if (op.access && (op.access->onTaggedPage() || op.access->tagOp))
             retire(context, *op.access);
-        if (op.loadsTag()) {
+        if (op.access && op.loadsTag()) {
             lastTag = mte.tags.load(*op.access);
             inst->completeAcc(nullptr, &context, op.inst->traceData);
         }
