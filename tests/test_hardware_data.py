@@ -4,7 +4,7 @@ import pytest
 
 from mtesim import machines, workloads
 from mtesim.paths import HARDWARE
-from mtesim.validation import measurements, points, scoring, simulate
+from mtesim.validation import measurements, simulate
 from mtesim.validation.scoring import CLIFF
 
 EXPERIMENT = ["machine", "workload", "params"]
@@ -77,10 +77,3 @@ def test_the_x3_store_loop_takes_the_longer_of_the_check_and_the_adds(table):
     for adds in (0, 1, 2, 4, 8, 16):
         baseline, slowdown = loop[loop.params.str.startswith(f"adds={adds} barrier=none")].value
         assert baseline * slowdown == pytest.approx(max(7.3, adds), rel=0.05)
-
-
-def test_the_recorded_simulation_covers_every_row(table):
-    recorded = measurements.read([HARDWARE.parent / "simulated" / "quick.csv"])
-    comparison = scoring.score(points.reduce(recorded), points.reduce(table))
-    assert (len(comparison.pairs), comparison.unmatched) == (len(table), [])
-    assert not any(pair.clocks_differ for pair in comparison.pairs)

@@ -6,6 +6,8 @@ from mtesim.paths import HARDWARE
 from mtesim.validation import measurements
 
 ADDS = (0, 1, 2, 4, 8)
+# They put a small workload, which is quickly set up, in DRAM.
+SMALL_CACHES = "--set=l2.kib=128 --set=l3.kib=192"
 
 
 @pytest.fixture
@@ -46,14 +48,14 @@ def test_the_serialisation_counter_accounts_for_the_cliff(measure):
 
 
 def test_a_chase_from_dram_pays_for_sequestered_tags_and_not_for_ecc(slowdown):
-    # A small L3 puts a small, quickly built chase in DRAM.
-    chase = "pointer-chase size=2MiB form=nodes ops=2000 --machine=pixel8-a715 --set=l3.kib=256"
+    chase = f"pointer-chase size=2MiB form=nodes ops=2000 --machine=pixel8-a715 {SMALL_CACHES}"
     assert slowdown(f"{chase} --tagstore=sequestered") > 1.05
     assert slowdown(f"{chase} --tagstore=ecc") == pytest.approx(1, abs=0.02)
 
 
-def test_random_writes_to_16_mib_are_slower_in_sync_mode_than_in_async(measure):
-    sync, asynchronous = (measure(f"random-write size=16MiB --mte={m}") for m in ("sync", "async"))
+def test_random_writes_to_dram_are_slower_in_sync_mode_than_in_async(measure):
+    writes = f"random-write size=1MiB ops=4000 {SMALL_CACHES}"
+    sync, asynchronous = (measure(f"{writes} --mte={m}") for m in ("sync", "async"))
     assert sync.cycles > 1.15 * asynchronous.cycles
 
 
@@ -64,3 +66,22 @@ def test_ampereone_loses_forwards_in_a_cached_chain(measure, slowdown):
     assert measure(f"{chain} --mte=sync").counters["forwards_lost"] > 0.9 * 20000
     assert slowdown(lifted) < 1.1
     assert measure(f"{lifted} --mte=sync").counters["forwards_lost"] == 0
+
+
+def test_ampereone_has_no_overhead_once_forwarding_is_off(slowdown):
+    stencil = "jacobi-2d dataset=mini ops=3000 --machine=ampereone"
+    assert slowdown(stencil) > 2
+    assert slowdown(f"{stencil} --set=forwarding.enabled=false") < 1.1
+
+
+def test_the_a715s_list_is_slow_only_because_changing_tags_stop_its_prefetcher(slowdown):
+    walk = f"array-list length=4096 size=256 stride=128 ops=3000 {SMALL_CACHES}"
+    walk += " --machine=pixel8-a715"
+    assert slowdown(walk, "async") > 2
+    assert slowdown(f"{walk} --set=l2.prefetch_needs_steady_tag=false", "async") < 1.4
+
+
+def test_the_a510s_async_cliff_is_in_forwarded_loads_that_wait_for_tags(slowdown):
+    chain = f"store-to-load size=1MiB ops=2000 --machine=pixel8-a510 {SMALL_CACHES}"
+    assert slowdown(chain, "async") > 3
+    assert slowdown(f"{chain} --set=forwarding.reads_line=none", "async") < 1.5

@@ -1,0 +1,93 @@
+"""The quick engine may come nearer to silicon than its recorded results, but not move away."""
+
+import json
+import os
+import statistics
+
+import pytest
+
+from mtesim import digests, engines, machines
+from mtesim.batch import Batch
+from mtesim.paths import HARDWARE, SIMULATED
+from mtesim.validation import measurements, misses, points, scoring, simulate, suites
+
+# In points of percentage error. Another compiler's code moves the figures a little.
+MEAN_SLACK, POINT_SLACK = 0.5, 5
+RECORDED = sorted(path.stem for path in SIMULATED.glob("*.csv"))
+SLOW_TO_SET_UP = ("cholesky", "heat-3d", "seidel-2d")
+
+
+@pytest.fixture(scope="module")
+def hardware():
+    return measurements.read(sorted(HARDWARE.glob("*.csv")))
+
+
+def compared(path, rows):
+    return scoring.score(points.reduce(measurements.read([path])), points.reduce(rows))
+
+
+@pytest.fixture(scope="module")
+def now_and_recorded(hardware, tmp_path_factory):
+    rows = suites.rows(hardware, "headline")
+    rows = rows[~rows.workload.isin(SLOW_TO_SET_UP) & (rows.role != "suspect")]
+    todo = simulate.points(rows, simulate.Selection("headline"))
+    folder = tmp_path_factory.mktemp("accuracy")
+    runs = {point.name: point.run() for point in todo}
+    batch = Batch(engines.ready("quick"), runs, folder, os.cpu_count(), terse=True)
+    simulate.record(batch, todo, folder / "now.csv")
+    batch.raise_failures()
+    now, recorded = (compared(p, rows).pairs for p in (folder / "now.csv", SIMULATED / "quick.csv"))
+    assert len(now) == len(rows)
+    return list(zip(now, recorded, strict=True))
+
+
+def test_no_point_is_further_from_silicon_than_was_recorded(now_and_recorded):
+    worse = [
+        f"{now.reference.experiment} {now.reference.mte}: {now.error_pct:.0f}%"
+        for now, recorded in now_and_recorded
+        if abs(now.error_pct) > abs(recorded.error_pct) + POINT_SLACK
+    ]
+    assert worse == []
+
+
+@pytest.mark.parametrize("slowdowns", [True, False])
+def test_nor_is_the_mean(now_and_recorded, slowdowns):
+    changes = [
+        abs(now.error_pct) - abs(recorded.error_pct)
+        for now, recorded in now_and_recorded
+        if now.is_slowdown == slowdowns
+    ]
+    assert statistics.mean(changes) <= MEAN_SLACK
+
+
+@pytest.mark.parametrize("engine", RECORDED)
+def test_a_recording_is_as_its_provenance_says_and_covers_its_suite(hardware, engine):
+    made = json.loads((SIMULATED / f"{engine}.json").read_text())
+    assert made["csv_sha256"] == digests.of_file(SIMULATED / f"{engine}.csv")
+    assert sorted(made["machines"]) == machines.names()
+    rows = suites.rows(hardware, made["options"][1].removeprefix("--suite="))
+    pairs = compared(SIMULATED / f"{engine}.csv", rows).pairs
+    assert len(pairs) == len(rows)
+    assert {pair.model.engine for pair in pairs} == {engine}
+    assert not any(pair.clocks_differ for pair in pairs)
+
+
+@pytest.mark.parametrize("engine", RECORDED)
+def test_every_recorded_miss_has_a_cause(hardware, engine):
+    found = misses.by_cause(compared(SIMULATED / f"{engine}.csv", hardware).pairs)
+    assert [str(p.reference.experiment) for p in found.get(misses.UNEXPLAINED, [])] == []
+    assert all(misses.is_missed(pair) for pairs in found.values() for pair in pairs)
+
+
+def test_a_users_own_measurements_are_given_no_cause(tmp_path):
+    copy = tmp_path / "pixel8-a715.csv"
+    copy.write_bytes((HARDWARE / copy.name).read_bytes())
+    pairs = compared(SIMULATED / "quick.csv", measurements.read([copy])).pairs
+    assert (any(map(misses.is_missed, pairs)), misses.by_cause(pairs)) == (True, {})
+
+
+def test_the_sample_has_the_headline_and_every_cores_rates_and_held_out_points(hardware):
+    sample = suites.rows(hardware, "sample")
+    assert set(suites.rows(hardware, "headline").index) < set(sample.index)
+    for rows in (sample[sample.role == "holdout"], sample[sample.workload == "tag-rate"]):
+        assert sorted(set(rows.machine)) == machines.names()
