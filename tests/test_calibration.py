@@ -15,14 +15,14 @@ from mtesim.validation import measurements, simulate
 TRUTH = """extends = "pixel8-a715"
 [store_check]
 in_flight = 1
-cycles = 11
+cycles = 17
 [l2]
 latency_cycles = 19
 """
 KEYS = ("store_check.in_flight", "store_check.cycles", "l2.latency_cycles", "dram.latency_ns")
 EXPERIMENTS = {
     "store-loop adds=0 barrier=none page=tagged": "fit",
-    "pointer-chase form=nodes size=160KiB": "fit",
+    "pointer-chase form=nodes size=112KiB": "fit",
     "store-loop adds=4 barrier=none page=tagged": "holdout",
 }
 
@@ -62,7 +62,7 @@ def first(measured, tmp_path_factory):
 def test_it_recovers_known_values(first):
     _, _, machine = first
     assert machine["store_check.in_flight"] == 1
-    assert machine["store_check.cycles"] == pytest.approx(11, rel=0.03)
+    assert machine["store_check.cycles"] == pytest.approx(17, rel=0.03)
     assert machine["l2.latency_cycles"] == 19
     assert machine["core.ghz"] == 2.0
     setting = machine.settings["store_check.cycles"]

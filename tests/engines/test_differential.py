@@ -6,7 +6,10 @@ import subprocess
 import pytest
 
 QEMU = shutil.which("qemu-aarch64")
-CRAMPED = "--set=l1d.kib=1 --set=l1d.mshrs=2 --set=l2.kib=8 --set=l3.kib=12 --set=dram.channels=1"
+CRAMPED = (
+    "--set=l1d.kib=1 --set=l1d.mshrs=2 --set=l2.kib=8 "
+    "--set=l3.kib=16 --set=l3.ways=16 --set=dram.channels=1"
+)
 SYSTEMS = [
     f"--skip-insts={10**12}",
     "--machine=pixel8-x3",

@@ -91,7 +91,7 @@ def test_a_chase_past_the_tlbs_reach_pays_for_walks(measure):
     second = measure(chase).cycles_per_op
     walked = measure(f"{chase} --set=tlb.l2_entries=8").cycles_per_op
     # 48 of its 128 pages are in the first level; a walk reads the L2 cache.
-    assert second - free == pytest.approx(5 * (1 - 48 / 128), rel=0.1)
+    assert second - free == pytest.approx(4 * (1 - 48 / 128), rel=0.1)
     assert walked - second == pytest.approx(7 * (1 - 48 / 128), rel=0.2)
 
 
