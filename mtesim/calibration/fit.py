@@ -43,6 +43,11 @@ def fit(model: Model, machine: Machine, free: Sequence[Parameter]) -> Fit:
     return Fit(search.values, search.undetermined)
 
 
+def _loss(errors: Vector) -> float:
+    """The one that `follow` asks SciPy for."""
+    return float(np.sum(np.sqrt(1 + (errors / _NOISE) ** 2) - 1))
+
+
 class _Search:
     def __init__(self, model: Model, machine: Machine, values: dict[str, Value]) -> None:
         self.values = values
@@ -102,7 +107,25 @@ class _Search:
             ftol=0.005,
         )
         self.values = values_at(found.x)
-        self._judge(ranges)
+        slopes = self._slopes(ranges, self.values)
+        self._round_off(ranges, slopes)
+        self._judge(ranges, slopes)
+
+    def _round_off(self, ranges: Sequence[Range], slopes: Vector) -> None:
+        """Least squares can stop one short of a whole number's best. Try where the slopes say."""
+        for parameter, column in zip(ranges, slopes.T, strict=True):
+            value = self._machine.override(self.values).number(parameter.key)
+            for near in (value - 1, value + 1) if isinstance(parameter.low, int) else ():
+                trial = self.values | {parameter.key: parameter.nearest(near)}
+                errors = self._weighted(self._model.cycles(self.values))
+                wanted = _WORTHWHILE * _loss(errors)
+                if (
+                    _loss(errors + column * math.log(parameter.nearest(near) / value)) < wanted
+                    and parameters.allows(self._machine, trial)
+                    and self._cost(self._model.cycles(trial)) < wanted
+                ):
+                    self.values = trial
+                    break
 
     def _slopes(self, ranges: Sequence[Range], values: dict[str, Value]) -> Vector:
         """Of each weighted error, by each range's logarithm."""
@@ -133,9 +156,8 @@ class _Search:
                 return trial, step
         return values, 1
 
-    def _judge(self, ranges: Sequence[Range]) -> None:
+    def _judge(self, ranges: Sequence[Range], slopes: Vector) -> None:
         """Find the ranges whose standard errors are large, if measurements err by the noise."""
-        slopes = self._slopes(ranges, self.values)
         information = slopes.T @ slopes + _PULL**2 * np.eye(len(ranges))
         spreads = _NOISE * np.sqrt(np.diag(np.linalg.inv(information)))
         for parameter, column, spread in zip(ranges, slopes.T, spreads, strict=True):
@@ -147,9 +169,10 @@ class _Search:
                 self.undetermined[parameter.key] = "it stopped at a bound"
 
     def _cost(self, log_cycles: Vector) -> float:
-        """The loss that `follow` asks SciPy for."""
-        scaled = self._weights * self._model.errors(log_cycles) / _NOISE
-        return float(np.sum(np.sqrt(1 + scaled**2) - 1))
+        return _loss(self._weighted(log_cycles))
+
+    def _weighted(self, log_cycles: Vector) -> Vector:
+        return np.asarray(self._weights * self._model.errors(log_cycles))
 
     def _report(self, stage: str, values: Values | None = None) -> None:
         errors = self._model.errors(self._model.cycles(values or self.values))
