@@ -41,9 +41,9 @@ StreamTable::observe(Addr pc, Pointer pointer)
     stream.last = pointer;
     const bool steady = continues(stream.stride, step);
     stream.run = steady ? std::min(stream.run + 1, LongRun) : stream.run / 4;
-    if (steady)
-        stream.confidence = std::min(stream.confidence + 1, Certain);
-    else if (stream.confidence == 0 || --stream.confidence == 0)
+    stream.confidence = steady ? std::min(stream.confidence + 1, Certain)
+                               : std::max(stream.confidence, 1U) - 1;
+    if (stream.confidence == 0)
         stream.stride = step;
     return stream;
 }
