@@ -139,7 +139,7 @@ def test_only_what_the_guest_can_see_tells_entries_apart():
     run = Run("store-loop", checkpoints="here")
     alike = [
         {"machine_file": "pixel8-a715"},
-        {"overrides": {"core.ghz": "1", "tagstore.kind": "ecc", "l3.kib": "1024"}},
+        {"overrides": {"core.ghz": "1", "tagstore.kind": "ecc", "l3.kib": "1536"}},
         {"max_insts": 5},
         {"checkpoints": "there"},
     ]
