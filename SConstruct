@@ -25,6 +25,7 @@ sys.path.insert(0, Dir("#").abspath)
 import extension_build
 import guest_build
 import quick_build
+import units
 
 from mtesim.errors import UsageError
 from mtesim.gem5 import install
@@ -59,11 +60,6 @@ def unavailable(name, why):
     return host.AlwaysBuild(Alias(name, [], host.Action(refuse, None)))
 
 
-def host_objects(folder):
-    sources = sorted(Path(folder).rglob("*.cc"))
-    return [host.SharedObject(f"build/objects/{path}.os", str(path)) for path in sources]
-
-
 for target, programs in (
     ("workloads", guest_build.workload_programs),
     ("tests", guest_build.test_programs),
@@ -73,8 +69,12 @@ for target, programs in (
     except UsageError as error:
         unavailable(target, error)
 
-model = host_objects("gem5-ext/model")
-unit_tests = [*host_objects("tests/model"), *model]
+model = [
+    host.SharedObject(f"build/objects/{path}.os", str(path))
+    for path in sorted(Path("gem5-ext/model").rglob("*.cc"))
+]
+cases = host.Object(units.of_folder(host, Path("tests/model")), CCFLAGS=["-O0", *WARNINGS])
+unit_tests = [cases, *model]
 Alias("tests", host.Program("build/tests/model_tests", unit_tests, LIBS=["gtest", "gtest_main"]))
 
 

@@ -15,6 +15,7 @@ sys.path[:0] = [str(ROOT), str(ROOT / "site_scons")]
 import extension_build
 import guest_build
 import quick_build
+import units
 
 from mtesim.errors import UsageError
 from mtesim.gem5 import install
@@ -28,9 +29,8 @@ def files(pattern: str, *folders: str) -> list[str]:
 
 
 def tidy_together(sources: list[str], flags: list[str], scratch: Path) -> list[str]:
-    """Nearly all of clang-tidy's time goes on headers, so give it a folder as one file."""
     unit = scratch / sources[0].replace("/", "-")
-    unit.write_text("".join(f'#include "{ROOT / source}" // NOLINT\n' for source in sources))
+    unit.write_text(units.text(map(Path, sources)))
     return ["clang-tidy", "--quiet", "--config-file=.clang-tidy", str(unit), "--", *flags]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import units
 from SCons.Action import Action
 
 from mtesim.gem5 import extension
@@ -71,13 +72,11 @@ def build(env: Any, gem5: Gem5, model: Sequence[Any]) -> list[Any]:
     built_for = fingerprint(gem5.binary)
     headers, bindings = zip(*(_generate(env, gem5, n) for n in _object_names()), strict=True)
 
-    objects = []
-    sources = [path for path in EXTENSION.rglob("*.cc") if EXTENSION / "model" not in path.parents]
-    for source in sorted(sources):
-        target = OUT / source.relative_to(EXTENSION).with_suffix("")
-        objects += env.SharedObject(str(target), str(source))
-    for binding in bindings:
-        objects += env.SharedObject(binding, CCFLAGS=["-O0", "-w"])
+    folders = sorted({source.parent for source in EXTENSION.glob("*/*.cc")} - {EXTENSION / "model"})
+    objects = [env.SharedObject(units.of_folder(env, folder)) for folder in folders]
+    python_side = [EXTENSION / "module.cc", *(Path(binding[0].abspath) for binding in bindings)]
+    module = units.unit(env, "module", python_side, renamed=("module_init", "embed_obj"))
+    objects.append(env.Depends(env.SharedObject(module, CCFLAGS=["-O0", "-w"]), list(bindings)))
     env.Depends(objects, [env.Value(built_for), *headers])
 
     library = env.SharedLibrary(str(extension.LIBRARY), [*objects, *model], SHLIBPREFIX="")

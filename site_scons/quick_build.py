@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import units
+
 from mtesim.errors import UsageError
 from mtesim.quick import install
 
@@ -50,17 +52,15 @@ def build(env: Any) -> tuple[Any, Any]:
     )
 
     def objects(*folders: Path) -> list[Any]:
-        sources = sorted(path for folder in folders for path in folder.rglob("*.cc"))
-        return [env.SharedObject(f"build/quick/{path}.os", str(path)) for path in sources]
+        return [env.SharedObject(units.of_folder(env, folder)) for folder in folders]
 
-    tested = [Path("gem5-ext/model"), *(_SOURCES / name for name in _SELF_CONTAINED)]
+    model = sorted(Path("gem5-ext/model").rglob("*.cc"))
+    tested = [_SOURCES / name for name in _SELF_CONTAINED]
     rest = [path for path in sorted(_SOURCES.glob("*")) if path.is_dir() and path not in tested]
-    shared = objects(*tested)
+    shared = [env.SharedObject(f"build/quick/{path}.os", str(path)) for path in model]
+    shared += objects(*tested)
     plugin = env.SharedLibrary(str(install.PLUGIN), [*shared, *objects(*rest)], SHLIBPREFIX="")
 
-    cases = [
-        env.Object(f"build/quick/{path}.o", str(path), CCFLAGS=["-O0", "-Wall"])
-        for path in sorted(Path("tests/quicksim").glob("*.cc"))
-    ]
+    cases = env.Object(units.of_folder(env, Path("tests/quicksim")), CCFLAGS=["-O0", "-Wall"])
     libraries = [*env["LIBS"], "gtest", "gtest_main"]
     return plugin, env.Program("build/tests/quicksim_tests", [*cases, *shared], LIBS=libraries)
