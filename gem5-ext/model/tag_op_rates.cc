@@ -13,8 +13,8 @@ TagOpRates::TagOpRates(const Settings &settings, Counters &counters)
         return;
     for (unsigned op = 0; op < RatedOps; ++op) {
         const std::string name = nameOf(static_cast<TagOp>(op));
-        const double rate = settings.number("tag_ops." + name + "_rate");
-        occupancy[op] = rate > 0 ? 1 / rate : 0;
+        occupancy[op] =
+            Pace::intervalOf(settings.number("tag_ops." + name + "_rate"));
     }
 }
 
@@ -25,9 +25,9 @@ TagOpRates::pass(const Instruction &inst)
     if (op >= RatedOps)
         return inst.couldCommit;
 
-    double &pipe = freeAt[std::min(op, static_cast<unsigned>(TagOp::Stg))];
-    const double start = std::max(pipe, static_cast<double>(inst.executed));
-    pipe = start + occupancy[op];
+    Pace &pipe = pipes[std::min(op, static_cast<unsigned>(TagOp::Stg))];
+    const double start =
+        pipe.take(static_cast<double>(inst.executed), occupancy[op]);
 
     const Cycle commit = std::max(inst.couldCommit, static_cast<Cycle>(start));
     counters.tag_op_stall_cycles += commit - inst.couldCommit;

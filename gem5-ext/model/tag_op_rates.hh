@@ -5,6 +5,7 @@
 #include "model/address.hh"
 #include "model/counters.hh"
 #include "model/encoding.hh"
+#include "model/pace.hh"
 #include "model/settings.hh"
 
 namespace mtesim::model
@@ -38,7 +39,7 @@ class TagOpRates
 
     Counters &counters;
     std::array<double, RatedOps> occupancy{};
-    std::array<double, 3> freeAt{};
+    std::array<Pace, 3> pipes;
 };
 
 } // namespace mtesim::model

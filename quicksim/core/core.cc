@@ -210,11 +210,13 @@ Core::enterMemory(Op &op, const Instruction &inst)
     for (unsigned i = 0, end = inst.addressSources; i < end; ++i)
         dependOnRegister(op, inst.sources[i], stores);
     if (stores) {
-        memory.stores.dispatch();
+        const Serial reader = memory.stores.dispatch();
         op.addressReady = op.ready;
         op.unknownInAddress = op.unknown;
         if (op.unknown == 0)
             memory.storeAddressAt(op.ready, *op.transfer);
+        if (reader)
+            dependOnOperation(op, reader);
     } else if (usesLoadQueue(inst.work)) {
         dependOnOperation(op, lastAcquire);
         if (const Transfer *store = memory.loads.dispatch())
@@ -356,7 +358,7 @@ Core::passesGate(const Op &op)
         if (inst.work == Work::Barrier)
             return true;
         if (usesLoadQueue(inst.work) && !rates.limitLoads())
-            return op.transfer->tagReadsPending == 0;
+            return op.transfer->linesForCommit == 0;
     }
     if (usesStoreQueue(inst.work) && op.transfer->translated == Never)
         return false;
@@ -364,7 +366,7 @@ Core::passesGate(const Op &op)
     const Cycle now = context.clock.now();
     headCouldCommit = std::min(headCouldCommit, now);
     if (headMayCommit == Never) {
-        if (!inst.tag && op.transfer->tagReadsPending > 0)
+        if (!inst.tag && op.transfer->linesForCommit > 0)
             return false;
         headMayCommit = turnOf(op);
     }
@@ -392,7 +394,7 @@ Core::turnOf(const Op &op)
         return rates.load(op.ready,
                           transfer.handling != model::Reporting::None);
 
-    const Cycle turn = rates.limitStores() ? rates.store(op.ready) : 0;
+    const Cycle turn = rates.store(op.ready);
     if (!transfer.awaitsCheck) {
         memory.storeCheck.passUnchecked();
         return turn;

@@ -25,7 +25,7 @@ LoadQueue::dispatch()
 {
     Transfer &load = entries[dispatched++];
     load.replayed = false;
-    load.tagReadsPending = 0;
+    load.linesForCommit = 0;
     load.nearStoresEnd = load.inst->work == Work::Prefetch
                              ? 0
                              : stores.endOfStoresNear(load.access);
@@ -33,7 +33,7 @@ LoadQueue::dispatch()
     load.outlook = load.inst->work == Work::Load ? Outlook::PassesThem
                                                  : Outlook::Uncertain;
     for (Serial end = load.nearStoresEnd; end > stores.first(); --end) {
-        const Transfer &store = stores[end - 1];
+        Transfer &store = stores[end - 1];
         const bool blocks =
             (store.access.onTaggedPage() || store.access.tagOp ||
              load.handling != Reporting::None) &&
@@ -51,6 +51,7 @@ LoadQueue::dispatch()
                                forwards(store, load) && port.isSteadyFor(load)
                            ? Outlook::Forwarded
                            : Outlook::Uncertain;
+        store.lastReader = load.op;
         return &store;
     }
     return nullptr;
@@ -117,8 +118,8 @@ LoadQueue::forward(const Transfer &store, Transfer &load)
     port.readPorts.use(port.now());
     // A store that is checked brings the line, and commits first.
     if (forwarding.readsLine(load.handling) && !store.awaitsCheck &&
-        !port.access(load, 0, [&load] { load.tagReadsPending = 0; }))
-        load.tagReadsPending = 1;
+        !port.access(load, 0, [&load] { load.linesForCommit = 0; }))
+        load.linesForCommit = 1;
     finish(load);
 }
 

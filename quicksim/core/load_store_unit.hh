@@ -40,15 +40,12 @@ class LoadStoreUnit
      */
     void storeAddressAt(Cycle cycle, Transfer &store)
     {
-        if (store.inst->work == Work::Store &&
-            !storeCheck.applies(store.handling) &&
+        const bool checked = storeCheck.applies(store.handling);
+        if (store.inst->work == Work::Store && !checked &&
             port.own.tlb.hit(Tlb::Data, store.access.pointer.address()))
             store.translated = cycle;
         else
-            addressAt(cycle + (store.handling == model::Reporting::Sync
-                                   ? pipeCycles
-                                   : 0),
-                      store);
+            addressAt(cycle + (checked ? pipeCycles : 0), store);
     }
 
     /** @return Whether stores have left their queue. */

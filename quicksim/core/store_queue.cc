@@ -26,17 +26,26 @@ StoreQueue::StoreQueue(DataPort &port, const model::Forwarding &forwarding,
       bucketMask(forwarding.comparedBits() % PageBytes / BucketBytes)
 {}
 
-void
+Serial
 StoreQueue::dispatch()
 {
     Transfer &store = entries[dispatched++];
     store.ordered = std::exchange(fenced, false) || store.inst->releases;
     store.executed = store.complete = Never;
     store.awaitsCheck = false;
-    store.tagReadsPending = 0;
-    if (store.inst->work != Work::Flush)
-        forEachBucket(store.access,
-                      [&](unsigned bucket) { lastIn[bucket] = dispatched; });
+    store.lastReader = 0;
+    store.linesForCommit = 0;
+    if (store.inst->work == Work::Flush)
+        return 0;
+    const Serial end = endOfStoresNear(store.access);
+    forEachBucket(store.access,
+                  [&](unsigned bucket) { lastIn[bucket] = dispatched; });
+    if (end <= oldest)
+        return 0;
+    const Transfer &last = entries[end - 1];
+    return model::Forwarding::overlaps(store.access, last.access)
+               ? last.lastReader
+               : 0;
 }
 
 void

@@ -27,7 +27,8 @@ class StoreQueue
     Transfer &operator[](Serial serial) { return entries[serial]; }
 
     bool full() const { return dispatched - oldest >= capacity; }
-    void dispatch();
+    /** @return The last load of the store that it overwrites, or 0. */
+    Serial dispatch();
     /** The next store to be dispatched waits for all before it. */
     void fence() { fenced = true; }
 

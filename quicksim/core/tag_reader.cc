@@ -22,7 +22,7 @@ TagReader::start(Transfer &store)
         if (model::StoreCheck::readsLine(store.access, piece)) {
             queue.push_back({&store, store.access.pieces[piece].paddr});
             store.awaitsCheck = true;
-            ++store.tagReadsPending;
+            ++store.linesForCommit;
         }
     }
 }
@@ -80,7 +80,7 @@ TagReader::trySend(Read &read)
 void
 TagReader::arrived(Transfer &store)
 {
-    --store.tagReadsPending;
+    --store.linesForCommit;
     store.tagsArrived = port.now() + ReadCycles;
 }
 

@@ -19,7 +19,7 @@ struct Transfer
     model::Reporting handling;
 
     /** Lines that it still waits for, and those that it needs to commit. */
-    std::uint16_t linesPending, tagReadsPending;
+    std::uint16_t linesPending, linesForCommit;
     bool awaitsCheck;
     /** A store that waits until all before it are complete. */
     bool ordered;
@@ -40,6 +40,9 @@ struct Transfer
     Cycle executed, tagsArrived, complete;
     /** For a load: no store from this one on is both older and near it. */
     Serial nearStoresEnd;
+
+    /** For a store: the last load that depends on it, or 0. */
+    Serial lastReader;
 
     Transfer *nextDue;
 

@@ -16,6 +16,12 @@ TEST(LoadStoreTest, ForwardingCostsAStoreAndALoad)
     EXPECT_EQ(CoreRig().cyclesEach(Words{str(0), ldr(0)}), 2 + 4);
 }
 
+TEST(LoadStoreTest, AStoreWaitsForTheLoadOfTheOneThatItOverwrites)
+{
+    EXPECT_EQ(CoreRig().cyclesEach(Words{str(1), ldr(0)}), 2 + 4);
+    EXPECT_LE(CoreRig().cyclesEach(Words{str(1)}), 1);
+}
+
 TEST(LoadStoreTest, ALoadPassesAStoreToAnotherAddress)
 {
     CoreRig rig;
