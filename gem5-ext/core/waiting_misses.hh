@@ -5,7 +5,7 @@
 #include <functional>
 #include <utility>
 
-#include "mem/cache/base.hh"
+#include "mem/cache_lines.hh"
 
 namespace gem5::mte
 {
@@ -67,9 +67,11 @@ class WaitingMisses
     bool needsEntry(PacketPtr pkt) const
     {
         const Addr line = lineOf(pkt);
+        const CacheBlk *held = CacheLines(*l1).find(line);
+        const bool hits = held && (!pkt->needsWritable() ||
+                                   held->isSet(CacheBlk::WritableBit));
         return pkt->req->isCacheMaintenance() ||
-               !(l1->inCache(line, pkt->isSecure()) ||
-                 l1->inMissQueue(line, pkt->isSecure()));
+               !(hits || l1->inMissQueue(line, pkt->isSecure()));
     }
 
     /** A prefetch's entry is freed with no response, so this has to look. */
