@@ -4,6 +4,7 @@ build/ARM/gem5.opt [-d DIR] configs/mte_o3.py [OPTIONS] [WORKLOAD [KEY=VALUE ...
 build/ARM/gem5.opt [-d DIR] configs/mte_o3.py [OPTIONS] -- PROGRAM [ARG ...]
 """
 
+import gc
 import sys
 from pathlib import Path
 
@@ -15,6 +16,8 @@ if sys.version_info < (3, 11):  # noqa: UP036
 if "m5" not in sys.modules:
     print("mtesim: run this with gem5: build/ARM/gem5.opt configs/mte_o3.py", file=sys.stderr)
     sys.exit(2)
+
+gc.disable()  # Little is ever garbage, and searching gem5's objects for it slows the start.
 
 from mte_parts.simulation import main
 

@@ -88,11 +88,14 @@ class MteCacheWarmer(SimObject):
     type = "MteCacheWarmer"
     cxx_header = "core/cache_warmer.hh"
     cxx_class = "gem5::mte::CacheWarmer"
+    cxx_exports = [PyBindMethod("bypass"), PyBindMethod("warm")]
 
     system = Param.System(Parent.any, "The system whose caches these are")
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
-    recording = Param.Bool(False, "Log accesses for a checkpoint. There must be no caches")
-    reach = Param.MemorySize("0B", "A restore replays the accesses to this much memory")
+    caches = VectorParam.BaseCache([], "Every cache, those nearest to memory first")
+    exact_accesses = Param.Unsigned(0, "Warming makes all of the last so many accesses again")
+    sets = Param.Unsigned(1, "Of older ones, only those that would mark a cache with these sets")
+    ways = Param.Unsigned(1, "and ways")
 
 
 class MteDecoder(ArmDecoder):
@@ -122,7 +125,7 @@ class MteAtomicCPU(BaseAtomicSimpleCPU, MteCPU):
     mmu = MteMMU()
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
     tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")
-    warmer = Param.MteCacheWarmer(NULL, "Where checkpoints are in use")
+    warmer = Param.MteCacheWarmer(NULL, "Without one, every access goes through the caches")
 
 
 class MteO3CPU(BaseO3CPU, MteCPU):

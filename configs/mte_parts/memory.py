@@ -9,6 +9,7 @@ from mtesim.machines import Machine
 UNCORE_GHZ = 2
 _INTERLEAVE_BITS = 8
 _DATA_PER_TAG = 32
+_LINES_PER_KIB = 16
 _DRAM = {
     "lpddr5-6400": "LPDDR5_6400_1x16_BG_BL32",
     "ddr5-4400": "DDR5_4400_4x8",
@@ -45,9 +46,19 @@ def _cache_kib(machine: Machine, cpus: int) -> int:
     return cpus * private + machine.count("l3.kib")
 
 
-def warming_reach_kib(machine: Machine, cpus: int) -> int:
-    """Accesses to so much memory leave no trace of what the caches and the tag cache held."""
-    return 3 * (_cache_kib(machine, cpus) + _DATA_PER_TAG * machine.count("tagstore.cache_kib"))
+def warming_parameters(system: Any, machine: Machine) -> dict[str, Any]:
+    """The exact accesses are enough to fill all but the largest cache, the tag cache included."""
+    largest, other = sorted(("l2", "l3"), key=lambda level: -machine.count(f"{level}.kib"))
+    smaller_kib = len(system.cpu) * sum(machine.count(f"{c}.kib") for c in ("l1i", "l1d", other))
+    tagged_kib = _DATA_PER_TAG * machine.count("tagstore.cache_kib")
+    ways = machine.count(f"{largest}.ways")
+    private = [getattr(cpu, level) for level in ("l2", "l1d", "l1i") for cpu in system.cpu]
+    return {
+        "caches": [system.l3, *private],
+        "exact_accesses": 2 * max(smaller_kib, tagged_kib) * _LINES_PER_KIB,
+        "sets": machine.count(f"{largest}.kib") * _LINES_PER_KIB // ways,
+        "ways": ways,
+    }
 
 
 def _crossbar(kind: Any, machine: Machine, cpus: int, **parameters: Any) -> Any:

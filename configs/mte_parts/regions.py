@@ -93,7 +93,12 @@ class Driver:
         cores = (self._system.cpu, self._system.fast_cpu)
         pairs = zip(*(cores if self._detailed else reversed(cores)), strict=True)
         with quiet.errors_only():
+            m5.drain()
+            if not self._detailed:
+                self._system.warmer.warm()
             m5.switchCpus(self._system, list(pairs), verbose=False)
+            if self._detailed:
+                self._system.warmer.bypass()
         self._detailed = not self._detailed
 
     def _finish_region(self) -> None:

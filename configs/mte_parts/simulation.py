@@ -58,7 +58,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
     _enable_debug_flags(run.debug_flags)
 
     with fast_forward.checkpoint_for(run, program) as restored:
-        system = systems.build(run, machine, host, program, restoring=bool(restored))
+        system = systems.build(run, machine, host, program)
         systems.instantiate(system, restored.folder if restored else None)
     systems.start()
 

@@ -105,14 +105,14 @@ def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> 
     system.redirect_paths = [_describe_cpu(i, machine, host) for i in range(run.cpus)]
 
 
-def build(run: Run, machine: Machine, host: Host, program: Program, restoring: bool = False) -> Any:
+def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
     """The system with MTE. `cpu` lists its timed cores, and `fast_cpu` those that fast-forward."""
     mte = extension.load()
     system = skeleton(run, machine, program.loadable(host.folder))
     _add_mte(system, run, machine, host, system.dram_bus.cpu_side_ports)
 
     start_detailed = not program.has_markers and not run.skip_insts
-    system.mem_mode = "timing" if start_detailed else "atomic"
+    system.mem_mode = "timing" if start_detailed else "atomic_noncaching"
     kind, parameters = (
         (mte.MteMinorCPU, minor.parameters)
         if machine["core.in_order"]
@@ -129,8 +129,7 @@ def build(run: Run, machine: Machine, host: Host, program: Program, restoring: b
         connect(system, cpu, machine)
     for cpu in system.cpu:
         memory.extend_private_caches(mte, cpu, machine, run.cpus)
-    if restoring:
-        _add_warmer(system, reach=f"{memory.warming_reach_kib(machine, run.cpus)}KiB")
+    _add_warmer(system, **memory.warming_parameters(system, machine))
     return system
 
 
@@ -139,11 +138,10 @@ def build_for_checkpoint(run: Run, host: Host, program: Program) -> Any:
     mte = extension.load()
     machine = run.machine().override({"mte.timing": False})
     system = _bare(run, program.loadable(host.folder), _CHECKPOINT_PERIOD)
-    system.mem_mode = "atomic"
+    system.mem_mode = "atomic_noncaching"
     system.mem_ranges = [objects.AddrRange(machine.count("dram.size_mib") << 20)]
     system.memory = objects.SimpleMemory(range=system.mem_ranges[0])
-    # With no filter, every core sees every write, which its exclusive monitor needs.
-    system.membus = objects.SystemXBar(snoop_filter=m5.params.NULL)
+    system.membus = objects.SystemXBar()
     ports = system.system_port = system.membus.cpu_side_ports
     _add_mte(system, run, machine, host, system.memory.port)
     system.workload.checkpointing = True
@@ -152,7 +150,7 @@ def build_for_checkpoint(run: Run, host: Host, program: Program) -> Any:
     for cpu in system.fast_cpu:
         cpu.createInterruptController()
         cpu.icache_port = cpu.dcache_port = ports
-    _add_warmer(system, recording=True)
+    _add_warmer(system)
     return system
 
 

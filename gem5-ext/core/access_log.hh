@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 namespace gem5::mte
@@ -74,23 +73,10 @@ class AccessLog
         thinAt = 2 * std::max<std::size_t>(entries.size(), Recent);
     }
 
-    /** Where the longest tail begins that has at most so many lines. */
-    std::size_t tailWith(std::size_t distinct_lines) const
-    {
-        std::unordered_set<std::uint64_t> seen;
-        std::size_t start = entries.size();
-        for (; start > 0; --start) {
-            seen.insert(entries[start - 1].line);
-            if (seen.size() > distinct_lines)
-                break;
-        }
-        return start;
-    }
-
     std::vector<Entry> entries;
 
   private:
-    static constexpr std::ptrdiff_t Recent = 1 << 20;
+    static constexpr std::ptrdiff_t Recent = 1 << 21;
     static constexpr std::size_t PageLines = 64;
 
     /**

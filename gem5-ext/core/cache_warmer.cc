@@ -5,8 +5,10 @@
 #include <memory>
 
 #include "core/atomic_cpu.hh"
+#include "core/surviving_accesses.hh"
 #include "isa/archive.hh"
 #include "isa/request_flags.hh"
+#include "mem/cache_lines.hh"
 #include "mem/page_table.hh"
 #include "model/tlb.hh"
 #include "sim/process.hh"
@@ -19,30 +21,6 @@ using model::LineBytes;
 
 namespace
 {
-
-AccessLog::Kind
-kindOf(const Packet &pkt)
-{
-    const Request &req = *pkt.req;
-    const model::FillPurpose purpose = fillPurpose(req);
-    if (req.isInstFetch())
-        return AccessLog::Fetch;
-    if (req.isCacheInvalidate())
-        return AccessLog::Flush;
-    if (req.isCacheClean())
-        return req.isToPOC() ? AccessLog::Clean
-                             : AccessLog::CleanToUnification;
-    if (purpose == model::FillPurpose::ReplaceTags)
-        return AccessLog::ReplaceTags;
-    if (purpose == model::FillPurpose::Tags)
-        return pkt.isWrite() ? AccessLog::WriteTags : AccessLog::ReadTags;
-    if (!pkt.isWrite())
-        return AccessLog::Read;
-    const bool whole = pkt.getSize() == LineBytes;
-    if (req.getArchFlags() & WritesTags)
-        return whole ? AccessLog::WriteLineAndTags : AccessLog::WriteBoth;
-    return whole ? AccessLog::WriteLine : AccessLog::Write;
-}
 
 /** An access that does to the caches what any of its kind would. */
 struct Likeness
@@ -71,10 +49,11 @@ constexpr std::array<Likeness, AccessLog::Flush + 1> Likenesses{{
 } // namespace
 
 CacheWarmer::CacheWarmer(const MteCacheWarmerParams &params)
-    : SimObject(params), recording(params.recording), mte(*params.mte),
-      reachLines(params.reach / LineBytes),
-      memory(params.system->getPhysMem().getBackingStore().at(0).pmem)
-{}
+    : SimObject(params), system(*params.system), mte(*params.mte),
+      memory(system.getPhysMem().getBackingStore().at(0).pmem)
+{
+    mte.cachesBypassed = system.bypassCaches();
+}
 
 void
 CacheWarmer::attach(AtomicCPU &cpu)
@@ -83,15 +62,48 @@ CacheWarmer::attach(AtomicCPU &cpu)
     cpus[cpu.cpuId()] = &cpu;
 }
 
-bool
-CacheWarmer::record(int cpu, Packet &pkt)
+AccessLog::Kind
+CacheWarmer::kindOf(Request::Flags flags, unsigned size, bool writes)
 {
-    log.add(
-        {pkt.getAddr() / LineBytes, static_cast<unsigned>(cpu), kindOf(pkt)});
-    if (pkt.cmd != MemCmd::ReadReq)
-        return false;
-    pkt.setData(memory + pkt.getAddr());
-    return true;
+    if (flags.isSet(Request::INST_FETCH))
+        return AccessLog::Fetch;
+    if (flags.isSet(Request::INVALIDATE))
+        return AccessLog::Flush;
+    if (flags.isSet(Request::CLEAN))
+        return flags.isSet(Request::DST_POC) ? AccessLog::Clean
+                                             : AccessLog::CleanToUnification;
+    if (flags.isSet(ReplacesTags))
+        return AccessLog::ReplaceTags;
+    if (flags.isSet(TagsOnlyAccess))
+        return writes ? AccessLog::WriteTags : AccessLog::ReadTags;
+    if (!writes)
+        return AccessLog::Read;
+    const bool whole = size == LineBytes;
+    if (flags.isSet(WritesTags))
+        return whole ? AccessLog::WriteLineAndTags : AccessLog::WriteBoth;
+    return whole ? AccessLog::WriteLine : AccessLog::Write;
+}
+
+void
+CacheWarmer::serve(unsigned cpu, Packet &pkt)
+{
+    const bool writes = pkt.isWrite();
+    std::uint8_t *const bytes = record(
+        cpu, pkt.getAddr(), kindOf(pkt.req->getFlags(), pkt.getSize(), writes));
+    for (unsigned other = 0; writes && other < cpus.size(); ++other) {
+        if (other != cpu)
+            cpus[other]->snoop(pkt);
+    }
+    // The cores' own monitors decide exclusives, so memory's are left out.
+    if (pkt.cmd == MemCmd::SwapReq) {
+        system.getPhysMem().access(&pkt);
+    } else if (pkt.isRead()) {
+        pkt.setData(bytes);
+    } else if (writes) {
+        pkt.writeData(bytes);
+        if (pkt.isLLSC())
+            pkt.req->setExtraData(1);
+    }
 }
 
 void
@@ -110,20 +122,56 @@ CacheWarmer::unserialize(CheckpointIn &cp)
 }
 
 void
-CacheWarmer::startup()
+CacheWarmer::bypass()
 {
+    // The lines stay where they are, dirty or not, for the next region.
+    for (BaseCache *cache : params().caches) {
+        CacheLines(*cache).forEach([this](Addr paddr, const CacheBlk &line) {
+            if (line.isSet(CacheBlk::DirtyBit))
+                std::copy_n(line.data, LineBytes, memory + paddr);
+        });
+    }
+    system.setMemoryMode(enums::atomic_noncaching);
+    mte.cachesBypassed = true;
+}
+
+void
+CacheWarmer::warm()
+{
+    for (BaseCache *cache : params().caches) {
+        CacheLines(*cache).forEach([this](Addr paddr, CacheBlk &line) {
+            std::copy_n(memory + paddr, LineBytes, line.data);
+        });
+    }
+    system.setMemoryMode(enums::atomic);
+    mte.cachesBypassed = false;
+
     // gem5's LRU goes by the clock, so each access needs a tick of its own.
     // They lie in the past, in which each took many.
     const Tick now = curTick();
-    const std::size_t count = log.entries.size();
+    const std::vector<AccessLog::Entry> accesses = abridgedLog();
     const Pages pages = mappedPages();
-    for (std::size_t i = log.tailWith(reachLines); i < count; ++i) {
-        eventQueue()->setCurTick(now - (count - i));
-        warmTlb(log.entries[i], pages);
-        replay(log.entries[i]);
+    for (std::size_t i = 0; i < accesses.size(); ++i) {
+        eventQueue()->setCurTick(now - (accesses.size() - i));
+        warmTlb(accesses[i], pages);
+        replay(accesses[i]);
     }
     eventQueue()->setCurTick(now);
     log = {};
+}
+
+std::vector<AccessLog::Entry>
+CacheWarmer::abridgedLog() const
+{
+    if (log.entries.size() <= params().exact_accesses)
+        return log.entries;
+    const auto tail = log.entries.end() - params().exact_accesses;
+    SurvivingAccesses older(params().sets, params().ways);
+    for (auto entry = log.entries.begin(); entry != tail; ++entry)
+        older.add(*entry);
+    std::vector<AccessLog::Entry> accesses = std::move(older).inOrder();
+    accesses.insert(accesses.end(), tail, log.entries.end());
+    return accesses;
 }
 
 CacheWarmer::Pages

@@ -15,38 +15,60 @@ namespace gem5::mte
 class AtomicCPU;
 
 /**
- * gem5 saves no cache contents, and they would suit only one machine. So the
- * system that makes a checkpoint has no caches, and logs its accesses here. A
- * system that restores it makes them again through its own caches, which also
- * brings the TLBs, the tag cache and the lines' states up to date.
+ * Lets the atomic cores go straight to memory, and logs their accesses. Before
+ * a region it makes those that matter again through the caches, which also
+ * brings the TLBs, the tag cache and the lines' states up to date. That is
+ * faster than warming all the way, and a checkpoint can hold the log where
+ * caches' contents would suit only one machine.
+ *
+ * A system whose memory mode is atomic_noncaching starts out bypassed.
  */
 class CacheWarmer : public SimObject
 {
   public:
+    PARAMS(MteCacheWarmer);
+
     explicit CacheWarmer(const MteCacheWarmerParams &params);
 
-    void attach(AtomicCPU &cpu);
+    /**
+     * @name For the configuration script, while drained on the atomic cores
+     * @{
+     */
+    void bypass();
+    void warm();
+    /** @} */
 
-    /** Log an access. @return Whether it was a read, and has been served. */
-    bool record(int cpu, Packet &pkt);
+    void attach(AtomicCPU &cpu);
+    bool shared() const { return cpus.size() > 1; }
+
+    static AccessLog::Kind kindOf(Request::Flags flags, unsigned size,
+                                  bool writes);
+
+    /** Log an access within one line. @return Where its bytes are. */
+    std::uint8_t *record(unsigned cpu, Addr paddr, AccessLog::Kind kind)
+    {
+        log.add({paddr / model::LineBytes, cpu, kind});
+        return memory + paddr;
+    }
+
+    /** Log any access, and make it. */
+    void serve(unsigned cpu, Packet &pkt);
 
     void serialize(CheckpointOut &cp) const override;
     void unserialize(CheckpointIn &cp) override;
-    void startup() override;
-
-    const bool recording;
 
   private:
     /** Each frame's virtual page. The log has only physical addresses. */
     using Pages = std::unordered_map<Addr, Addr>;
 
+    std::vector<AccessLog::Entry> abridgedLog() const;
     Pages mappedPages() const;
     void warmTlb(AccessLog::Entry entry, const Pages &pages);
     void replay(AccessLog::Entry entry);
 
+    System &system;
     MteSystem &mte;
-    const std::size_t reachLines;
-    const std::uint8_t *const memory;
+    std::uint8_t *const memory;
     std::vector<AtomicCPU *> cpus;
     /** Saving it thins it. */
     mutable AccessLog log;

@@ -107,7 +107,7 @@ Core::retire(ExecContext &xc, const model::Access &access)
         DPRINTF(MteCheck, "%d bytes at %#x get tag %d\n", access.size,
                 access.pointer.address(), valueOf(access.newTag));
     }
-    if (access.writes())
+    if (access.writes() && !mte.cachesBypassed)
         mte.lines.noteWrite(access);
     if (const auto mismatch = mte.checker.retire(thread(), access)) {
         DPRINTF(MteCheck, "Recorded: %#018x points to tag %d\n",

@@ -61,7 +61,7 @@ Fault
 MMU::translateAtomic(const RequestPtr &req, ThreadContext *tc, Mode mode)
 {
     Fault fault = resolve(*req, tc, mode);
-    if (fault == NoFault && addressing->tlb)
+    if (fault == NoFault && addressing->tlb && !mte.cachesBypassed)
         addressing->tlb->warm(sideOf(mode),
                               model::Pointer(req->getVaddr()).address());
     return fault;

@@ -96,6 +96,8 @@ class MteSystem : public SimObject
     model::TagChecker checker{tags, counters};
     /** How much of the top of memory holds tags and page tables. */
     Addr reservedBytes = 0;
+    /** While it is set, accesses leave no mark on the timing model. */
+    bool cachesBypassed = false;
 
   private:
     static void pause();
