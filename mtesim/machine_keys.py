@@ -182,6 +182,7 @@ KEYS: dict[str, Key] = {
     },
     "tagstore.kind": _choice(TAG_STORES, "Where tags are kept"),
     "tagstore.platform_mte": _flag("False: firmware has left MTE off, so memory keeps no tags"),
+    "tagstore.timing": _flag("False: tags cost nothing in memory, and all the same in the core"),
     "tagstore.tag_only_fills": _flag("A miss by LDG, STG, ST2G or DC GVA fetches no data"),
     "tagstore.max_misses": _count(1, 1024, "Tag cache misses, or ECC updates, in flight"),
     "tagstore.cache_kib": _count(0, 1 << 16, "The sequestered store's tag cache; 0 for none"),

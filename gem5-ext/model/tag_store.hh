@@ -21,7 +21,7 @@ struct TagStoreContext
 /**
  * Where tags live in DRAM: turns the last-level cache's fills and write-backs
  * into DRAM accesses. It moves no values. Each design is a file in tagstores/;
- * this base is memory in which tags cost nothing.
+ * this base is memory that keeps no tags.
  */
 class TagStore
 {
@@ -63,14 +63,6 @@ class TagStore
 using TagStores = Registry<TagStore, const TagStoreContext &>;
 
 /** The store that the machine asks for. */
-inline std::unique_ptr<TagStore>
-makeTagStore(const TagStoreContext &context)
-{
-    const Settings &settings = context.settings;
-    if (!settings.flag("mte.timing") ||
-        !settings.flag("tagstore.platform_mte"))
-        return std::make_unique<TagStore>(context);
-    return TagStores::make(settings.text("tagstore.kind"), context);
-}
+std::unique_ptr<TagStore> makeTagStore(const TagStoreContext &context);
 
 } // namespace mtesim::model

@@ -42,6 +42,7 @@ settings(const std::vector<std::string> &changes = {})
         "forwarding.alias_bits=0",
         "tagstore.kind=sequestered",
         "tagstore.platform_mte=true",
+        "tagstore.timing=true",
         "tagstore.tag_only_fills=true",
         "tagstore.max_misses=8",
         "tagstore.cache_kib=0",

@@ -98,6 +98,12 @@ TEST(TagStore, WithThePlatformsMteOffNothingIsExtra)
         (Logs{"R", "W", "R", "W", "R", "W"}));
 }
 
+TEST(TagStore, UntimedTagsNeedNoAccessOfTheirOwn)
+{
+    EXPECT_EQ(transactions({"tagstore.timing=false"}),
+              (Logs{"R", "W", "", "", "R", "W"}));
+}
+
 TEST(Sequestered, KeepsItsTagsInTheTopThirtySecond)
 {
     Bench bench({});
