@@ -50,7 +50,8 @@ class Case:
         return " ".join(filter(None, asdict(self).values()))
 
     def run(self) -> Run:
-        overrides = {"tagstore.kind": self.tagstore}
+        # The engines load a program into different frames, and so would scatter it differently.
+        overrides = {"tagstore.kind": self.tagstore, "dram.scatter_pages": "false"}
         return Run(self.workload, tuple(self.params.split()), self.machine, overrides, self.mte)
 
 

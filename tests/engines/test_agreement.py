@@ -112,6 +112,7 @@ def test_hits_pass_a_full_miss_queue_in_both(simulate):
         "--mte=off",
         "--set=l1d.mshrs=4",
         "--set=l2.kib=128",
+        "--set=forwarding.reads_line=none",
         "store-to-load",
         "size=512KiB",
         "ops=4000",

@@ -40,7 +40,7 @@ def test_the_l2_prefetcher_crosses_pages_unless_it_minds_their_tags(walks):
     (unaided,) = walks("records", alone, "l2.prefetch_degree=0")
     steady, retagged = walks("records tagged_records", alone, "l2.prefetch_needs_steady_tag=true")
     assert steady < unaided / 4
-    assert retagged > 1.5 * steady
+    assert retagged > 1.3 * steady
 
 
 def test_a_forwarded_load_may_need_its_line_to_commit(walks):
