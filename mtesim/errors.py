@@ -17,6 +17,11 @@ class SimulatorError(Exception):
     """A simulation failed for a reason that is not the guest's."""
 
 
+def say(line: str) -> None:
+    """Standard output is for results, and for the guest."""
+    print(line, file=sys.stderr, flush=True)
+
+
 def report_errors(command: Callable[[], int]) -> int:
     """Run a command, turning its errors into one message and an exit status."""
     try:

@@ -1,7 +1,6 @@
 """The search: try each choice, then follow the ranges by SciPy's bounded least squares."""
 
 import math
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,8 @@ from scipy.optimize import least_squares
 from mtesim.calibration import parameters
 from mtesim.calibration.model import Model, Values, Vector
 from mtesim.calibration.parameters import Choice, Parameter, Range
+from mtesim.calibration.secants import Secants
+from mtesim.errors import say
 from mtesim.machine_keys import Value
 from mtesim.machines import Machine
 
@@ -20,7 +21,8 @@ _NOISE = 0.05
 _PULL = 0.003
 """Towards the starting value, which is then kept wherever the data says nothing."""
 _STEP = 1.25
-_MAX_STEPS = 8
+_STEPS = (6, 5)
+"""The most after each measuring of the slopes, which costs as much as a step for every key."""
 _NO_EFFECT = 0.002
 _WORTHWHILE = 0.98
 _LOOSE_FACTOR = 2
@@ -77,23 +79,34 @@ class _Search:
         self._report(choice.key)
 
     def follow(self, ranges: Sequence[Range]) -> None:
-        start = np.log([r.nearest(self._machine.number(r.key)) for r in ranges])
+        for steps in _STEPS:
+            self._report("the slopes")
+            slopes = self._slopes(ranges, self.values)
+            self._descend(ranges, Secants(slopes), steps)
+        self._round_off(ranges, slopes)
+        self._judge(ranges, slopes)
+
+    def _descend(self, ranges: Sequence[Range], secants: Secants, steps: int) -> None:
+        origin = np.log([r.nearest(self._machine.number(r.key)) for r in ranges])
 
         def values_at(x: Vector) -> dict[str, Value]:
             return self.values | {
                 r.key: r.nearest(math.exp(v)) for r, v in zip(ranges, x + start, strict=True)
             }
 
+        def errors_at(x: Vector) -> Vector:
+            return self._weighted(self._model.cycles(values_at(x)))
+
         def residuals(x: Vector) -> Vector:
             if not parameters.allows(self._machine, values_at(x)):
                 return np.full(len(self._weights) + len(x), math.inf)  # It then steps shorter.
-            errors = self._model.errors(self._model.cycles(values_at(x)))
-            return np.concatenate([self._weights * errors, _PULL * x])
+            return np.concatenate([errors_at(x), _PULL * (x + start - origin)])
 
         def jacobian(x: Vector) -> Vector:
-            self._report("the slopes", values_at(x))
-            return np.vstack([self._slopes(ranges, values_at(x)), _PULL * np.eye(len(x))])
+            slopes = secants.at(self._place(ranges, values_at(x)), errors_at(x))
+            return np.vstack([slopes, _PULL * np.eye(len(x))])
 
+        start = self._place(ranges, self.values)
         # A little slack keeps a start that is on a bound from being pinned there.
         bounds = np.log([[r.low / 1.01 for r in ranges], [r.high * 1.01 for r in ranges]]) - start
         found = least_squares(
@@ -103,29 +116,29 @@ class _Search:
             bounds,
             loss="soft_l1",
             f_scale=_NOISE,
-            max_nfev=_MAX_STEPS,
+            max_nfev=steps,
             ftol=0.005,
         )
         self.values = values_at(found.x)
-        slopes = self._slopes(ranges, self.values)
-        self._round_off(ranges, slopes)
-        self._judge(ranges, slopes)
+
+    def _place(self, ranges: Sequence[Range], values: Values) -> Vector:
+        machine = self._machine.override(values)
+        return np.log([r.nearest(machine.number(r.key)) for r in ranges])
 
     def _round_off(self, ranges: Sequence[Range], slopes: Vector) -> None:
         """Least squares can stop one short of a whole number's best. Try where the slopes say."""
+        errors = self._weighted(self._model.cycles(self.values))
         for parameter, column in zip(ranges, slopes.T, strict=True):
             value = self._machine.override(self.values).number(parameter.key)
+            wanted = _WORTHWHILE * _loss(errors)
             for near in (value - 1, value + 1) if isinstance(parameter.low, int) else ():
                 trial = self.values | {parameter.key: parameter.nearest(near)}
-                errors = self._weighted(self._model.cycles(self.values))
-                wanted = _WORTHWHILE * _loss(errors)
-                if (
-                    _loss(errors + column * math.log(parameter.nearest(near) / value)) < wanted
-                    and parameters.allows(self._machine, trial)
-                    and self._cost(self._model.cycles(trial)) < wanted
-                ):
-                    self.values = trial
-                    break
+                foreseen = errors + column * math.log(parameter.nearest(near) / value)
+                if _loss(foreseen) < wanted and parameters.allows(self._machine, trial):
+                    found = self._weighted(self._model.cycles(trial))
+                    if _loss(found) < wanted:
+                        self.values, errors = trial, found
+                        break
 
     def _slopes(self, ranges: Sequence[Range], values: dict[str, Value]) -> Vector:
         """Of each weighted error, by each range's logarithm."""
@@ -174,7 +187,6 @@ class _Search:
     def _weighted(self, log_cycles: Vector) -> Vector:
         return np.asarray(self._weights * self._model.errors(log_cycles))
 
-    def _report(self, stage: str, values: Values | None = None) -> None:
-        errors = self._model.errors(self._model.cycles(values or self.values))
-        mean = 100 * np.abs(np.expm1(errors)).mean()
-        print(f"mtesim: at {stage}, the sample's mean error is {mean:.1f}%", file=sys.stderr)
+    def _report(self, stage: str) -> None:
+        errors = self._model.errors(self._model.cycles(self.values))
+        say(f"mtesim: at {stage}, the sample's mean error is {np.abs(np.expm1(errors)).mean():.1%}")

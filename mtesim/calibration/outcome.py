@@ -6,10 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import tomlkit
-from rich.console import Console
-from rich.table import Table
 
-from mtesim import machines
+from mtesim import machines, tables
 from mtesim.calibration.fit import Fit
 from mtesim.calibration.model import Vector
 from mtesim.errors import UsageError
@@ -37,41 +35,31 @@ def write(path: Path, start: str, description: str, settings: Mapping[str, Setti
 
 
 def show_values(start: machines.Machine, found: Fit) -> None:
-    table = _table("key", "before", "after", "the data cannot determine it:")
-    for key, value in found.values.items():
-        table.add_row(key, as_text(start[key]), as_text(value), found.undetermined.get(key, ""))
-    _print(table)
+    rows = [
+        (key, as_text(start[key]), as_text(value), found.undetermined.get(key, ""))
+        for key, value in found.values.items()
+    ]
+    tables.show(("key", "before", "after", "the data cannot determine it:"), rows)
 
 
 def show_errors(targets: Sequence[Point], before: Vector, after: Vector) -> None:
-    table = _table("mean error", "points", "before", "after")
+    rows = []
     for role in ("fit", "holdout"):
         for kind in ("slowdowns", "times"):
-            rows = [
+            chosen = [
                 t.role == role and (t.metric == "slowdown") == (kind == "slowdowns")
                 for t in targets
             ]
-            if any(rows):
-                means = [100 * np.abs(np.expm1(errors[rows])).mean() for errors in (before, after)]
-                table.add_row(f"{role} {kind}", str(sum(rows)), *(f"{m:.1f}%" for m in means))
-    _print(table)
+            if any(chosen):
+                means = [np.abs(np.expm1(errors[chosen])).mean() for errors in (before, after)]
+                rows.append((f"{role} {kind}", str(sum(chosen)), *(f"{m:.1%}" for m in means)))
+    tables.show(("mean error", "points", "before", "after"), rows)
 
 
 def show_check(targets: Sequence[Point], quick: Vector, gem5: Vector) -> None:
-    table = _table("checked in gem5", "measured", "quick", "gem5")
+    rows = []
     for target, *errors in zip(targets, quick, gem5, strict=True):
         _, workload, params = target.experiment
         figures = (f"{target.value * np.exp(error):.2f}x" for error in (0, *errors))
-        table.add_row(f"{workload} {params} mte={target.mte}", *figures)
-    _print(table)
-
-
-def _table(*columns: str) -> Table:
-    return Table(*columns, box=None, pad_edge=False)
-
-
-def _print(table: Table) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 160
-    console.print(table, "")
+        rows.append((f"{workload} {params} mte={target.mte}", *figures))
+    tables.show(("checked in gem5", "measured", "quick", "gem5"), rows)

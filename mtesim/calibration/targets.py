@@ -2,14 +2,13 @@
 
 import itertools
 import random
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
 
 from mtesim import workloads
-from mtesim.errors import UsageError
+from mtesim.errors import UsageError, say
 from mtesim.paths import HARDWARE
 from mtesim.validation import measurements, points
 from mtesim.validation.points import Experiment, Point
@@ -20,14 +19,14 @@ def of_chip(table: pd.DataFrame, chip: str) -> list[Point]:
     """The chip's points that are not suspect, and that a workload can reproduce."""
     table = table[(table["machine"] == chip) & (table["variant"] == "")]
     if not (table["role"] == "fit").any():
-        _say("no row has the role fit, so the experiments are split as the bundled ones are")
+        say("mtesim: no row has the role fit, so the experiments are split as the bundled ones are")
         table = _split_as_bundled(table)
     found = [point for point in points.reduce(table) if point.role != "suspect"]
     usable = [point for point in found if _can_run(point)]
     if len(usable) < len(found):
         example = next(point for point in found if not _can_run(point))
-        _say(
-            f"leaving out {len(found) - len(usable)} points that no workload reproduces, "
+        say(
+            f"mtesim: leaving out {len(found) - len(usable)} points that no workload reproduces, "
             f"such as {example.where}"
         )
     if not any(point.role == "fit" for point in usable):
@@ -72,7 +71,3 @@ def _can_run(point: Point) -> bool:
     except UsageError:
         return False
     return True
-
-
-def _say(line: str) -> None:
-    print(f"mtesim: {line}", file=sys.stderr)

@@ -1,14 +1,13 @@
 """A series of experiments on one type of core: what is left to do, the rows, and the progress."""
 
 import statistics
-import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from mtesim import digests, machines
-from mtesim.errors import SimulatorError, UsageError
+from mtesim.errors import SimulatorError, UsageError, say
 from mtesim.measure import cores, emulation, plan
 from mtesim.measure.device import RunError
 from mtesim.measure.plan import Experiment
@@ -60,7 +59,7 @@ class Session:
                 self._record.append(self._rows(experiment, group, hashes[experiment.binary]))
             failures += [f"{experiment}: {failure}" for failure in group.failures]
             left = (time.monotonic() - started) / done * (len(todo) - done)
-            _say(f"[{done}/{len(todo)}{_estimate(left)}] {experiment}: {_outcome(group)}")
+            say(f"[{done}/{len(todo)}{_estimate(left)}] {experiment}: {_outcome(group)}")
         self._warn_of_clock()
         if failures:
             raise SimulatorError("\n  ".join(["these failed, and have no rows:", *failures]))
@@ -68,14 +67,14 @@ class Session:
     def _announce(self, experiments: Sequence[Experiment]) -> list[Experiment]:
         """Say what the device is and what is left out, and return the rest."""
         cpus, name = self._timer.cpus, self._timer.device.link.name
-        _say(f"mtesim: {name}, CPU {cpus[0]} ({self._core['core']}), as {self._machine}")
+        say(f"mtesim: {name}, CPU {cpus[0]} ({self._core['core']}), as {self._machine}")
         if self._signs:
-            _say(f"mtesim: not silicon, so rows get engine=emulator: {'; '.join(self._signs)}")
+            say(f"mtesim: not silicon, so rows get engine=emulator: {'; '.join(self._signs)}")
         possible, left_out = plan.possible(experiments, len(cpus), self._lacking_modes())
         if not possible:
             raise UsageError(f"there is nothing to measure after {'; '.join(left_out)}")
         for line in left_out:
-            _say(f"mtesim: {line}")
+            say(f"mtesim: {line}")
 
         have = {
             (row["workload"], " ".join(row["params"].split()), row["compiler"], row["mte"])
@@ -87,7 +86,7 @@ class Session:
             if (modes := tuple(m for m in experiment.modes if (*experiment.key, m) not in have))
         ]
         kept = len(possible) - len(todo)
-        _say(
+        say(
             f"mtesim: measuring {len(todo)} of {len(possible)} experiments"
             + (f"; {self._record.path} has the other {kept} already" if kept else "")
         )
@@ -146,7 +145,7 @@ class Session:
     def _warn_of_clock(self) -> None:
         clocks = [ghz for row in self._earlier() if (ghz := _number(row["run_ghz"]))]
         if moved := _movement(clocks):
-            _say(f"mtesim: warning: {moved}; fix the frequency, or let the device cool")
+            say(f"mtesim: warning: {moved}; fix the frequency, or let the device cool")
 
 
 def _number(cell: str) -> float:
@@ -176,7 +175,3 @@ def _estimate(seconds: float) -> str:
     if seconds >= 90:
         return f", about {seconds / 60:.0f} min left"
     return f", about {seconds:.0f} s left" if seconds >= 1 else ""
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
