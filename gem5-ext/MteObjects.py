@@ -22,9 +22,11 @@ class MteSystem(SimObject):
         PyBindMethod("instructions"),
         PyBindMethod("pauseAtInstruction"),
         PyBindMethod("takeMarkers"),
+        PyBindMethod("takeProfile"),
     ]
 
     settings = VectorParam.String("Every key of the machine file, as section.key=value")
+    profile = Param.Bool(False, "Count the cycles for which each instruction holds up commit")
 
 
 class MteTagController(SimObject):

@@ -1,7 +1,20 @@
-"""A timing model of Arm's Memory Tagging Extension.
+"""A timing model of Arm's Memory Tagging Extension. `run`, `sweep` and `compare` are its API.
 
-gem5's embedded Python imports this package too, and has the standard library only. So nothing is
-imported here, and only `cli`, `commands` and `validation` may use other packages.
+gem5's embedded Python imports this package too, and has the standard library only. So the API is
+imported when it is first used, and what gem5 needs may use no other package.
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mtesim.api import SimulatorError, UsageError, compare, read_sweep, run, sweep
+
+__all__ = ["SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("mtesim.api"), name)

@@ -10,6 +10,7 @@ from mtesim.errors import UsageError, report_errors, unknown
 # Each is a module of mtesim.commands with a main(argv), imported only when it is used.
 COMMANDS = {
     "run": "simulate a workload or a program",
+    "sweep": "simulate many designs, and report their slowdowns",
     "validate": "simulate the points measured on silicon, and compare",
     "measure": "run the workloads on a device with MTE, and write a hardware CSV",
     "compare": "compare simulated measurements with silicon's",

@@ -20,6 +20,7 @@ from mtesim.results import Result
 from mtesim.runs import Run
 
 NAMES = (gem5_launch.ENGINE, quick_launch.ENGINE)
+CHOICES = ("auto", *NAMES)
 
 
 class Engine(Protocol):
@@ -42,12 +43,11 @@ class Engine(Protocol):
 
 
 def add_option(parser: Parser) -> None:
-    choices = ("auto", *NAMES)
     parser.add_argument(
         "--engine",
         default="auto",
-        type=one_of("engine", choices),
-        metavar="|".join(choices),
+        type=one_of("engine", CHOICES),
+        metavar="|".join(CHOICES),
         help="auto takes gem5 where it is built and can do the job, and otherwise quick",
     )
 

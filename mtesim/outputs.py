@@ -12,6 +12,8 @@ from mtesim.errors import SimulatorError, UsageError
 from mtesim.results import Result
 from mtesim.runs import Run
 
+BASELINE_FOLDER, STDIN_NAME = "baseline", "stdin"
+
 
 @contextmanager
 def logged(folder: Path, stdin: Path | None) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
@@ -30,7 +32,7 @@ def prepare_attended(run: Run, folder: Path) -> Path | None:
     results.prepare(folder)
     if not run.overhead:
         return None
-    stdin_log = folder.resolve() / "stdin"
+    stdin_log = folder.resolve() / STDIN_NAME
     stdin_log.write_bytes(b"")
     return stdin_log
 
@@ -41,8 +43,9 @@ def conclude(
     """Write an attended run's result, add any baseline, print the summary and return the status."""
     result.write(folder)
     if run.overhead:
+        baseline = folder / BASELINE_FOLDER
         try:
-            found = overhead.measure(run, result, lambda base: simulate(base, folder / "baseline"))
+            found = overhead.measure(run, result, lambda base: simulate(base, baseline))
         except UsageError as error:
             print(f"mtesim: there is no slowdown to give: {error}", file=sys.stderr)
         else:

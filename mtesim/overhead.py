@@ -1,11 +1,12 @@
 """A run's baseline, and its slowdown against it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from mtesim.errors import UsageError
 from mtesim.results import Overhead, Result
 from mtesim.runs import Run
+
+MTE_OFF, TIMING_OFF = "mte-off", "timing-off"
 
 
 def measure(run: Run, result: Result, simulate: Callable[[Run], Result]) -> Overhead:
@@ -16,13 +17,14 @@ def measure(run: Run, result: Result, simulate: Callable[[Run], Result]) -> Over
     """
     if result.exit != 0 and result.ending.cause != "exit":
         raise UsageError("the program did not finish")
-    run = replace(run, overhead=False, debug_flags="")
-    kind, baseline = "mte-off", result
-    if run.mte != "off":
-        baseline = simulate(replace(run, mte="off"))
+    run = run.alone()
+    kind, baseline = MTE_OFF, result
+    # A profile's reader looks for the baseline's own result.
+    if run.mte != "off" or (run.profile and not result.pages_tagged):
+        baseline = simulate(run.with_mode("off"))
     if baseline.pages_tagged:
-        kind = "timing-off"
-        baseline = simulate(replace(run, overrides={**run.overrides, "mte.timing": "false"}))
+        kind = TIMING_OFF
+        baseline = simulate(run.with_keys({"mte.timing": "false"}))
 
     if baseline.exit != result.exit:
         raise UsageError(f"the baseline ended with status {baseline.exit}, not {result.exit}")

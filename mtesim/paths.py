@@ -6,6 +6,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 MACHINES = ROOT / "configs" / "machines"
 WORKLOADS = ROOT / "workloads"
+STUDIES = ROOT / "studies"
 HARDWARE = ROOT / "validation" / "hardware"
 SIMULATED = ROOT / "validation" / "simulated"
 EXTENSION = ROOT / "gem5-ext"

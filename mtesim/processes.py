@@ -14,12 +14,17 @@ _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
 
 
+def end_with_parent() -> None:
+    """Have Linux kill this process when the thread that started it ends."""
+    _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+
+
 def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     """Popen, but Linux kills the process when the calling thread ends."""
     parent = os.getpid()
 
     def bind_to_parent() -> None:
-        _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+        end_with_parent()
         if os.getppid() != parent:
             os._exit(1)
 

@@ -62,6 +62,8 @@ class Result:
     pages_tagged: int = 0
     host_seconds: float = 0.0
     overhead: Overhead | None = None
+    profile: dict[str, dict[str, int]] | None = None
+    """Cycles by file, and by address in hexadecimal as the file gives it."""
 
     @property
     def cycles(self) -> int:

@@ -2,8 +2,8 @@
 
 import argparse
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mtesim import machines, workloads
@@ -36,6 +36,7 @@ class Run:
     max_insts: int | None = None
     seed: int = 1
     overhead: bool = False
+    profile: bool = False
     debug_flags: str = ""
     sysroot: str | None = None
     compiler: str = workloads.COMPILERS[0]
@@ -61,6 +62,16 @@ class Run:
         if not machine["tagstore.platform_mte"]:
             raise UsageError("with tagstore.platform_mte=false, the only mode is --mte off")
         return machine.override({"mte.preferred_mode": "asymm"}) if self.mte == "asymm" else machine
+
+    def alone(self) -> "Run":
+        """To be made again: with no baseline of its own, and no trace."""
+        return replace(self, overhead=False, debug_flags="")
+
+    def with_mode(self, mte: str) -> "Run":
+        return replace(self, mte=mte)
+
+    def with_keys(self, overrides: Mapping[str, str]) -> "Run":
+        return replace(self, overrides={**self.overrides, **overrides})
 
     def parameters(self) -> dict[str, str]:
         """A workload's keys: those given, over the defaults for a simulation."""
@@ -109,6 +120,7 @@ class Run:
             *(f"--set={key}={value}" for key, value in self.overrides.items()),
             *(f"--env={name}={value}" for name, value in self.env.items()),
             *(["--overhead"] if self.overhead else []),
+            *(["--profile"] if self.profile else []),
             self.workload or "--",
             *self.words,
         ]
@@ -146,6 +158,7 @@ def add_options(parser: Parser) -> None:
         help="any key of the machine file; `mtesim list keys` shows them",
     )
     add("--overhead", action="store_true", help="also run the baseline, and print the slowdown")
+    add("--profile", action="store_true", help="record the cycles spent at each instruction")
     add(
         "--cpus",
         type=whole_number(1, 64),
@@ -180,8 +193,13 @@ def add_options(parser: Parser) -> None:
     add("--debug-flags", default="", metavar="FLAG,...", help="gem5's, or ours such as Mte")
 
 
-def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]:
-    """Read and check a command line, with a parser that `add_options` has been given."""
+def parse(
+    parser: Parser, argv: Sequence[str], *, check: bool = True
+) -> tuple[Run, argparse.Namespace]:
+    """Read a command line, with a parser that `add_options` has been given.
+
+    Without `check`, the machine need not be one that can make the run.
+    """
     split = list(argv).index("--") if "--" in argv else len(argv)
     args, command = parser.parse(argv[:split]), tuple(argv[split + 1 :])
     if split < len(argv) and (args.words or not command):
@@ -213,12 +231,14 @@ def parse(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]
         max_insts=args.max_insts,
         seed=args.seed,
         overhead=args.overhead,
+        profile=args.profile,
         debug_flags=args.debug_flags,
         sysroot=args.sysroot,
         checkpoints=args.checkpoints,
         compiler=args.compiler or workloads.COMPILERS[0],
     )
-    run.machine()
+    if check:
+        run.machine()
     return run, args
 
 

@@ -30,7 +30,7 @@ from pathlib import Path
 from mtesim import batch, engines, errors, runs
 
 class Announcing(type(engines.ready("quick"))):
-    def simulate(self, run, folder, watch):
+    def simulate(self, run, folder, stdin, watch):
         return super().simulate(run, folder, None, lambda p: (watch(p), print(p.pid, flush=True)))
 
 endless = dict.fromkeys("abc", runs.Run("store-loop", ("ops=1000000000000",)))

@@ -1,6 +1,7 @@
 """Running a system: on the timed cores inside measured regions, and fast outside them."""
 
 import signal
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,7 @@ class Driver:
     ) -> None:
         """A system that was `restored` is at the beginning of a region."""
         self.regions: list[Region] = []
+        self.profile: Counter[int] = Counter()
         self._system, self._run, self._period = system, run, period
         self._marked = has_markers
         self._wanted = restored or not has_markers
@@ -112,6 +114,7 @@ class Driver:
                 counters=mte.counterValues(),
             )
         )
+        self.profile.update(mte.takeProfile())
         m5.stats.dump()
         mte.pauseAtInstruction(0)
         self._start = None

@@ -66,6 +66,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
     has_markers = restored.has_markers if restored else program.has_markers
     driver = Driver(system, run, has_markers, systems.core_period(machine), bool(restored))
     status, ending = driver.run()
+    profile = {hex(pc): cycles for pc, cycles in sorted(driver.profile.items())}
     return Result(
         engine=launch.ENGINE,
         machine=machine.to_json(),
@@ -80,6 +81,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
         parameters=run.parameters(),
         pages_tagged=system.workload.pagesTagged(),
         host_seconds=round(time.process_time() - started, 3),
+        profile={str(program.path.resolve()): profile} if run.profile else None,
     )
 
 

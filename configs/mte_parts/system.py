@@ -92,7 +92,7 @@ def _describe_cpu(index: int, machine: Machine, host: Host) -> Any:
 
 def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> None:
     mte = extension.load()
-    system.mte = mte.MteSystem(settings=machine.assignments())
+    system.mte = mte.MteSystem(settings=machine.assignments(), profile=run.profile)
     system.tag_controller = mte.MteTagController(
         cpu_side=system.membus.mem_side_ports, mem_side=dram
     )

@@ -88,8 +88,9 @@ void
 CacheWarmer::serve(unsigned cpu, Packet &pkt)
 {
     const bool writes = pkt.isWrite();
-    std::uint8_t *const bytes = record(
-        cpu, pkt.getAddr(), kindOf(pkt.req->getFlags(), pkt.getSize(), writes));
+    std::uint8_t *const bytes =
+        record(cpu, pkt.getAddr(),
+               kindOf(pkt.req->getFlags(), pkt.getSize(), writes));
     for (unsigned other = 0; writes && other < cpus.size(); ++other) {
         if (other != cpu)
             cpus[other]->snoop(pkt);

@@ -25,7 +25,7 @@ loadEntries(const MinorStages::Inst &inst)
 
 MinorWindow::MinorWindow(MinorStages &stages, MinorStores &stores,
                          MteSystem &mte)
-    : stages(stages), stores(stores),
+    : stages(stages), stores(stores), profile(mte.profile),
       width(mte.settings.count("core.rename_width")),
       capacity(mte.settings.count("core.rob_entries")),
       loadCapacity(mte.settings.count("core.load_queue")),
@@ -81,6 +81,7 @@ MinorWindow::commit()
             stores.commit();
         if (op.inst->traceData)
             op.inst->traceData->dump();
+        profile.commit(stages.cpu.cpuId(), op.inst->pc->instAddr(), now);
         stages.scoreboard.clearInstDests(op.inst, false);
         loads -= loadEntries(op.inst);
         operations.pop_front();

@@ -43,6 +43,7 @@ class MinorWindow
 
     MinorStages &stages;
     MinorStores &stores;
+    model::Profile &profile;
     const unsigned width, capacity, loadCapacity;
     model::StoreCheck storeCheck;
     model::TagOpRates tagOps;

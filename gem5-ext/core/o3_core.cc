@@ -233,6 +233,8 @@ O3Core::committed(const o3::DynInstPtr &inst)
     }
     if (!inst->isMicroop() || inst->isLastMicroop())
         mte.countInstruction();
+    mte.profile.commit(pipeline.cpu.cpuId(), inst->pcState().instAddr(),
+                       pipeline.cpu.curCycle());
     if (inFlight.anyFrom(inst->seqNum))
         guardHead();
 }

@@ -8,7 +8,7 @@ namespace gem5::mte
 {
 
 MteSystem::MteSystem(const MteSystemParams &params)
-    : SimObject(params), settings(params.settings)
+    : SimObject(params), settings(params.settings), profile(params.profile)
 {
     const auto publish = [this](const char *name, const char *meaning,
                                 std::uint64_t &counter) {
@@ -56,6 +56,7 @@ MteSystem::resetStats()
 {
     SimObject::resetStats();
     counters = {};
+    profile.take();
 }
 
 void

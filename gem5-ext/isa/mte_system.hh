@@ -11,6 +11,7 @@
 #include "isa/operating_system.hh"
 #include "model/counters.hh"
 #include "model/line_states.hh"
+#include "model/profile.hh"
 #include "model/settings.hh"
 #include "model/tag_checker.hh"
 #include "params/MteSystem.hh"
@@ -80,6 +81,8 @@ class MteSystem : public SimObject
     std::vector<bool> takeMarkers();
     /** The counters, since statistics were last reset. */
     std::map<std::string, std::uint64_t> counterValues() const;
+    /** The cycles at each address, likewise, if a profile was asked for. */
+    model::Profile::Cycles takeProfile() { return profile.take(); }
     /** @} */
 
     void resetStats() override;
@@ -91,6 +94,7 @@ class MteSystem : public SimObject
 
     const model::Settings settings;
     model::Counters counters;
+    model::Profile profile;
     model::TagMemory tags;
     model::LineStates lines;
     model::TagChecker checker{tags, counters};

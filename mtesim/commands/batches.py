@@ -1,8 +1,8 @@
 """The options of the commands that simulate many points."""
 
-import os
 from pathlib import Path
 
+from mtesim import jobs
 from mtesim.arguments import Parser, whole_number
 
 
@@ -15,7 +15,7 @@ def add_options(parser: Parser, machine_help: str = "only these machines") -> No
 
 
 def add_jobs(parser: Parser) -> None:
-    cores = len(os.sched_getaffinity(0))
+    cores = jobs.cores()
     parser.add_argument(
         "--jobs", type=whole_number(1), default=cores, metavar="N", help="simulations at once"
     )

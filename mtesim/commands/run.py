@@ -1,18 +1,32 @@
 """`mtesim run`"""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from mtesim import engines, runs
+from mtesim import engines, results, runs
 from mtesim.arguments import Parser
+from mtesim.errors import say
+from mtesim.explain import explanation
 
 
 def main(argv: Sequence[str]) -> int:
     parser = Parser(prog="mtesim run", usage=f"%(prog)s {runs.USAGE}")
+    add = parser.add_argument
     engines.add_option(parser)
-    parser.add_argument(
-        "--out", type=Path, default=Path("mtesim-out"), metavar="DIR", help="default: %(default)s"
-    )
+    add("--out", type=Path, default=Path("mtesim-out"), metavar="DIR", help="default: %(default)s")
+    add("--explain", action="store_true", help="say what the overhead is made of, and who pays")
     runs.add_options(parser)
     run, args = runs.parse(parser, argv)
-    return engines.ready(args.engine, [run]).attend(run, args.out)
+    if args.explain:
+        run = replace(run, overhead=True, profile=True)
+    engine = engines.ready(args.engine, [run])
+    with suppress(OSError):  # The engine says why a folder cannot be written.
+        (args.out / explanation.FILE_NAME).unlink()
+
+    status = engine.attend(run, args.out)
+    made = args.explain and (args.out / results.FILE_NAME).exists()
+    if made and results.read(args.out).overhead:
+        say(explanation.make(engine, run, args.out).render(args.out))
+    return status

@@ -3,12 +3,14 @@
 import mmap
 import os
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from mtesim import elves
 from mtesim.results import Region
 
 _WORD = struct.Struct("Q")
@@ -16,8 +18,26 @@ _WORD = struct.Struct("Q")
 
 @dataclass(frozen=True)
 class Report:
-    regions: list[Region]
-    fields: Mapping[str, str]
+    regions: list[Region] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    profile: Counter[int] = field(default_factory=Counter)
+    mappings: list[tuple[int, int, int, str]] = field(default_factory=list)
+    """The start, end, offset and path of each file that the guest had mapped as it ended."""
+
+    def place_of(self, pc: int) -> tuple[str, int] | None:
+        """The file that has this code, and its address as the file gives it."""
+        for start, end, offset, path in self.mappings:
+            if start <= pc < end:
+                address = elves.read(Path(path)).address_at(offset + pc - start)
+                return None if address is None else (path, address)
+        return None
+
+    def profile_by_file(self) -> dict[str, dict[str, int]]:
+        by_file: dict[str, dict[str, int]] = {}
+        for pc, cycles in sorted(self.profile.items()):
+            file, address = self.place_of(pc) or ("", pc)
+            by_file.setdefault(file, {})[hex(address)] = cycles
+        return by_file
 
 
 @dataclass(frozen=True)
@@ -41,15 +61,22 @@ class Job:
     def report(self) -> Report | None:
         """None if the plugin did not write it to its end."""
         path = self.folder / "report"
-        regions, fields = [], {}
+        report = Report()
         for entry in path.read_bytes().split(b"\0")[:-1] if path.exists() else ():
             key, _, value = os.fsdecode(entry).partition("=")
             if key == "region":
                 counts = {name: int(n) for name, n in (word.split(":") for word in value.split())}
-                regions.append(Region(counts.pop("cycles"), counts.pop("instructions"), counts))
+                cycles, instructions = counts.pop("cycles"), counts.pop("instructions")
+                report.regions.append(Region(cycles, instructions, counts))
+            elif key == "profile":
+                pc, cycles = map(int, value.split())
+                report.profile[pc] += cycles
+            elif key == "mapping":
+                start, end, offset, file = value.split(" ", 3)
+                report.mappings.append((int(start), int(end), int(offset), file))
             else:
-                fields[key] = value
-        return Report(regions, fields) if "cause" in fields else None
+                report.fields[key] = value
+        return report if "cause" in report.fields else None
 
 
 @contextmanager

@@ -29,6 +29,7 @@ DEBUG_FLAGS = (
     "MteLinux",
 )
 
+_COPY = "program"
 # A CPU with MTE and 64-byte DC blocks, and a guest whose addresses do not depend on the host.
 QEMU_OPTIONS = ("-cpu", "neoverse-n2,sve=off", "-R", "64G", "-s", "8M", "-r", "6.12.0")
 
@@ -85,6 +86,7 @@ def simulate(
         "skip_insts": run.skip_insts,
         "max_insts": run.max_insts or 0,
         "has_markers": str(program.has_markers).lower(),
+        "profile": str(run.profile).lower(),
         "debug_flags": run.debug_flags,
         "stdin_log": streams.stdin_log or "",
     }
@@ -102,7 +104,10 @@ def simulate(
         report = job.report()
         if not report or (report.fields["cause"] == "emulator" and process.returncode >= 0):
             raise SimulatorError(f"QEMU stopped with status {process.returncode} and no result")
-        status, ending = endings.interpret(report.fields, process.returncode, job.stopping)
+        status, ending = endings.interpret(report, process.returncode, job.stopping)
+        profile = report.profile_by_file() if run.profile else None
+        if profile and (copied := profile.pop(str(job.folder / _COPY), None)):
+            profile[str(program.path.resolve())] = copied
     return Result(
         engine=ENGINE,
         machine=machine.to_json(),
@@ -117,6 +122,7 @@ def simulate(
         parameters=run.parameters(),
         pages_tagged=int(report.fields["pages_tagged"]),
         host_seconds=round(float(report.fields["host_seconds"]), 3),
+        profile=profile,
     )
 
 
@@ -131,7 +137,7 @@ def _start(
     sysroot = program.find_sysroot(run.sysroot)
     executable = program.path.absolute()
     if not os.access(executable, os.X_OK):  # QEMU insists, though it only reads the file.
-        executable = shutil.copyfile(executable, job.folder / "program")
+        executable = shutil.copyfile(executable, job.folder / _COPY)
         executable.chmod(0o700)
     command = [
         *(str(qemu), *QEMU_OPTIONS, "-seed", str(run.seed), "-plugin", plugin),

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-import jinja2
-
+from mtesim import pages
 from mtesim.validation import agreement, digest, instructions, misses, wording
 from mtesim.validation.plot import canvas, diagonal, files, heatmaps, kernels, sweeps
 from mtesim.validation.scoring import CLIFF, Comparison, Pair, Unmatched
@@ -82,21 +81,13 @@ def write_engines_html(path: Path, found: agreement.Agreement) -> None:
 
 
 def _render(path: Path, template: str, **values: object) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(
-        wording=wording,
-        cliff=CLIFF,
-        tolerance=misses.TOLERANCE_PCT,
-        negligible=agreement.NEGLIGIBLE_PER_OP,
-    )
-    page = environment.get_template(template).render(**values)
-    path.write_text(page, encoding="utf-8", errors="replace")
+    shared = {
+        "wording": wording,
+        "cliff": CLIFF,
+        "tolerance": misses.TOLERANCE_PCT,
+        "negligible": agreement.NEGLIGIBLE_PER_OP,
+    }
+    pages.write(path, template, shared, **values)
 
 
 def write_summary(path: Path, comparison: Comparison, max_error: float | None) -> None:
@@ -113,7 +104,7 @@ def write_summary(path: Path, comparison: Comparison, max_error: float | None) -
     }
     with path.open("w", encoding="utf-8") as file:
         file.write(json.dumps(scores, indent=1).removesuffix("\n}"))
-        _write_list(file, "points", comparison.pairs, _describe_pair)
+        _write_list(file, "points", comparison.pairs, describe_pair)
         _write_list(file, "unmatched", comparison.unmatched, _describe_unmatched)
         file.write("\n}\n")
 
@@ -131,7 +122,7 @@ def _write_list(
     file.write("\n ]")
 
 
-def _describe_pair(pair: Pair) -> dict[str, object]:
+def describe_pair(pair: Pair) -> dict[str, object]:
     point = pair.reference
     machine, workload, params = point.experiment
     return {

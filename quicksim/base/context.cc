@@ -11,7 +11,8 @@ namespace mtesim::quick
 {
 
 Context::Context(Settings given)
-    : settings(std::move(given)), clock(settings.number("core.ghz"))
+    : settings(std::move(given)), clock(settings.number("core.ghz")),
+      profile(settings.flag("run.profile"))
 {
     constexpr std::array Names{
         "MteCheck", "MteStoreCheck", "MteCheckSlots", "MteForwarding",

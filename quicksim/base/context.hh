@@ -6,6 +6,7 @@
 
 #include "model/counters.hh"
 #include "model/line_states.hh"
+#include "model/profile.hh"
 #include "model/tag_memory.hh"
 #include "quicksim/base/clock.hh"
 
@@ -42,6 +43,7 @@ struct Context
     const Settings settings;
     Clock clock;
     model::Counters counters;
+    model::Profile profile;
     model::TagMemory tags;
     model::LineStates lines;
     /** Where a virtual address is, if its page has a frame. */

@@ -35,7 +35,8 @@ runsAtHead(Work work)
 } // namespace
 
 Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
-    : context(context), width(context.settings.count("core.rename_width")),
+    : context(context), id(id),
+      width(context.settings.count("core.rename_width")),
       robEntries(context.settings.count("core.rob_entries")),
       queueEntries(context.settings.count("core.issue_queue")),
       inOrder(context.settings.flag("core.in_order")),
@@ -330,6 +331,7 @@ Core::commit(Cycle now)
             return commitAt(op.done + CommitCycles);
         if (inst.work >= Work::Irg && !passesGate(op))
             return;
+        context.profile.commit(id, op.step.pc, now);
         retire(inst);
     }
     nextCommit = Never;

@@ -117,6 +117,7 @@ class Core
     void retire(const Instruction &inst);
 
     Context &context;
+    const unsigned id;
     const unsigned width, robEntries, queueEntries;
     const bool inOrder;
 

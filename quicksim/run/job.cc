@@ -35,11 +35,15 @@ putSignal(std::ostream &out, const Signal &signal)
         put(out, "memory_tag", valueOf(*signal.memoryTag));
     }
     put(out, "pc", signal.pc);
+}
+
+/** Each is START END OFFSET PATH. */
+void
+putMappings(std::ostream &out)
+{
     for (const guest::MappedFile &file : guest::mappedFiles()) {
-        if (signal.pc >= file.start && signal.pc < file.end) {
-            put(out, "file", file.path);
-            put(out, "offset", file.offset + signal.pc - file.start);
-        }
+        out << "mapping=" << file.start << ' ' << file.end << ' '
+            << file.offset << ' ' << file.path << '\0';
     }
 }
 
@@ -83,7 +87,10 @@ Job::report(const Ending &ending, const std::vector<Region> &regions,
         MTESIM_COUNTERS(MTESIM_WRITE)
 #undef MTESIM_WRITE
         out << '\0';
+        for (const auto &[pc, cycles] : region.profile)
+            out << "profile=" << pc << ' ' << cycles << '\0';
     }
+    putMappings(out);
     put(out, "pages_tagged", pages_tagged);
     put(out, "host_seconds",
         static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);

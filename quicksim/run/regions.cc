@@ -51,6 +51,7 @@ Regions::update()
     if (measure && !start) {
         processor.drain();
         context.counters = {};
+        context.profile.take();
         start = {context.clock.now(), executed};
     }
     nextChange = skipping         ? skip
@@ -64,7 +65,8 @@ Regions::finish()
     if (const auto began = std::exchange(start, std::nullopt)) {
         processor.drain();
         done.push_back({context.clock.now() - began->cycle,
-                        executed - began->instructions, context.counters});
+                        executed - began->instructions, context.counters,
+                        context.profile.take()});
     }
     return done;
 }

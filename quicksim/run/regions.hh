@@ -13,6 +13,7 @@ struct Region
     Cycle cycles;
     std::uint64_t instructions;
     model::Counters counters;
+    model::Profile::Cycles profile;
 };
 
 /**

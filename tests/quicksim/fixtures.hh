@@ -17,6 +17,7 @@ machine(const std::vector<std::string> &changes = {})
 {
     std::vector<std::string> all{
         "run.debug_flags=",
+        "run.profile=false",
         "core.ghz=1",
         "core.rename_width=4",
         "core.issue_width=8",

@@ -1,0 +1,124 @@
+"""`run`, `sweep` and `compare` for Python programs. docs/python.md describes them."""
+
+import dataclasses
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from mtesim import engines, jobs, results
+from mtesim import settings as setting
+from mtesim.errors import SimulatorError, UsageError, unknown
+from mtesim.paths import HARDWARE
+from mtesim.settings import Settings
+from mtesim.sweeps import study as studies
+from mtesim.sweeps import sweep as sweeping
+from mtesim.sweeps import table
+from mtesim.validation import inputs, measurements, points, report, scoring
+
+__all__ = ["SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
+
+File = str | os.PathLike[str]
+
+
+def run(
+    workload: str | None = None,
+    settings: Settings | None = None,
+    *,
+    engine: str = "auto",
+    out: File | None = None,
+    **more: object,
+) -> pd.DataFrame:
+    """Simulate once, and give a row for each region. `attrs` has the rest of result.json.
+
+    `settings` and `more` are named as in a study. The guest's output is in `attrs["output"]`.
+    """
+    given = _given(workload, settings, more)
+    wanted = setting.run_of(given)
+    chosen = engines.ready(_engine(engine), [wanted])
+    with _folder(out) as folder:
+        result = chosen.simulate(wanted, folder, setting.stdin_of(given))
+        output = (folder / results.LOG_NAME).read_text(errors="replace")
+    rows = [
+        {"cycles": r.cycles, "instructions": r.instructions, **r.counters} for r in result.regions
+    ]
+    frame = pd.DataFrame(rows, columns=None if rows else ["cycles", "instructions"])
+    frame.attrs.update(dataclasses.asdict(result), output=output)
+    del frame.attrs["regions"]
+    return frame.rename_axis("region")
+
+
+def sweep(
+    what: File | None = None,
+    vary: Mapping[str, Sequence[object]] | None = None,
+    settings: Settings | None = None,
+    *,
+    engine: str = "auto",
+    out: File | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    time_limit: float | None = None,
+    confirm: bool = False,
+    **more: object,
+) -> pd.DataFrame:
+    """Sweep a workload or a study, and give its results.csv. A failed point raises nothing."""
+    name = None if what is None else os.fspath(what)
+    if name and studies.is_named_by(name):
+        study = studies.load(name)
+        fixed = setting.merged(study.fixed, settings or {}, more)
+        study = dataclasses.replace(study, fixed=fixed)
+    else:
+        study = studies.Study(_given(name, settings, more))
+    for key, values in (vary or {}).items():
+        study = study.varying(key, [values] if isinstance(values, str) else values)
+    for option, value in (("workers", workers), ("time_limit", time_limit)):
+        if value is not None and not value > 0:
+            raise UsageError(f"{option} must be above 0, not {value!r}")
+    with _folder(out) as folder:
+        count = workers or jobs.cores()
+        options = sweeping.Options(folder, count, _engine(engine), scheduler, time_limit, confirm)
+        sweeping.run(study, options)
+        return table.read(folder)
+
+
+def read_sweep(folder: File) -> pd.DataFrame:
+    """The results.csv in a sweep's folder."""
+    return table.read(Path(folder))
+
+
+def compare(simulated: File, *hardware: File) -> pd.DataFrame:
+    """A row for each simulated point beside a measured one; by default, the bundled ones.
+
+    `attrs` has the scores of summary.json, under "holdout" and "fit".
+    """
+    reference = inputs.read([Path(path) for path in hardware] or [HARDWARE], Path(simulated))
+    found = scoring.score(
+        points.reduce(measurements.read([Path(simulated)])), points.reduce(reference)
+    )
+    frame = pd.DataFrame([report.describe_pair(pair) for pair in found.pairs])
+    frame.attrs.update(holdout=dataclasses.asdict(found.holdout), fit=dataclasses.asdict(found.fit))
+    return frame
+
+
+def _given(workload: str | None, settings: Settings | None, more: Settings) -> Settings:
+    return setting.merged(
+        {**({"workload": workload} if workload else {}), **(settings or {}), **more}
+    )
+
+
+def _engine(name: str) -> str:
+    if name not in engines.CHOICES:
+        raise unknown("engine", name, engines.CHOICES)
+    return name
+
+
+@contextmanager
+def _folder(out: File | None) -> Iterator[Path]:
+    if out is not None:
+        yield Path(out)
+        return
+    with tempfile.TemporaryDirectory(prefix="mtesim-") as name:
+        yield Path(name)

@@ -1,0 +1,1 @@
+"""Why a program is slower with MTE, and where."""

@@ -1,0 +1,112 @@
+"""Each cause's share of an overhead: what the program gains when that mechanism is taken away."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from mtesim import overhead
+from mtesim.machine_keys import KEYS, as_text
+from mtesim.machines import Machine
+from mtesim.results import Result
+from mtesim.runs import Run
+
+EXTRA_INSTRUCTIONS = "extra instructions"
+TAG_TRAFFIC = "tag traffic"
+_UNTIMED = {"mte.timing": "false"}
+_SAME_INSTRUCTIONS = 1e-4
+
+Simulate = Callable[[Run, str], Result]
+"""Is also given a name for the run."""
+
+
+@dataclass(frozen=True)
+class Mechanism:
+    name: str
+    without: Mapping[str, str]
+    """The keys that take it away."""
+    signs: tuple[str, ...]
+    """If these counters are all 0 it cannot have cost anything."""
+    after: str | None = None
+    """A mechanism that is part of this one, and so is taken away first."""
+
+
+def mechanisms(machine: Machine) -> list[Mechanism]:
+    forwarding = {
+        "forwarding.from_checked_stores": "true",
+        "forwarding.match_tags": "false",
+        "forwarding.across_tag_stores": "true",
+    }
+    waits_for_tags = machine["forwarding.reads_line"] == "checked"
+    rates = {key: "0" for key in KEYS if key.startswith("tag_ops.") and key.endswith("_rate")}
+    return [
+        Mechanism("serialisation", {"store_check.in_flight": "0"}, ("serialised_checks",)),
+        Mechanism(
+            "store checks",
+            {"store_check.blocks_commit": "false"},
+            ("store_checks",),
+            "serialisation",
+        ),
+        Mechanism(
+            "lost forwarding",
+            forwarding | ({"forwarding.reads_line": "none"} if waits_for_tags else {}),
+            ("forwards_lost", *(["checked_loads"] if waits_for_tags else [])),
+        ),
+        Mechanism("check slots", {"check_slots.count": "0"}, ("check_slot_waits",)),
+        Mechanism(
+            TAG_TRAFFIC,
+            {"tagstore.timing": "false"},
+            ("tag_dram_reads", "tag_cache_hits", "rmw_dram_reads"),
+        ),
+        Mechanism(
+            "lost prefetching", {"l2.prefetch_needs_steady_tag": "false"}, ("prefetches_stopped",)
+        ),
+        Mechanism("tag instruction rates", rates, ("tag_op_stall_cycles",)),
+    ]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Its cost is the sum of some runs' cycles, each with a sign."""
+
+    name: str
+    terms: tuple[tuple[int, Result], ...] = ()
+    keys: Mapping[str, str] | None = None
+
+    @property
+    def cycles(self) -> int:
+        return sum(sign * result.cycles for sign, result in self.terms)
+
+
+def find(run: Run, result: Result, baseline: Result, simulate: Simulate) -> list[Cause]:
+    """`result` is the run's own, and has its overhead."""
+    against_off = bool(result.overhead and result.overhead.baseline == overhead.MTE_OFF)
+    off = run.with_mode("off")
+    causes = [Cause(EXTRA_INSTRUCTIONS)]
+    if against_off and abs(result.instructions / baseline.instructions - 1) > _SAME_INSTRUCTIONS:
+        tagged = simulate(run.with_keys(_UNTIMED), "untimed")
+        plain = simulate(off.with_keys(_UNTIMED), "untimed baseline")
+        causes = [Cause(EXTRA_INSTRUCTIONS, ((1, tagged), (-1, plain)))]
+
+    if not run.workload:  # Where its output goes can change what a program does.
+        result = simulate(run, "unchanged")
+    reached: dict[str | None, tuple[Run, Result]] = {None: (run, result)}
+    for mechanism in mechanisms(run.machine()):
+        start, before = reached[mechanism.after]
+        lacking = start.with_keys(mechanism.without)
+        keys = _differences(start.machine(), lacking.machine())
+        if not keys or not any(before.counters[name] for name in mechanism.signs):
+            reached[mechanism.name] = start, before
+            causes.append(Cause(mechanism.name))
+            continue
+        after = simulate(lacking, f"no {mechanism.name}")
+        reached[mechanism.name] = lacking, after
+        terms = [(1, before), (-1, after)]
+        # Where tags share the ECC bits, a program that has none pays too.
+        if mechanism.name == TAG_TRAFFIC and against_off and baseline.counters["rmw_dram_reads"]:
+            spared = simulate(off.with_keys(mechanism.without), f"baseline with no {TAG_TRAFFIC}")
+            terms += [(-1, baseline), (1, spared)]
+        causes.append(Cause(mechanism.name, tuple(terms), keys))
+    return causes
+
+
+def _differences(machine: Machine, other: Machine) -> dict[str, str]:
+    return {key: as_text(other[key]) for key in KEYS if other[key] != machine[key]}

@@ -1,0 +1,107 @@
+"""explain.json, and the same in words."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from mtesim import outputs, results
+from mtesim.engines import Engine
+from mtesim.errors import SimulatorError, UsageError, say
+from mtesim.explain import causes as finding
+from mtesim.explain.payers import Ledger, Payer
+from mtesim.results import Result
+from mtesim.runs import Run
+
+FORMAT = 1
+FILE_NAME = "explain.json"
+_SHOWN = 8
+_LEAST_SHARE = 0.01
+_LEAST_OVERHEAD = 0.002
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """All in cycles. The causes and the remainder add up to the overhead."""
+
+    cycles: int
+    baseline_cycles: int
+    overhead: int
+    causes: Mapping[str, int]
+    remainder: int
+    keys: Mapping[str, Mapping[str, str]]
+    """What was set to take each cause away."""
+    functions: Sequence[Payer]
+    instructions: Sequence[Payer]
+
+    def write(self, folder: Path) -> None:
+        partial = folder / f"{FILE_NAME}.partial"
+        partial.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
+        partial.replace(folder / FILE_NAME)
+
+    def render(self, folder: Path) -> str:
+        if self.overhead <= _LEAST_OVERHEAD * self.baseline_cycles:
+            return f"mtesim: there is next to no overhead to explain; see {folder / FILE_NAME}"
+        lines = [f"mtesim: MTE adds {self.overhead:,} cycles. Taking away each cause alone saves:"]
+        for name, cycles in (*self.causes.items(), ("remainder", self.remainder)):
+            lines.append(f"  {name:<23}{cycles:>14,}{self._share(cycles)}")
+        for heading, payers in (("functions", self.functions), ("instructions", self.instructions)):
+            lines.append(f"mtesim: the {heading} that pay, and for what:")
+            shown = [p for p in payers[:_SHOWN] if p.cycles >= _LEAST_SHARE * self.overhead]
+            labels = [self._label(payer) for payer in shown or payers[:1]]
+            for payer, label in zip(payers, labels, strict=False):
+                label = label.ljust(max(map(len, labels)))
+                lines.append(
+                    f"{self._share(payer.cycles)}  {label}  {_main_causes(payer)}".rstrip()
+                )
+        return "\n".join([*lines, f"mtesim: the rest is in {folder / FILE_NAME}"])
+
+    def _share(self, cycles: int) -> str:
+        return f"{round(100 * cycles / self.overhead):>6}%"
+
+    def _label(self, payer: Payer) -> str:
+        several = len({other.file for other in self.functions}) > 1
+        where = f" in {Path(payer.file).name or 'no file'}" if several else ""
+        text = f"{payer.name}{where}" + (f": {payer.instruction}" if payer.instruction else "")
+        return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def make(engine: Engine, run: Run, folder: Path) -> Explanation:
+    """The folder has the run's result, with its profile, its baseline and its input."""
+    result = results.read(folder)
+    baseline = results.read(folder / outputs.BASELINE_FOLDER)
+
+    def simulate(changed: Run, name: str) -> Result:
+        say(f"mtesim: running again: {name}")
+        place = folder / "explain" / name.replace(" ", "-")
+        again = engine.simulate(changed, place, folder / outputs.STDIN_NAME)
+        if again.exit != result.exit or not again.cycles:
+            raise SimulatorError(
+                f"the run in {place} ended with status {again.exit}, not {result.exit}; "
+                "--explain needs a program that does the same each time"
+            )
+        return again
+
+    causes = finding.find(run.alone(), result, baseline, simulate)
+    added = result.cycles - baseline.cycles
+    ledger = Ledger(result, baseline, causes)
+    found = Explanation(
+        cycles=result.cycles,
+        baseline_cycles=baseline.cycles,
+        overhead=added,
+        causes={cause.name: cause.cycles for cause in causes},
+        remainder=added - sum(cause.cycles for cause in causes),
+        keys={cause.name: cause.keys for cause in causes if cause.keys},
+        functions=ledger.functions(),
+        instructions=ledger.instructions(),
+    )
+    try:
+        found.write(folder)
+    except OSError as error:
+        raise UsageError(f"cannot write {folder / FILE_NAME}: {error.strerror}") from None
+    return found
+
+
+def _main_causes(payer: Payer) -> str:
+    large = [name for name, cycles in payer.causes.items() if cycles >= payer.cycles / 4]
+    return ", ".join(sorted(large, key=lambda name: -payer.causes[name]))

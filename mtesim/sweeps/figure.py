@@ -1,0 +1,109 @@
+"""A sweep's slowdowns: the last varied key across, the one before in colour, others in panels."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from mtesim.sweeps.table import Row
+from mtesim.validation import wording
+from mtesim.validation.plot import canvas
+
+_MOST_PANELS, _MOST_TICKS, _ACROSS = 12, 16, 3
+_WIDTH, _HEIGHT, _LEFT, _TOP = 8.6, 2.1, 0.6, 0.35
+_QUANTITY = re.compile(r"[\d.]+([KMG]iB)?|unlimited")
+
+
+def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing | None:
+    rows = [row for row in rows if row["role"] == "point" and row.get("slowdown")]
+    if not rows:
+        return None
+    *others, across = [key for key in keys if len(_values(rows, key)) > 1] or ["mte"]
+    coloured = ""
+    if others and len(_values(rows, others[-1])) <= len(canvas.COLOURS):
+        coloured = others.pop()
+    panels: dict[str, list[Row]] = {}
+    for row in rows:
+        panels.setdefault(", ".join(_named(key, row.get(key, "")) for key in others), []).append(
+            row
+        )
+    shown = list(panels.items())[:_MOST_PANELS]
+
+    ticks, series = _values(rows, across), _values(rows, coloured)
+    colours = dict(zip(series, canvas.COLOURS, strict=False))
+    legend: list[tuple[str, Artist]] = [
+        (_named(coloured, name), Patch(color=c)) for name, c in colours.items() if coloured
+    ]
+    if any(row.get("gem5_slowdown") for row in rows):
+        legend.append(("gem5", _gem5_marks([], [])))
+    columns = min(len(shown), _ACROSS if len(ticks) * len(series) <= 24 else 1)
+    width = _WIDTH / columns - _LEFT
+    longest = max(len(wording.short(tick, 36)) for tick in ticks)
+    tilted = longest * canvas.LETTER * min(len(ticks), _MOST_TICKS) > width
+    pitch = _TOP + _HEIGHT + 0.55 + (0.045 * longest if tilted else 0)
+    figure = canvas.page(_WIDTH + 0.2, pitch * math.ceil(len(shown) / columns), legend)
+    ends = canvas.span([1, *(row["slowdown"] for row in rows)])
+
+    for number, (name, its_rows) in enumerate(shown):
+        line, column = divmod(number, columns)
+        axes = canvas.panel(
+            figure, _LEFT + column * (width + _LEFT), _TOP + line * pitch, width, _HEIGHT
+        )
+        axes.set(xlim=(-0.5, len(ticks) - 0.5), ylim=ends, title=wording.short(name, 44))
+        axes.set(xlabel=across, ylabel="" if column else "slowdown")
+        canvas.mark(axes.yaxis, ends, _HEIGHT, "x")
+        _label(axes, ticks, tilted)
+        axes.grid(axis="y")
+        for place, (value, colour) in enumerate(colours.items()):
+            own = [row for row in its_rows if row.get(coloured, "") == value]
+            _plot(axes, own, across, ticks, colour, (place + 0.5) / len(series), len(series))
+    note = f"The first {len(shown)} of {len(panels)} panels." if len(shown) < len(panels) else ""
+    return canvas.Drawing("slowdowns", title, figure, note)
+
+
+def _plot(
+    axes: Axes, rows: list[Row], key: str, ticks: list[str], colour: str, place: float, of: int
+) -> None:
+    """A line where the key is a quantity, and otherwise bars that rise from 1x."""
+    rows = sorted(rows, key=lambda row: ticks.index(row.get(key, "")))
+    x = [float(ticks.index(row.get(key, ""))) for row in rows]
+    y = [canvas.log(row["slowdown"]) for row in rows]
+    if all(map(_QUANTITY.fullmatch, ticks)):
+        axes.plot(x, y, marker="o", markersize=4, color=colour)
+    else:
+        x = [at + 0.8 * (place - 0.5) for at in x]
+        axes.bar(x, y, width=0.72 / of, color=colour, edgecolor=colour, linewidth=1)
+    confirmed = [
+        (at, row["gem5_slowdown"])
+        for at, row in zip(x, rows, strict=True)
+        if row.get("gem5_slowdown")
+    ]
+    axes.add_line(_gem5_marks([at for at, _ in confirmed], [canvas.log(v) for _, v in confirmed]))
+
+
+def _gem5_marks(x: Sequence[float], y: Sequence[float]) -> Line2D:
+    return canvas.marks(
+        x, y, "D", color=canvas.INK, markerfacecolor="white", markersize=4.5, zorder=3
+    )
+
+
+def _label(axes: Axes, ticks: list[str], tilted: bool) -> None:
+    places = range(0, len(ticks), math.ceil(len(ticks) / _MOST_TICKS))
+    look: dict[str, Any] = (
+        {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if tilted else {}
+    )
+    axes.set_xticks(places, [wording.short(ticks[place], 36) for place in places], **look)
+
+
+def _values(rows: Sequence[Row], key: str) -> list[str]:
+    return list(dict.fromkeys(row.get(key, "") for row in rows))
+
+
+def _named(key: str, value: str) -> str:
+    """A name speaks for itself, but a number does not."""
+    return f"{key}={value}" if _QUANTITY.fullmatch(value) or value in ("true", "false") else value

@@ -1,0 +1,168 @@
+"""What a sweep varies, and the TOML file that says so."""
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mtesim import engines, settings
+from mtesim.errors import UsageError, unknown
+from mtesim.paths import STUDIES
+from mtesim.settings import Settings
+
+FORMAT = 1
+_TEXTS = ("title", "description", "engine")
+_TABLES = ("run", "vary", "baseline", "confirm")
+
+
+@dataclass(frozen=True)
+class Level:
+    """One value of a varied key, or a named set of several settings."""
+
+    label: str
+    settings: Settings
+
+
+Grid = Mapping[str, Sequence[Level]]
+"""Its points are every combination of one level of each key."""
+
+
+@dataclass(frozen=True)
+class Study:
+    fixed: Settings
+    grids: Sequence[Grid] = ({},)
+    title: str = ""
+    description: str = ""
+    engine: str = "auto"
+    baseline: Settings = field(default_factory=dict)
+    """What a baseline changes besides turning MTE off."""
+    confirm: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The labels that a point must have to be run in gem5 as well."""
+
+    @property
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys(key for grid in self.grids for key in grid))
+
+    def varying(self, key: str, values: Sequence[object]) -> "Study":
+        """With these in place of the key's own levels, which their labels may stand for."""
+        key = settings.canonical(key)
+        own = {level.label: level for grid in self.grids for level in grid.get(key, ())}
+        wanted = _levels(key, list(values))
+        if any(level.settings.keys() != {key} for level in own.values()):
+            for level in wanted:
+                if level.label not in own and level.settings.keys() == {key}:
+                    raise unknown(key, level.label, own)
+        levels = [own.get(level.label, level) for level in wanted]
+        return replace(self, grids=[{**grid, key: levels} for grid in self.grids])
+
+
+def names() -> list[str]:
+    """The bundled studies."""
+    return sorted(path.stem for path in STUDIES.glob("*.toml"))
+
+
+def is_named_by(word: str) -> bool:
+    return word.lower().endswith(".toml") or word in names()
+
+
+def load(name: str) -> Study:
+    """Load a bundled study by name, or a study file by path."""
+    path = STUDIES / f"{name}.toml" if name in names() else Path(name)
+    try:
+        return _parse(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
+    except OSError as error:
+        raise UsageError(f"cannot read the study {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text, which TOML requires") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _parse(document: Mapping[str, object], path: Path) -> Study:
+    if str(document.get("format", FORMAT)) != str(FORMAT):
+        raise UsageError(f"format {document['format']!r} is not one that this mtesim reads")
+    for name in document:
+        if name not in ("format", *_TEXTS, *_TABLES):
+            raise unknown("part of a study", name, ("format", *_TEXTS, *_TABLES))
+    engine = str(document.get("engine", "auto"))
+    if engine not in engines.CHOICES:
+        raise unknown("engine", engine, engines.CHOICES)
+
+    def grid(table: object) -> Grid:
+        return {
+            key: [Level(v.label, _beside(path, v.settings)) for v in _levels(key, values)]
+            for key, values in _flat("vary", table).items()
+        }
+
+    vary = document.get("vary", {})
+    study = Study(
+        fixed=_beside(path, _flat("run", document.get("run", {}))),
+        grids=[grid(table) for table in (vary if isinstance(vary, list) and vary else [vary])],
+        title=str(document.get("title", path.stem)),
+        description=str(document.get("description", "")),
+        engine=engine,
+        baseline=_beside(path, _flat("baseline", document.get("baseline", {}))),
+    )
+    confirm = _flat("confirm", document.get("confirm", {}))
+    return replace(study, confirm={k: _chosen(study, k, v) for k, v in confirm.items()})
+
+
+def _flat(what: str, table: object) -> dict[str, object]:
+    """TOML makes a table of a dotted key that is not in quotes."""
+
+    def entries(prefix: str, inner: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+        for name, value in inner.items():
+            if isinstance(value, dict):
+                yield from entries(f"{prefix}{name}.", value)
+            else:
+                yield settings.canonical(prefix + name), value
+
+    if not isinstance(table, dict):
+        raise UsageError(f"{what} must be a table, not {table!r}")
+    return dict(entries("", table))
+
+
+def _levels(key: str, values: object) -> list[Level]:
+    if not isinstance(values, list) or not values or "" in values:
+        raise UsageError(f"{key} is varied, so it needs a list of values, none of them empty")
+    levels = []
+    for value in values:
+        if not isinstance(value, dict):
+            label = " ".join(settings.command_of(value)) if key == "program" else value
+            levels.append(Level(settings.as_text(label), {key: value}))
+        elif "name" in value:
+            inner = _flat(key, value)
+            levels.append(Level(settings.as_text(inner.pop("name")), inner))
+        else:
+            raise UsageError(f"each table among the values of {key} needs a name")
+    labels = [level.label for level in levels]
+    for label in labels:
+        if labels.count(label) > 1:
+            raise UsageError(f"{key} has the value {label} twice")
+    return levels
+
+
+def _chosen(study: Study, key: str, values: object) -> list[str]:
+    if key not in study.keys:
+        raise unknown("varied key in confirm", key, study.keys)
+    labels = list(dict.fromkeys(v.label for grid in study.grids for v in grid.get(key, ())))
+    chosen = [settings.as_text(v) for v in (values if isinstance(values, list) else [values])]
+    for label in chosen:
+        if label not in labels:
+            raise unknown(f"{key} in confirm", label, labels)
+    return chosen
+
+
+def _beside(study: Path, table: Settings) -> Settings:
+    """With the files that it names found from the study's folder."""
+    found = dict(table)
+    for name in table.keys() & {"machine", "stdin", "sysroot"}:
+        text = str(table[name])
+        if name != "machine" or text.lower().endswith(".toml") or "/" in text:
+            found[name] = str(study.parent.resolve() / text)
+    if "program" in table:
+        program, *arguments = settings.command_of(table["program"])
+        found["program"] = [str(study.parent.resolve() / program), *arguments]
+    return found

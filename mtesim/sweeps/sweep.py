@@ -1,0 +1,123 @@
+"""Running a study."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtesim import cluster, engines, locks
+from mtesim.batch import Batch
+from mtesim.errors import UsageError
+from mtesim.jobs import LocalWorkers, Workers
+from mtesim.sweeps import points, table
+from mtesim.sweeps.points import Point, Task
+from mtesim.sweeps.study import Study
+from mtesim.sweeps.table import Progress, Row
+
+_WRITE_EVERY_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path
+    jobs: int
+    engine: str = "auto"
+    """Where this is auto, the study may choose."""
+    scheduler: str | None = None
+    time_limit: float | None = None
+    confirm: bool = False
+
+
+def run(study: Study, options: Options) -> list[Row]:
+    """Simulate what is not yet done, and write the results and the report."""
+    from mtesim.sweeps import report  # matplotlib is slow to load.
+
+    for key in set(study.keys) & {*table.OUTCOMES, *table.TRAILERS, "params"}:
+        raise UsageError(f"{key} is a column of the results, and cannot be varied")
+    todo = points.of(study)
+    wanted = study.engine if options.engine == "auto" else options.engine
+    if options.confirm and wanted == "gem5":
+        raise UsageError("--confirm checks the quick engine in gem5, so it needs --engine quick")
+    stages = [(_engine("quick" if options.confirm else wanted, todo), todo)]
+    if options.confirm:
+        chosen = _to_confirm(study, todo)
+        stages.append((_engine("gem5", chosen), chosen))
+    made = [Progress(engine.name) for engine, _ in stages]
+
+    def save() -> list[Row]:
+        rows = [table.row(point, *made) for point in todo]
+        table.write(options.out / table.FILE_NAME, study.keys, rows)
+        return rows
+
+    with ExitStack() as stack:
+        workers: Workers = LocalWorkers(options.jobs)
+        if options.scheduler:
+            workers = stack.enter_context(cluster.connect(options.scheduler))
+        stack.enter_context(locks.held(options.out / "lock"))
+        report.forget(options.out)
+        try:
+            for (engine, its_points), progress in zip(stages, made, strict=True):
+                _Stage(engine, workers, options, progress, save).simulate(its_points)
+        finally:
+            rows = save()
+        report.write(options.out, study, rows, made)
+    return rows
+
+
+def _engine(name: str, todo: Sequence[Point]) -> engines.Engine:
+    return engines.ready(name, [point.task.run for point in todo if point.task])
+
+
+def _to_confirm(study: Study, todo: Sequence[Point]) -> list[Point]:
+    chosen = [
+        point
+        for point in todo
+        if not point.is_added
+        and all(point.labels.get(key) in labels for key, labels in study.confirm.items())
+    ]
+    if not chosen:
+        raise UsageError("no point of this sweep is among those that the study confirms")
+    return chosen
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """One engine's part."""
+
+    engine: engines.Engine
+    workers: Workers
+    options: Options
+    progress: Progress
+    save: Callable[[], object]
+
+    def simulate(self, todo: Sequence[Point]) -> None:
+        self._batch(task for point in todo for task in (point.task, point.baseline) if task)
+        self._batch(found[1] for point in todo if (found := self.progress.baseline_of(point)))
+
+    def _batch(self, tasks: Iterable[Task]) -> None:
+        progress, out = self.progress, self.options.out
+        new = {task.name: task for task in tasks if task.name not in progress.folders}
+        if not new:
+            return
+        batch = Batch(
+            self.engine,
+            {name: task.run for name, task in new.items()},
+            out,
+            self.workers,
+            time_limit=self.options.time_limit,
+            stdin={name: task.stdin for name, task in new.items() if task.stdin},
+        )
+        progress.folders |= {name: str(batch.folder_of(name).relative_to(out)) for name in new}
+        due = time.monotonic() + _WRITE_EVERY_SECONDS
+        try:
+            for name, result in batch:
+                progress.results[name] = result
+                if time.monotonic() >= due:
+                    self.save()
+                    due = time.monotonic() + _WRITE_EVERY_SECONDS
+        finally:
+            # With no folder's name in them, the results are the same wherever they are made.
+            progress.failures |= {
+                n: why.replace(f"see {out}/", "see ") for n, why in batch.failures.items()
+            }
