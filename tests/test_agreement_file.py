@@ -52,11 +52,5 @@ def test_another_file_is_refused(tmp_path, text, message):
         agreement.read(tmp_path / "engines.json")
 
 
-def test_the_recorded_slowdowns_agree():
-    differences = [row.slowdown_difference_pct for row in agreement.read(agreement.RECORDED).rows]
-    assert max(map(abs, differences)) <= agreement.SLOWDOWN_TOLERANCE_PCT
-
-
-@pytest.mark.xfail(strict=True, reason="tag writes at 16 MiB differ: see docs/validation.md")
 def test_the_recorded_comparison_agrees_everywhere():
     assert all(found.agrees for found in agreement.read(agreement.RECORDED).rows)

@@ -11,7 +11,7 @@ from mtesim import settings
 from mtesim.errors import UsageError
 from mtesim.runs import Run
 from mtesim.settings import Settings
-from mtesim.sweeps.study import Study
+from mtesim.sweeps.study import Level, Study
 
 _MOST_POINTS = 100_000
 
@@ -59,44 +59,42 @@ def of(study: Study) -> list[Point]:
     if (count := sum(math.prod(map(len, grid.values())) for grid in study.grids)) > _MOST_POINTS:
         raise UsageError(f"that is {count:,} points, and a sweep may have {_MOST_POINTS:,}")
     listed = [
-        _point(
-            {key: level.label for key, level in zip(grid, levels, strict=True)},
-            settings.merged(study.fixed, *(level.settings for level in levels)),
-            study,
-        )
+        _pair(study, dict(zip(grid, levels, strict=True)))
         for grid in study.grids
         for levels in itertools.product(*grid.values())
     ]
-    _refuse_hopeless(listed)
+    _refuse_hopeless([point for point, _ in listed])
 
     points: dict[object, Point] = {}
-    for point in listed:
-        if point.baseline:
-            points.setdefault(_identity(added := _baseline_row(point, study)), added)
+    for point, baseline in listed:
+        if baseline:
+            points.setdefault(_identity(baseline), baseline)
         points[_identity(point)] = point
     return list(points.values())
 
 
+def _pair(study: Study, levels: Mapping[str, Level]) -> tuple[Point, Point | None]:
+    """A point, and the row of its baseline."""
+    changes = settings.merged({"mte": "off"}, study.baseline)
+    base_levels = {**levels, **{k: study.level(k, v) for k, v in changes.items() if k in levels}}
+    unvaried = {key: value for key, value in changes.items() if key not in levels}
+    table, base_table = (
+        settings.merged(study.fixed, *(level.settings for level in chosen.values()), more)
+        for chosen, more in ((levels, {}), (base_levels, unvaried))
+    )
+    labels, base_labels = (
+        {key: level.label for key, level in chosen.items()} for chosen in (levels, base_levels)
+    )
+    try:
+        task, base = _task(table), _task(base_table)
+    except UsageError as error:
+        return Point(labels, table, refusal=str(error)), None
+    added = Point(base_labels, base_table, base, base, is_added=True)
+    return Point(labels, table, task, base), added
+
+
 def _task(table: Settings) -> Task:
     return Task(settings.run_of(dict(sorted(table.items()))), settings.stdin_of(table))
-
-
-def _point(labels: Mapping[str, str], table: Settings, study: Study) -> Point:
-    try:
-        return Point(labels, table, _task(table), _task(_of_baseline(table, study)))
-    except UsageError as error:
-        return Point(labels, table, refusal=str(error))
-
-
-def _of_baseline(table: Settings, study: Study) -> Settings:
-    return settings.merged(table, {"mte": "off"}, study.baseline)
-
-
-def _baseline_row(point: Point, study: Study) -> Point:
-    changed = settings.merged({"mte": "off"}, study.baseline)
-    labels = {k: settings.as_text(changed.get(k, label)) for k, label in point.labels.items()}
-    table = _of_baseline(point.settings, study)
-    return Point(labels, table, point.baseline, point.baseline, is_added=True)
 
 
 def _identity(point: Point) -> object:

@@ -43,17 +43,27 @@ class Study:
     def keys(self) -> list[str]:
         return list(dict.fromkeys(key for grid in self.grids for key in grid))
 
-    def varying(self, key: str, values: Sequence[object]) -> "Study":
-        """With these in place of the key's own levels, which their labels may stand for."""
-        key = settings.canonical(key)
+    def level(self, key: str, value: object) -> Level:
+        """The key's own level that has this label, or else a new one."""
         own = {level.label: level for grid in self.grids for level in grid.get(key, ())}
-        wanted = _levels(key, list(values))
-        if any(level.settings.keys() != {key} for level in own.values()):
-            for level in wanted:
-                if level.label not in own and level.settings.keys() == {key}:
-                    raise unknown(key, level.label, own)
-        levels = [own.get(level.label, level) for level in wanted]
-        return replace(self, grids=[{**grid, key: levels} for grid in self.grids])
+        (new,) = _levels(key, [value])
+        is_only_a_name = own and not any(key in level.settings for level in own.values())
+        if is_only_a_name and new.label not in own and not isinstance(value, dict):
+            raise unknown(key, new.label, own)
+        return own.get(new.label, new) if not isinstance(value, dict) else new
+
+    def varying(self, key: str, values: Sequence[object]) -> "Study":
+        """With these in place of the key's own levels."""
+        key = settings.canonical(key)
+        _levels(key, list(values))
+        levels = [self.level(key, value) for value in values]
+        baseline = dict(self.baseline)
+        if key in baseline:  # The level that it names may be left out.
+            kept = self.level(key, baseline[key])
+            baseline[key] = {"name": kept.label, **kept.settings}
+        return replace(
+            self, grids=[{**grid, key: levels} for grid in self.grids], baseline=baseline
+        )
 
 
 def names() -> list[str]:

@@ -1,11 +1,14 @@
 """Running the real thing, in each engine. gem5's half is skipped where gem5 is absent.
 
-A test or a module marked `engine("NAME")` runs in that engine alone.
+A test or a module marked `engine("NAME")` runs in that engine alone. Of a test marked `sampled(N)`,
+gem5 runs one case in N, unless MTESIM_THOROUGH is set.
 """
 
 import itertools
+import os
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +35,18 @@ class Outcome:
 def pytest_generate_tests(metafunc):
     marker = metafunc.definition.get_closest_marker("engine")
     metafunc.parametrize("engine_name", marker.args if marker else engines.NAMES)
+
+
+def pytest_collection_modifyitems(items):
+    if os.environ.get("MTESIM_THOROUGH"):
+        return
+    seen = Counter()
+    for item in items:
+        marker = item.get_closest_marker("sampled")
+        if marker and item.callspec.params["engine_name"] == "gem5":
+            if seen[item.function, marker.args] % marker.args[0]:
+                item.add_marker(pytest.mark.skip(reason="gem5 runs it with MTESIM_THOROUGH=1"))
+            seen[item.function, marker.args] += 1
 
 
 @pytest.fixture(scope="session")

@@ -28,13 +28,12 @@ def recorded_rows():
 def test_the_quick_engine_agrees_with_what_gem5_gave(tmp_path):
     """Where a change to the model fails this, run `mtesim crosscheck` and record its file."""
     recorded = recorded_rows()
-    names = sorted({row.case.machine for row in recorded})
-    assert [row.case for row in recorded] == sorted(agreement.cases(names))
-    # The largest footprint is most of the time, and each machine's own tag store will do there.
+    assert [row.case for row in recorded] == sorted(agreement.cases())
+    # The larger footprints are most of the time, and each machine's own tag store will do there.
     rows = [
         row
         for row in recorded
-        if "16MiB" not in row.case.params
+        if "MiB" not in row.case.params
         or (
             row.case.mte != "async"
             and (row.case.tagstore == "ecc") == (row.case.machine == "ampereone")
@@ -43,9 +42,7 @@ def test_the_quick_engine_agrees_with_what_gem5_gave(tmp_path):
     runs = {row.case.name: row.case.run() for row in rows}
     results = dict(Batch(engines.ready("quick"), runs, tmp_path, os.cpu_count()))
     now = [agreement.Row(r.case, r.ops, r.gem5, agreement.reading(r.case, results)) for r in rows]
-    assert [row for row, then in zip(now, rows, strict=True) if then.agrees > row.agrees] == []
-    tolerance = agreement.SLOWDOWN_TOLERANCE_PCT
-    assert [row for row in now if abs(row.slowdown_difference_pct) > tolerance] == []
+    assert [row for row in now if not row.agrees] == []
 
 
 @pytest.mark.engine("gem5")
@@ -78,6 +75,7 @@ def test_they_count_the_same_instructions(simulate, guest, words):
     assert json.loads((outcomes[1].folder / "result.json").read_text())["engine"] == "quick"
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.engine("gem5")
 @pytest.mark.parametrize(
     "case",

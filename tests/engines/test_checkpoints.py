@@ -74,6 +74,15 @@ def test_the_caches_are_as_warm_as_without_a_checkpoint(simulate, store):
             assert restored.counters[name] == pytest.approx(plain.counters[name], rel=0.02)
 
 
+def test_abridged_warming_agrees_with_the_quick_engines_whole(simulate):
+    point = ["random-write", "size=512KiB", "ops=3000", "--set=dram.scatter_pages=false"]
+    point += [*SMALL_CACHES, "--set=l1d.kib=16", "--set=l1i.kib=16", "--set=l3.kib=256"]
+    theirs, ours = (simulate(*point, engine=engine).result for engine in ("gem5", "quick"))
+    for name in DRAM[:3]:
+        assert theirs.counters[name] == pytest.approx(ours.counters[name], rel=0.1), name
+        assert theirs.counters[name] > 500
+
+
 def test_skipped_instructions_are_a_place_for_a_checkpoint(simulate, guest, store):
     words = ["--skip-insts=3000", "--max-insts=500", "--", guest("tag_pages"), "1", "1"]
     plain, restored = simulate(*words), simulate(f"--checkpoints={store}", *words)

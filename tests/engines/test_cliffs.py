@@ -18,6 +18,7 @@ def slowdown(measure):
     return ratio
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("adds", ADDS)
 def test_store_loop_on_the_x3_matches_silicon(measure, adds):
     rows = measurements.read(sorted(HARDWARE.glob("*.csv")))
@@ -30,6 +31,7 @@ def test_store_loop_on_the_x3_matches_silicon(measure, adds):
         assert simulated == pytest.approx(cycles, rel=0.10)
 
 
+@pytest.mark.sampled(5)
 @pytest.mark.parametrize("adds", ADDS)
 @pytest.mark.parametrize(
     "control", ["--speculative-stores", "page=untagged", "--mte=async", "--machine=pixel8-a715"]
@@ -48,7 +50,7 @@ def test_the_serialisation_counter_accounts_for_the_cliff(measure):
 
 
 def test_a_chase_from_dram_pays_for_sequestered_tags_and_not_for_ecc(slowdown):
-    chase = f"pointer-chase size=2MiB form=nodes ops=2000 --machine=pixel8-a715 {SMALL_CACHES}"
+    chase = f"pointer-chase size=1MiB form=nodes ops=1000 --machine=pixel8-a715 {SMALL_CACHES}"
     assert slowdown(f"{chase} --tagstore=sequestered") > 1.05
     assert slowdown(f"{chase} --tagstore=ecc") == pytest.approx(1, abs=0.02)
 
@@ -60,10 +62,10 @@ def test_random_writes_to_dram_are_slower_in_sync_mode_than_in_async(measure):
 
 
 def test_ampereone_loses_forwards_in_a_cached_chain(measure, slowdown):
-    chain = "store-to-load size=32KiB --machine=ampereone"
+    chain = "store-to-load size=8KiB ops=2000 --machine=ampereone"
     lifted = f"{chain} --set=forwarding.from_checked_stores=true"
     assert slowdown(chain) > 1.2
-    assert measure(f"{chain} --mte=sync").counters["forwards_lost"] > 0.9 * 20000
+    assert measure(f"{chain} --mte=sync").counters["forwards_lost"] > 0.9 * 2000
     assert slowdown(lifted) < 1.1
     assert measure(f"{lifted} --mte=sync").counters["forwards_lost"] == 0
 

@@ -1,6 +1,5 @@
 """The conformance programs, timed and untimed."""
 
-import os
 import subprocess
 
 import pytest
@@ -21,19 +20,21 @@ CORES = {
 }
 # These runs do the same whatever holds them back.
 REPETITIVE = ("deaths", "tunables")
+
+
+def sampling(run, one_in=1):
+    return [pytest.mark.sampled(7 if run.program in REPETITIVE else one_in)]
+
+
 CASES = [
-    pytest.param(run, core, id=f"{run.id}-{core}")
+    pytest.param(
+        run, core, id=f"{run.id}-{core}", marks=sampling(run, 2 if core == "hindered" else 1)
+    )
     for run in RUNS
     for core in CORES
     if core != "hindered" or run.program not in REPETITIVE
 ]
-IN_ORDER = [
-    pytest.param(run, id=run.id)
-    for run in RUNS
-    if run.program not in REPETITIVE
-    or run.id in ("tunables-3", "death-sync-store", "death-jump-to-a-wild-address")
-    or os.environ.get("MTESIM_THOROUGH")
-]
+IN_ORDER = [pytest.param(run, id=run.id, marks=sampling(run)) for run in RUNS]
 
 
 def conforming(simulate, engine, run, options):

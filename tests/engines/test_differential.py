@@ -21,6 +21,7 @@ SYSTEMS = [
 ]
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.skipif(not QEMU, reason="qemu-aarch64 is not installed")
 @pytest.mark.parametrize(("seed", "options"), list(enumerate(SYSTEMS)))
 def test_random_accesses_give_qemus_checksum(simulate, guest, seed, options):

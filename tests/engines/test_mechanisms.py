@@ -22,6 +22,7 @@ def cycles(region):
     return region.cycles / ITERATIONS
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("name", machines.names())
 def test_tag_instructions_and_loads_run_at_the_machines_rates(loops, name):
     machine = machines.load(name)
@@ -88,6 +89,7 @@ def test_checked_loads_need_slots_in_async_mode_too(measure):
     assert few.cycles > 1.5 * free.cycles
 
 
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize(
     ("flag", "words", "text"),
     [

@@ -26,6 +26,7 @@ PLAIN += [f"--set={key}={value}" for key, value in SWITCHED_OFF.items()]
 CRAMPED = ["--set=l2.kib=64", "--set=l3.kib=64", "--set=l3.ways=16", "--set=dram.channels=1"]
 
 
+@pytest.mark.sampled(5)
 @pytest.mark.parametrize("caches", [[], CRAMPED], ids=["own-caches", "cramped"])
 @pytest.mark.parametrize("machine", ["ampereone", "pixel8-a715", "pixel8-x3"])
 def test_it_takes_exactly_as_many_cycles(simulate, guest, machine, caches):

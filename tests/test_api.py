@@ -1,0 +1,39 @@
+"""mtesim.run, sweep and compare."""
+
+import pytest
+
+import mtesim
+from mtesim.paths import BUILD, SIMULATED
+
+
+def test_run_gives_a_row_for_each_region():
+    serial = mtesim.run("store-loop", engine="quick", ops=1000, reps=2)
+    free = mtesim.run("store-loop ops=1000", {"store_check.in_flight": 0}, engine="quick")
+    assert list(serial.checked_stores) == [1000, 1000]
+    assert serial.cycles[1] > 5 * free.cycles[0]
+    assert (serial.attrs["exit"], serial.attrs["engine"]) == (0, "quick")
+
+
+def test_a_guests_death_is_a_result_and_a_mistake_is_an_error():
+    program = [BUILD / "tests" / "guests" / "ordinary", "use-after-free"]
+    assert mtesim.run(program=program, engine="quick").attrs["ending"]["signal"] == 11
+    with pytest.raises(mtesim.UsageError, match="did you mean 'machine'"):
+        mtesim.run("store-loop", machin="ampereone")
+
+
+def test_sweep_gives_what_it_wrote(tmp_path):
+    frame = mtesim.sweep("store-loop", {"adds": [0, 8]}, engine="quick", out=tmp_path, ops=1000)
+    slowdowns = frame[frame.role == "point"].set_index("adds").slowdown
+    assert (slowdowns[0] > 5, slowdowns[8] < 1.1) == (True, True)
+    assert frame.equals(mtesim.read_sweep(tmp_path))
+
+    frame.assign(format=2).to_csv(tmp_path / "results.csv")
+    with pytest.raises(mtesim.UsageError, match="format 2"):
+        mtesim.read_sweep(tmp_path)
+
+
+def test_compare_gives_the_points_behind_its_score():
+    frame = mtesim.compare(SIMULATED / "quick.csv")
+    held_out = frame[(frame.role == "holdout") & (frame.metric == "slowdown")]
+    score = frame.attrs["holdout"]["mean_abs_error_pct"]
+    assert held_out.error_pct.abs().mean() == pytest.approx(score)
