@@ -9,7 +9,7 @@ from m5.objects.BaseMinorCPU import BaseMinorCPU
 from m5.objects.BaseO3CPU import BaseO3CPU
 from m5.objects.ClockedObject import ClockedObject
 from m5.params import NULL, Param, RequestPort, ResponsePort, VectorParam
-from m5.proxy import Parent
+from m5.proxy import Parent, Self
 from m5.SimObject import PyBindMethod, SimObject
 
 
@@ -135,6 +135,8 @@ class MteO3CPU(BaseO3CPU, MteCPU):
     cxx_header = "core/o3_cpu.hh"
     cxx_class = "gem5::mte::O3CPU"
 
+    # gem5 renames the flags apart from one another; do not let that be the limit.
+    numPhysCCRegs = Self.numPhysIntRegs * 5
     mmu = MteMMU()
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
     l1d = Param.BaseCache(NULL, "The L1 data cache, if it has a spare miss entry")

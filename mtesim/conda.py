@@ -10,9 +10,8 @@ from pathlib import Path
 
 from mtesim import locks
 from mtesim.errors import UsageError
-from mtesim.paths import ROOT
+from mtesim.paths import TOOLS
 
-TOOLS = ROOT / ".tools"
 _CHANNEL = "conda-forge"
 
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from mtesim.errors import UsageError
 from mtesim.paths import ROOT
 
-_SCRIPT = ROOT / "scripts" / "setup-system"
+_SCRIPT = ("sh", str(ROOT / "scripts" / "setup-system"))
 
 
 def missing(groups: Sequence[str]) -> list[str]:
-    return subprocess.check_output([_SCRIPT, "--list", *groups], text=True).split()
+    return subprocess.check_output([*_SCRIPT, "--list", *groups], text=True).split()
 
 
 def install(groups: Sequence[str]) -> None:
-    if subprocess.call([_SCRIPT, *groups], stdout=sys.stderr) != 0:
+    if subprocess.call([*_SCRIPT, *groups], stdout=sys.stderr) != 0:
         raise UsageError("packages are missing, so nothing was built")

@@ -2,7 +2,13 @@
 
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from mtesim import workspace
+
+_PACKAGE = Path(__file__).resolve().parent
+_INSTALLED = (_PACKAGE / workspace.SOURCES_NAME).is_dir()
+
+ROOT = workspace.of(_PACKAGE) if _INSTALLED else _PACKAGE.parent
+TOOLS = workspace.home() / "tools" if _INSTALLED else ROOT / ".tools"
 BUILD = ROOT / "build"
 MACHINES = ROOT / "configs" / "machines"
 WORKLOADS = ROOT / "workloads"

@@ -50,7 +50,7 @@ def commands(scratch: Path) -> Iterator[list[str]]:
         yield tidy_together(sources, quick, scratch)
     yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)
     yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
-    yield ["clang-tidy", "--quiet", *files("*.cc", "gem5-ext/model"), "--", *HOST]
+    yield ["clang-tidy", "--quiet", *files("*.cc", "gem5-ext/model", "examples"), "--", *HOST]
     yield [
         "clang-tidy",
         "--quiet",
@@ -63,7 +63,7 @@ def commands(scratch: Path) -> Iterator[list[str]]:
     c_family = [
         f
         for p in ("*.[ch]", "*.cc", "*.hh")
-        for f in files(p, "gem5-ext", "quicksim", "workloads", "tests")
+        for f in files(p, "gem5-ext", "quicksim", "workloads", "tests", "examples")
     ]
     yield ["clang-format", "--dry-run", "--Werror", *c_family]
     yield ["ruff", "check", "--quiet"]

@@ -173,3 +173,10 @@ def test_a_studys_files_are_found_beside_it(tmp_path):
     (tmp_path / "s.toml").write_text('[[vary]]\nmachine = ["chip.toml"]\n[[vary]]\nseed = [2]')
     listed = [p.task.run for p in points.of(study.load(str(tmp_path / "s.toml"))) if not p.is_added]
     assert [(run.machine().name, run.seed) for run in listed] == [("chip", 1), ("pixel8-x3", 2)]
+
+
+@pytest.mark.parametrize("name", study.names())
+def test_every_point_of_a_bundled_study_can_run(name):
+    found = study.load(name)
+    assert [point.refusal for point in points.of(found) if point.refusal] == []
+    assert found.confirm

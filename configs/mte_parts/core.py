@@ -22,9 +22,6 @@ _FUSED = (
 _ITERATIVE = ("FloatDiv", "FloatSqrt", "SimdDiv", "SimdSqrt", "SimdFloatDiv", "SimdFloatSqrt")
 _IRG_CLASS = "SimdConfig"  # See gem5-ext/isa/tag_instructions.hh.
 
-# No SVE or SME, whose accesses the extension does not check.
-_EXTENSIONS = "AES PMULL SHA1 SHA256 CRC32 LSE RDM DOTPROD FCMA JSCVT PAuth FLAGM FLAGM2"
-
 
 def _op(name: str, latency: int, pipelined: bool = True) -> Any:
     return objects.OpDesc(opClass=name, opLat=latency, pipelined=pipelined)
@@ -119,9 +116,3 @@ def o3_parameters(machine: Machine) -> dict[str, Any]:
         "fuPool": objects.FUPool(FUList=functional_units(machine)),
         "branchPred": branch_predictor(),
     }
-
-
-def isa() -> Any:
-    """The architectural features that every machine has, besides MTE."""
-    release = objects.ArmRelease(extensions=[f"FEAT_{name}" for name in _EXTENSIONS.split()])
-    return objects.ArmISA(release_se=release)

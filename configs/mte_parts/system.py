@@ -63,7 +63,7 @@ def make_cpu(system: Any, kind: Any, index: int, **parameters: Any) -> Any:
         cpu_id=index,
         clk_domain=system.core_clock,
         workload=system.process,
-        isa=[core.isa()],
+        isa=[extension.isa()],
         **parameters,
     )
     cpu.createThreads()

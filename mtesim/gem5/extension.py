@@ -4,6 +4,7 @@ import importlib
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from mtesim.errors import UsageError
 from mtesim.gem5.install import SUPPORTED_VERSION, fingerprint
@@ -14,6 +15,8 @@ STAMP = LIBRARY.with_name("built-for")
 """The fingerprint of the one gem5 that the library fits."""
 
 RUNNING_GEM5 = Path("/proc/self/exe")
+# No SVE or SME, whose accesses the extension does not check.
+_EXTENSIONS = "AES PMULL SHA1 SHA256 CRC32 LSE RDM DOTPROD FCMA JSCVT PAuth FLAGM FLAGM2"
 
 
 def fits(binary: Path) -> bool:
@@ -52,3 +55,11 @@ def load() -> ModuleType:
             bindings = getattr(_m5, f"param_{name}")
             setattr(m5.internal.params, f"{name}Params", getattr(bindings, f"{name}Params"))
     return importlib.import_module("MteObjects")
+
+
+def isa() -> Any:
+    """For one of our CPUs: the architectural features that every machine has, besides MTE."""
+    from m5 import objects
+
+    release = objects.ArmRelease(extensions=[f"FEAT_{name}" for name in _EXTENSIONS.split()])
+    return objects.ArmISA(release_se=release)

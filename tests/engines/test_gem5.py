@@ -36,3 +36,14 @@ def test_a_rebuilt_gem5_is_refused_before_anything_loads(gem5, tmp_path):
     rebuilt.unlink()
     assert done.returncode == 2
     assert re.fullmatch(r"mtesim: .*rebuilt.*run scons.*\n", done.stderr)
+
+
+def test_our_objects_work_in_a_configuration_of_the_users_own(gem5, guest, tmp_path):
+    command = [gem5, "-q", ROOT / "examples" / "own_system.py", guest("ordinary")]
+    done = subprocess.run(
+        [*command, "allocate", "50"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    for name in ("serialised_checks", "tag_stores", "tag_dram_reads"):
+        assert int(re.search(rf"^{name} (\d+)$", done.stdout, re.MULTILINE)[1]) > 0
+    assert subprocess.call([*command, "use-after-free"], cwd=tmp_path) == 139

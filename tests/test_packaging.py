@@ -1,0 +1,83 @@
+"""The wheel, installed away from the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from mtesim import machines, read_sweep, toolchain
+from mtesim.paths import ROOT
+from mtesim.quick import install
+
+thorough = pytest.mark.skipif(
+    not os.environ.get("MTESIM_THOROUGH"), reason="it builds everything again: MTESIM_THOROUGH=1"
+)
+
+
+def installed(source, folder):
+    """Its command line, with the tests' own Python packages and tools."""
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, f"--target={folder / 'site'}", source], check=True)
+    env = os.environ | {"PYTHONPATH": str(folder / "site"), "MTESIM_HOME": str(folder / "home")}
+    env |= {tool.variable: str(tool.ensure()) for tool in (install.QEMU, toolchain.WASM2C)}
+
+    def run(*words, **more):
+        command = [sys.executable, "-m", "mtesim", *map(str, words)]
+        return subprocess.run(command, cwd=folder, env=env | more, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={folder}"]
+    subprocess.run(build, cwd=ROOT, check=True)
+    return folder, installed(next(folder.glob("*.whl")), folder)
+
+
+def test_it_has_every_source_and_its_data(from_wheel):
+    folder, mtesim = from_wheel
+    listed = mtesim("list", "machines")
+    assert all(name in listed.stdout for name in machines.names()), listed.stderr
+    (workspace,) = (folder / "home").iterdir()
+    for name in ("configs", "gem5-ext", "quicksim", "site_scons", "studies", "workloads"):
+        ours = {p.relative_to(ROOT) for p in (ROOT / name).rglob("*.*") if p.suffix != ".pyc"}
+        assert [path for path in ours if not (workspace / path).exists()] == []
+    assert (workspace / "SConstruct").is_file()
+    assert (workspace / "validation" / "hardware" / "ampereone.csv").is_file()
+
+
+def test_a_home_that_cannot_be_written_is_named(from_wheel):
+    folder, mtesim = from_wheel
+    (folder / "file").touch()
+    done = mtesim("list", "machines", MTESIM_HOME=str(folder / "file"))
+    assert (done.returncode, "set MTESIM_HOME" in done.stderr) == (2, True)
+
+
+def validates(mtesim, folder):
+    done = mtesim("validate", "--engine=quick", "--machine=pixel8-x3", "--workload=store-loop")
+    assert done.returncode == 0, done.stderr
+    return json.loads((folder / "out" / "summary.json").read_text())["mean_abs_error_pct"] < 10
+
+
+@thorough
+def test_it_validates_and_takes_the_tutorials_policy(from_wheel):
+    folder, mtesim = from_wheel
+    assert mtesim("list", "machines").returncode == 0
+    (workspace,) = (folder / "home").iterdir()
+    policy = workspace / "gem5-ext" / "model" / "replacement" / "lip.cc"
+    policy.write_bytes((workspace / "examples" / policy.name).read_bytes())
+    assert validates(mtesim, folder)
+
+    words = ["tag-traffic", "size=2MiB", "--vary=tagstore.replacement=lru,lip"]
+    assert mtesim("sweep", "--engine=quick", *words).returncode == 0
+    lru, lip = read_sweep(folder / "out" / "sweep").query("mte == 'sync'").tag_dram_reads
+    assert lip < 0.8 * lru
+
+
+@thorough
+def test_it_validates_when_installed_from_git(tmp_path):
+    assert validates(installed(f"git+{ROOT.as_uri()}", tmp_path), tmp_path)
