@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mem/qport.hh"
+#include "mem/port.hh"
 #include "params/MteSnoopDelay.hh"
 #include "sim/sim_object.hh"
 
@@ -9,7 +9,8 @@ namespace gem5::mte
 
 /**
  * Sits below a core's L2, and delays the lines that the core supplies to
- * others. All else passes in no time, which gem5's coherence depends on.
+ * others. It adds to the delay that the crossbar pays, and holds nothing back:
+ * a response that waited here could be overtaken by its line's eviction.
  */
 class SnoopDelay : public SimObject
 {
@@ -38,8 +39,11 @@ class SnoopDelay : public SimObject
       protected:
         bool recvTimingSnoopResp(PacketPtr pkt) override
         {
-            owner.memSide.schedTimingSnoopResp(pkt, curTick() + owner.delay);
-            return true;
+            pkt->headerDelay += owner.delay;
+            if (owner.memSide.sendTimingSnoopResp(pkt))
+                return true;
+            pkt->headerDelay -= owner.delay;
+            return false;
         }
         bool recvTimingReq(PacketPtr pkt) override
         {
@@ -56,8 +60,7 @@ class SnoopDelay : public SimObject
         }
         void recvFunctional(PacketPtr pkt) override
         {
-            if (!owner.memSide.answers(pkt))
-                owner.memSide.sendFunctional(pkt);
+            owner.memSide.sendFunctional(pkt);
         }
         AddrRangeList getAddrRanges() const override
         {
@@ -68,24 +71,14 @@ class SnoopDelay : public SimObject
         SnoopDelay &owner;
     };
 
-    class MemSide : public QueuedRequestPort
+    class MemSide : public RequestPort
     {
       public:
         explicit MemSide(SnoopDelay &owner)
-            : QueuedRequestPort(owner.name() + ".mem_side", unused, supplied),
-              owner(owner), unused(owner, *this), supplied(owner, *this, true)
+            : RequestPort(owner.name() + ".mem_side"), owner(owner)
         {}
 
         bool isSnooping() const override { return true; }
-
-        /** Serve a functional access from a line that is on its way. */
-        bool answers(PacketPtr pkt)
-        {
-            if (!trySatisfyFunctional(pkt))
-                return false;
-            pkt->makeResponse();
-            return true;
-        }
 
       protected:
         bool recvTimingResp(PacketPtr pkt) override
@@ -93,6 +86,10 @@ class SnoopDelay : public SimObject
             return owner.cpuSide.sendTimingResp(pkt);
         }
         void recvReqRetry() override { owner.cpuSide.sendRetryReq(); }
+        void recvRetrySnoopResp() override
+        {
+            owner.cpuSide.sendRetrySnoopResp();
+        }
         void recvTimingSnoopReq(PacketPtr pkt) override
         {
             owner.cpuSide.sendTimingSnoopReq(pkt);
@@ -103,15 +100,12 @@ class SnoopDelay : public SimObject
         }
         void recvFunctionalSnoop(PacketPtr pkt) override
         {
-            if (!answers(pkt))
-                owner.cpuSide.sendFunctionalSnoop(pkt);
+            owner.cpuSide.sendFunctionalSnoop(pkt);
         }
         void recvRangeChange() override { owner.cpuSide.sendRangeChange(); }
 
       private:
         SnoopDelay &owner;
-        ReqPacketQueue unused;
-        SnoopRespPacketQueue supplied;
     };
 
     const Tick delay;

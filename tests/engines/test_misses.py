@@ -60,3 +60,10 @@ def test_the_governor_slows_checks_but_not_demands(walks):
 
 def test_dmb_st_orders_stores_for_another_core(simulate, guest):
     simulate("--mte=off", "--cpus=2", "--", guest("messages"))
+
+
+@pytest.mark.engine("gem5")
+def test_a_line_may_be_evicted_while_it_is_on_its_way_to_another_core(measure):
+    cramped = "--set=l1d.kib=1 --set=l2.kib=2 --set=l3.snoop_ns=400 --machine=pixel8-a715"
+    line = f"shared-chase access=write size=8KiB threads=3 ops=600 {cramped}"
+    assert measure(line).cycles > 2 * measure(f"{line} --set=l3.snoop_ns=0").cycles
