@@ -158,7 +158,8 @@ def test_a_mistake_is_refused_before_anything_runs(words, message, tmp_path, mon
         ("[vary]\nadds = 3", "needs a list"),
         ("[vary]\ndesign = [{ adds = 1 }]", "needs a name"),
         ("[vary]\nseed = [1]\n[confirm]\nseed = [2]", "unknown seed in confirm"),
-        ("engine = 'fast'", "unknown engine"),
+        ("", "needs a .run. or"),
+        ("engine = 'fast'\n[run]", "unknown engine"),
         ("title = ", "not valid TOML"),
     ],
 )

@@ -52,12 +52,18 @@ class Explanation:
             for payer, label in zip(payers, labels, strict=False):
                 label = label.ljust(max(map(len, labels)))
                 lines.append(
-                    f"{self._share(payer.cycles)}  {label}  {_main_causes(payer)}".rstrip()
+                    f"{self._share(payer.cycles)}  {label}  {self._main_causes(payer)}".rstrip()
                 )
         return "\n".join([*lines, f"mtesim: the rest is in {folder / FILE_NAME}"])
 
     def _share(self, cycles: int) -> str:
         return f"{round(100 * cycles / self.overhead):>6}%"
+
+    def _main_causes(self, payer: Payer) -> str:
+        """A cause that only moves a wait from here to elsewhere is none of them."""
+        paid = {name: min(cycles, self.causes[name]) for name, cycles in payer.causes.items()}
+        large = [name for name, cycles in paid.items() if cycles >= payer.cycles / 4]
+        return ", ".join(sorted(large, key=lambda name: -paid[name]))
 
     def _label(self, payer: Payer) -> str:
         several = len({other.file for other in self.functions}) > 1
@@ -100,8 +106,3 @@ def make(engine: Engine, run: Run, folder: Path) -> Explanation:
     except OSError as error:
         raise UsageError(f"cannot write {folder / FILE_NAME}: {error.strerror}") from None
     return found
-
-
-def _main_causes(payer: Payer) -> str:
-    large = [name for name, cycles in payer.causes.items() if cycles >= payer.cycles / 4]
-    return ", ".join(sorted(large, key=lambda name: -payer.causes[name]))

@@ -96,6 +96,8 @@ def _parse(document: Mapping[str, object], path: Path) -> Study:
     for name in document:
         if name not in ("format", *_TEXTS, *_TABLES):
             raise unknown("part of a study", name, ("format", *_TEXTS, *_TABLES))
+    if not document.keys() & {"run", "vary"}:
+        raise UsageError("a study needs a [run] or a [vary] table")
     engine = str(document.get("engine", "auto"))
     if engine not in engines.CHOICES:
         raise unknown("engine", engine, engines.CHOICES)
