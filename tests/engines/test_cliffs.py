@@ -50,7 +50,7 @@ def test_the_serialisation_counter_accounts_for_the_cliff(measure):
 
 
 def test_a_chase_from_dram_pays_for_sequestered_tags_and_not_for_ecc(slowdown):
-    chase = f"pointer-chase size=1MiB form=nodes ops=1000 --machine=pixel8-a715 {SMALL_CACHES}"
+    chase = f"pointer-chase size=2MiB form=nodes ops=2000 --machine=pixel8-a715 {SMALL_CACHES}"
     assert slowdown(f"{chase} --tagstore=sequestered") > 1.05
     assert slowdown(f"{chase} --tagstore=ecc") == pytest.approx(1, abs=0.02)
 

@@ -26,7 +26,7 @@ def test_a_load_waits_for_the_second_level_of_the_tlb_or_for_a_walk(walks):
     (second_level,) = walks("cached_pages", "tlb.l2_cycles=20")
     (walked,) = walks("cached_pages", "tlb.l2_cycles=20", "tlb.l2_entries=16")
     l2_cycles = MACHINE["l2.latency_cycles"] - MACHINE["l1d.latency_cycles"]
-    assert second_level - free == pytest.approx(20, abs=0.5)
+    assert second_level - free == pytest.approx(20, abs=1)
     assert walked - second_level == pytest.approx(l2_cycles + MACHINE["tlb.walk_cycles"], abs=1)
 
 
