@@ -1,10 +1,10 @@
 """Machine files: finding them, resolving what they extend, and overriding their keys."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mtesim import toml_files
 from mtesim.errors import UsageError, unknown
 from mtesim.machine_keys import KEYS, Value, as_text, convert
 from mtesim.paths import MACHINES
@@ -94,7 +94,7 @@ def load(name: str) -> Machine:
 def files_of(name: str) -> list[Path]:
     """A machine's file and those that it extends. It must be one that loads."""
     files = [_locate(name, Path()).resolve()]
-    while parent := tomllib.loads(files[-1].read_text(encoding="utf-8-sig")).get("extends"):
+    while parent := toml_files.read(files[-1], "machine file", FORMAT).get("extends"):
         files.append(_locate(str(parent), files[-1].parent).resolve())
     return files
 
@@ -110,18 +110,8 @@ def _locate(name: str, folder: Path) -> Path:
 def _read(path: Path, children: tuple[Path, ...]) -> tuple[str, dict[str, Setting]]:
     if path.resolve() in children:
         raise UsageError(f"{path} extends itself")
+    document = toml_files.read(path, "machine file", FORMAT)
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"cannot read the machine file {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text, which TOML requires") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
-
-    try:
-        if str(document.get("format", FORMAT)) != str(FORMAT):
-            raise UsageError(f"format {document['format']!r} is not one that this mtesim reads")
         own = dict(_settings(document))
         parent = _locate(str(document["extends"]), path.parent) if "extends" in document else None
     except UsageError as error:

@@ -173,8 +173,8 @@ class _Search:
         """Find the ranges whose standard errors are large, if measurements err by the noise."""
         information = slopes.T @ slopes + _PULL**2 * np.eye(len(ranges))
         spreads = _NOISE * np.sqrt(np.diag(np.linalg.inv(information)))
-        for parameter, column, spread in zip(ranges, slopes.T, spreads, strict=True):
-            if not column.any():
+        for parameter, spread in zip(ranges, spreads, strict=True):
+            if not self._sensitive[parameter.key]:
                 self.undetermined[parameter.key] = "no point depends on it"
             elif spread > math.log(_LOOSE_FACTOR):
                 self.undetermined[parameter.key] = "its effect is slight, or like another key's"

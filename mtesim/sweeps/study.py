@@ -1,11 +1,10 @@
 """What a sweep varies, and the TOML file that says so."""
 
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtesim import engines, settings
+from mtesim import engines, settings, toml_files
 from mtesim.errors import UsageError, unknown
 from mtesim.paths import STUDIES
 from mtesim.settings import Settings
@@ -78,21 +77,14 @@ def is_named_by(word: str) -> bool:
 def load(name: str) -> Study:
     """Load a bundled study by name, or a study file by path."""
     path = STUDIES / f"{name}.toml" if name in names() else Path(name)
+    document = toml_files.read(path, "study", FORMAT)
     try:
-        return _parse(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
-    except OSError as error:
-        raise UsageError(f"cannot read the study {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text, which TOML requires") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
+        return _parse(document, path)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
 
 def _parse(document: Mapping[str, object], path: Path) -> Study:
-    if str(document.get("format", FORMAT)) != str(FORMAT):
-        raise UsageError(f"format {document['format']!r} is not one that this mtesim reads")
     for name in document:
         if name not in ("format", *_TEXTS, *_TABLES):
             raise unknown("part of a study", name, ("format", *_TEXTS, *_TABLES))

@@ -1,0 +1,40 @@
+#!/usr/bin/env python3
+"""Run the bundled studies, confirm them in gem5, and refresh their results and figures."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from mtesim import jobs
+from mtesim.errors import report_errors
+from mtesim.paths import ROOT, STUDIES
+from mtesim.sweeps import figure, study, sweep, table
+from mtesim.validation.plot import canvas
+
+RESULTS, FIGURES = STUDIES / "results", ROOT / "docs" / "studies"
+
+
+def record(name: str, out: Path) -> bool:
+    found = study.load(name)
+    rows = sweep.run(found, sweep.Options(out / name, jobs.cores(), confirm=True))
+    for folder in (RESULTS, FIGURES):
+        folder.mkdir(exist_ok=True)
+    shutil.copyfile(out / name / table.FILE_NAME, RESULTS / f"{name}.csv")
+    with canvas.style():
+        if drawing := figure.draw(found.title, found.keys, rows):
+            drawing.figure.savefig(FIGURES / f"{name}.png", dpi=100, facecolor="white")
+    return all(row["status"] == "ok" for row in rows)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="STUDY", help="default: all")
+    parser.add_argument("--out", type=Path, default=Path("out"), help="for runs and reports")
+    args = parser.parse_args()
+    chosen = args.names or study.names()
+    return report_errors(lambda: max(int(not record(name, args.out)) for name in chosen))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
