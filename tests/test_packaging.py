@@ -68,14 +68,14 @@ def test_it_validates_and_takes_the_tutorials_policy(from_wheel):
     folder, mtesim = from_wheel
     assert mtesim("list", "machines").returncode == 0
     (workspace,) = (folder / "home").iterdir()
-    policy = workspace / "gem5-ext" / "model" / "replacement" / "lip.cc"
+    policy = workspace / "gem5-ext" / "model" / "replacement" / "mru.cc"
     policy.write_bytes((workspace / "examples" / policy.name).read_bytes())
     assert validates(mtesim, folder)
 
-    words = ["tag-traffic", "size=2MiB", "--vary=tagstore.replacement=lru,lip"]
+    words = ["tag-traffic", "size=2MiB", "--vary=tagstore.replacement=lru,mru"]
     assert mtesim("sweep", "--engine=quick", *words).returncode == 0
-    lru, lip = read_sweep(folder / "out" / "sweep").query("mte == 'sync'").tag_dram_reads
-    assert lip < 0.8 * lru
+    lru, mru = read_sweep(folder / "out" / "sweep").query("mte == 'sync'").tag_dram_reads
+    assert mru < 0.8 * lru
 
 
 @thorough

@@ -14,7 +14,7 @@ from mtesim.sweeps.table import Row
 from mtesim.validation import wording
 from mtesim.validation.plot import canvas
 
-_MOST_PANELS, _MOST_TICKS, _ACROSS = 12, 16, 3
+_MOST_PANELS, _MOST_TICKS, _ACROSS = 12, 48, 3
 _WIDTH, _HEIGHT, _LEFT, _TOP = 8.6, 2.1, 0.6, 0.35
 _QUANTITY = re.compile(r"[\d.]+([KMG]iB)?|unlimited")
 
@@ -45,7 +45,7 @@ def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing
     width = _WIDTH / columns - _LEFT
     longest = max(len(wording.short(tick, 36)) for tick in ticks)
     tilted = longest * canvas.LETTER * min(len(ticks), _MOST_TICKS) > width
-    pitch = _TOP + _HEIGHT + 0.55 + (0.045 * longest if tilted else 0)
+    pitch = _TOP + _HEIGHT + 0.55 + (0.05 * longest if tilted else 0)
     figure = canvas.page(_WIDTH + 0.2, pitch * math.ceil(len(shown) / columns), legend)
     ends = canvas.span([1, *(row["slowdown"] for row in rows)])
 
@@ -95,7 +95,7 @@ def _gem5_marks(x: Sequence[float], y: Sequence[float]) -> Line2D:
 def _label(axes: Axes, ticks: list[str], tilted: bool) -> None:
     places = range(0, len(ticks), math.ceil(len(ticks) / _MOST_TICKS))
     look: dict[str, Any] = (
-        {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if tilted else {}
+        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if tilted else {}
     )
     axes.set_xticks(places, [wording.short(ticks[place], 36) for place in places], **look)
 
