@@ -76,6 +76,7 @@ class MteLinux(ArmEmuLinux):
 
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
     seed = Param.UInt64(1, "Seeds IRG and getrandom")
+    sysroot = Param.String("", "An absolute path that exists under this folder is opened there")
     stdout_fd = Param.Int(1, "The host descriptor for the guest's standard output")
     stdin_log = Param.String("", "A file to which standard input is copied as it is read")
     checkpointing = Param.Bool(False, "Hold output back, and stop rather than touch the host")

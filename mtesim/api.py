@@ -11,7 +11,7 @@ import pandas as pd
 
 from mtesim import engines, jobs, results
 from mtesim import settings as setting
-from mtesim.errors import SimulatorError, UsageError, unknown
+from mtesim.errors import SimulatorError, UsageError
 from mtesim.paths import HARDWARE
 from mtesim.settings import Settings
 from mtesim.sweeps import study as studies
@@ -38,7 +38,7 @@ def run(
     """
     given = _given(workload, settings, more)
     wanted = setting.run_of(given)
-    chosen = engines.ready(_engine(engine), [wanted])
+    chosen = engines.ready(engines.check_name(engine), [wanted])
     with _folder(out) as folder:
         result = chosen.simulate(wanted, folder, setting.stdin_of(given))
         output = (folder / results.LOG_NAME).read_text(errors="replace")
@@ -79,7 +79,9 @@ def sweep(
             raise UsageError(f"{option} must be above 0, not {value!r}")
     with _folder(out) as folder:
         count = workers or jobs.cores()
-        options = sweeping.Options(folder, count, _engine(engine), scheduler, time_limit, confirm)
+        options = sweeping.Options(
+            folder, count, engines.check_name(engine), scheduler, time_limit, confirm
+        )
         sweeping.run(study, options)
         return table.read(folder)
 
@@ -107,12 +109,6 @@ def _given(workload: str | None, settings: Settings | None, more: Settings) -> S
     return setting.merged(
         {**({"workload": workload} if workload else {}), **(settings or {}), **more}
     )
-
-
-def _engine(name: str) -> str:
-    if name not in engines.CHOICES:
-        raise unknown("engine", name, engines.CHOICES)
-    return name
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mtesim import digests, locks, results
+from mtesim import debian, digests, locks, results
 from mtesim.engines import Engine
 from mtesim.errors import SimulatorError, UsageError, say
 from mtesim.jobs import KEY_NAME, Job, LocalWorkers, Workers
@@ -100,8 +100,11 @@ class Batch:
         run, stdin = self._runs[name], self._stdin.get(name)
         command = run.command(self._engine.name)
         # A program's arguments that name files are taken to be its inputs.
-        inputs = [] if run.workload else [word for word in command[1:] if os.path.isfile(word)]  # noqa: PTH113
-        files = [*self._parts, *map(Path, [command[0], *inputs]), *filter(None, [stdin])]
+        named = [] if run.workload else [run.on_host(word) for word in command[1:]]
+        if run.debian:
+            named.append(run.on_host(f"/{debian.MANIFEST}"))
+        inputs = filter(os.path.isfile, named)
+        files = [*self._parts, run.executable(), *inputs, *filter(None, [stdin])]
         # Where the checkpoints are kept changes nothing.
         options = replace(run, checkpoints=None).arguments() if run.checkpoints else run.arguments()
         try:

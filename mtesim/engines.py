@@ -21,6 +21,7 @@ from mtesim.runs import Run
 
 NAMES = (gem5_launch.ENGINE, quick_launch.ENGINE)
 CHOICES = ("auto", *NAMES)
+check_name = one_of("engine", CHOICES)
 
 
 class Engine(Protocol):
@@ -46,7 +47,7 @@ def add_option(parser: Parser) -> None:
     parser.add_argument(
         "--engine",
         default="auto",
-        type=one_of("engine", CHOICES),
+        type=check_name,
         metavar="|".join(CHOICES),
         help="auto takes gem5 where it is built and can do the job, and otherwise quick",
     )

@@ -199,8 +199,8 @@ def convert(name: str, value: object) -> Value:
     return KEYS[name].convert(name, value)
 
 
-def as_text(value: Value) -> str:
+def as_text(value: object) -> str:
     """A value as `--set` takes it and as the C++ model reads it."""
-    if isinstance(value, list):
-        return ",".join(value)
+    if isinstance(value, list | tuple):
+        return ",".join(map(as_text, value))
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -99,8 +99,13 @@ def files_of(name: str) -> list[Path]:
     return files
 
 
+def is_path(name: str) -> bool:
+    """As against a bundled machine's name."""
+    return name.lower().endswith(".toml") or "/" in name
+
+
 def _locate(name: str, folder: Path) -> Path:
-    if name.lower().endswith(".toml") or "/" in name:
+    if is_path(name):
         return folder / name
     if name not in names():
         raise unknown("machine", name, names())

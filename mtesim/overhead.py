@@ -24,7 +24,7 @@ def measure(run: Run, result: Result, simulate: Callable[[Run], Result]) -> Over
         baseline = simulate(run.with_mode("off"))
     if baseline.pages_tagged:
         kind = TIMING_OFF
-        baseline = simulate(run.with_keys({"mte.timing": "false"}))
+        baseline = simulate(run.without_timing())
 
     if baseline.exit != result.exit:
         raise UsageError(f"the baseline ended with status {baseline.exit}, not {result.exit}")

@@ -82,7 +82,8 @@ def inspect(path: Path, allow_dynamic: bool = False) -> Program:
     for kind, flags, offset, length in _SEGMENT.iter_unpack(image[table : table + size * count]):
         if kind == _PT_INTERP and not allow_dynamic:
             raise UsageError(
-                f"{path} is dynamically linked; link it with -static, or use --engine quick"
+                f"{path} is dynamically linked; link it with -static, or use --engine quick, "
+                "or give --sysroot the folder that has its libraries"
             )
         if kind == _PT_INTERP:
             interpreter = os.fsdecode(image[offset : offset + length].partition(b"\0")[0])

@@ -89,10 +89,14 @@ class Result:
         return self.cycles / len(self.regions) / int(self.parameters["ops"])
 
     def write(self, folder: Path) -> None:
-        """Replace the folder's result in one step, so that it is never half written."""
-        partial = folder / f"{FILE_NAME}.partial"
-        partial.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
-        partial.replace(folder / FILE_NAME)
+        write_json(folder / FILE_NAME, FORMAT, asdict(self))
+
+
+def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
+    """Replace the file in one step, so that it is never half written."""
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n")
+    partial.replace(path)
 
 
 def prepare(folder: Path) -> None:

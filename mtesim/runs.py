@@ -1,12 +1,13 @@
 """One simulation, as the options of `mtesim run` and of `configs/mte_o3.py` describe it."""
 
 import argparse
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtesim import machines, workloads
+from mtesim import debian, machines, workloads
 from mtesim.arguments import Parser, assignment, one_of, whole_number
 from mtesim.errors import UsageError
 from mtesim.machine_keys import MODES, TAG_STORES
@@ -42,6 +43,8 @@ class Run:
     compiler: str = workloads.COMPILERS[0]
     checkpoints: str | None = None
     """The folder in which gem5 keeps them."""
+    debian: tuple[str, ...] = ()
+    """The packages that make up its sysroot."""
 
     def __post_init__(self) -> None:
         threads = int(self.parameters().get("threads", 1))
@@ -73,6 +76,10 @@ class Run:
     def with_keys(self, overrides: Mapping[str, str]) -> "Run":
         return replace(self, overrides={**self.overrides, **overrides})
 
+    def without_timing(self) -> "Run":
+        """The same instructions and faults, and none of MTE's costs."""
+        return self.with_keys({"mte.timing": "false"})
+
     def parameters(self) -> dict[str, str]:
         """A workload's keys: those given, over the defaults for a simulation."""
         if self.workload is None:
@@ -89,8 +96,22 @@ class Run:
         machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
         labels = {"engine": engine} if self.checkpoints else {"machine": machine, "engine": engine}
         keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
-        binary = workloads.load(self.workload).binary_by(self.compiler)
-        return [str(binary), *(f"{key}={value}" for key, value in keys.items())]
+        return [str(self.executable()), *(f"{key}={value}" for key, value in keys.items())]
+
+    def root(self) -> str | None:
+        """The sysroot that was asked for. Debian's packages are fetched if need be."""
+        return str(debian.sysroot(self.debian)) if self.debian else self.sysroot
+
+    def on_host(self, path: str) -> Path:
+        """The file that the guest finds at `path`."""
+        root = self.root()
+        inside = root and path.startswith("/") and os.path.exists(root + path)  # noqa: PTH110
+        return Path(f"{root}{path}" if inside else path)
+
+    def executable(self) -> Path:
+        if self.workload:
+            return workloads.load(self.workload).binary_by(self.compiler)
+        return self.on_host(self.words[0])
 
     def environment(self) -> list[str]:
         """The guest's whole environment. The user's own setting of heap tagging stands."""
@@ -112,6 +133,7 @@ class Run:
             "seed": self.seed,
             "debug-flags": self.debug_flags or None,
             "sysroot": self.sysroot,
+            "debian": ",".join(self.debian) or None,
             "checkpoints": self.checkpoints,
             "compiler": self.compiler if self.workload else None,
         }
@@ -179,7 +201,14 @@ def add_options(parser: Parser) -> None:
         metavar="NAME=VALUE",
         help="add to the guest's environment",
     )
-    add("--sysroot", metavar="DIR", help="where a dynamic program's libraries are (quick engine)")
+    add("--sysroot", metavar="DIR", help="where a dynamic program's libraries are")
+    add(
+        "--debian",
+        default=(),
+        type=debian.names_in,
+        metavar="PACKAGE,...",
+        help="make the sysroot from these arm64 packages, such as one that has the program",
+    )
     add(
         "--skip-insts",
         default=0,
@@ -217,6 +246,8 @@ def parse(
     workload, words = (None, command) if command else _workload(args.words)
     if command and args.compiler:
         raise UsageError("--compiler chooses a build of a workload, not of your own program")
+    if args.debian and args.sysroot:
+        raise UsageError("--debian makes a sysroot, so --sysroot cannot be given too")
     if args.checkpoints == "":
         raise UsageError("--checkpoints needs the name of a folder")
     run = Run(
@@ -234,6 +265,7 @@ def parse(
         profile=args.profile,
         debug_flags=args.debug_flags,
         sysroot=args.sysroot,
+        debian=args.debian,
         checkpoints=args.checkpoints,
         compiler=args.compiler or workloads.COMPILERS[0],
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from mtesim import runs, workloads
 from mtesim.arguments import Parser
 from mtesim.errors import UsageError, unknown
-from mtesim.machine_keys import KEYS
+from mtesim.machine_keys import KEYS, as_text
 from mtesim.runs import Run
 
 Settings = Mapping[str, object]
@@ -25,15 +25,10 @@ _OPTIONS = (
     "skip-insts",
     "max-insts",
     "sysroot",
+    "debian",
 )
 _SPECULATIVE = "speculative-stores"
 _OTHERS = ("workload", "program", "stdin", _SPECULATIVE)
-
-
-def as_text(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return ",".join(map(as_text, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def canonical(name: str) -> str:
@@ -94,6 +89,7 @@ def of_run(run: Run) -> dict[str, object]:
         "skip-insts": run.skip_insts,
         "max-insts": run.max_insts,
         "sysroot": run.sysroot,
+        "debian": run.debian,
     }
     settings |= {name: value for name, value in unusual.items() if value}
     return settings | run.overrides | {f"env.{name}": value for name, value in run.env.items()}

@@ -2,7 +2,6 @@
 """Run the bundled studies, confirm them in gem5, and refresh their results and figures."""
 
 import argparse
-import shutil
 import sys
 from pathlib import Path
 
@@ -20,7 +19,8 @@ def record(name: str, out: Path) -> bool:
     rows = sweep.run(found, sweep.Options(out / name, jobs.cores(), confirm=True))
     for folder in (RESULTS, FIGURES):
         folder.mkdir(exist_ok=True)
-    shutil.copyfile(out / name / table.FILE_NAME, RESULTS / f"{name}.csv")
+    # The runs' folders are not kept, and their names can hold paths.
+    table.write(RESULTS / f"{name}.csv", found.keys, [{**row, "folder": None} for row in rows])
     with canvas.style():
         if drawing := figure.draw(found.title, found.keys, rows):
             drawing.figure.savefig(FIGURES / f"{name}.png", dpi=100, facecolor="white")

@@ -31,6 +31,9 @@ design = [
 ]
 [baseline]
 design = "as built"
+[[published]]
+source = "<i>A paper</i>"
+design = { "as built" = 7.25 }
 """
 
 
@@ -70,6 +73,8 @@ def test_a_study_shares_a_named_baseline_and_its_text_stays_text(tmp_path):
         ("as built", "sync"),
         ("'=SUM(A1)", "sync"),
     ]
+    assert [row["published_slowdown"] for row in rows] == ["", "7.25", ""]
+    assert "7.25x" in (tmp_path / "out" / "report.html").read_text()
     assert "<i>" not in (tmp_path / "out" / "report.html").read_text()
     assert list(mtesim.read_sweep(tmp_path / "out").design)[-1] == "=SUM(A1)"
     _, rows = sweep(tmp_path / "out", tmp_path / "mine.toml", "--vary=design==SUM(A1)")
@@ -158,6 +163,10 @@ def test_a_mistake_is_refused_before_anything_runs(words, message, tmp_path, mon
         ("[vary]\nadds = 3", "needs a list"),
         ("[vary]\ndesign = [{ adds = 1 }]", "needs a name"),
         ("[vary]\nseed = [1]\n[confirm]\nseed = [2]", "unknown seed in confirm"),
+        ("published = 1\n[run]", "list of tables"),
+        ("[vary]\nseed = [1]\n[[published]]\nseed = { 1 = 2 }", "needs a source"),
+        ("[vary]\nseed = [1]\n[[published]]\nsource = 'x'\nseed = { 2 = 2 }", "seed in published"),
+        ("[vary]\nseed = [1]\n[[published]]\nsource = 'x'\nseed = { 1 = nan }", "above 0"),
         ("", "needs a .run. or"),
         ("engine = 'fast'\n[run]", "unknown engine"),
         ("title = ", "not valid TOML"),
@@ -174,6 +183,13 @@ def test_a_studys_files_are_found_beside_it(tmp_path):
     (tmp_path / "s.toml").write_text('[[vary]]\nmachine = ["chip.toml"]\n[[vary]]\nseed = [2]')
     listed = [p.task.run for p in points.of(study.load(str(tmp_path / "s.toml"))) if not p.is_added]
     assert [(run.machine().name, run.seed) for run in listed] == [("chip", 1), ("pixel8-x3", 2)]
+
+
+def test_a_later_table_may_name_an_earlier_ones_settings(tmp_path):
+    tables = '[[vary]]\nx = [{ name = "a", seed = 5 }]\n[[vary]]\nx = ["a"]\nmte = ["async"]'
+    (tmp_path / "s.toml").write_text(tables)
+    listed = [p.task.run for p in points.of(study.load(str(tmp_path / "s.toml"))) if not p.is_added]
+    assert [(run.mte, run.seed) for run in listed] == [("sync", 5), ("async", 5)]
 
 
 @pytest.mark.parametrize("name", study.names())

@@ -14,11 +14,10 @@ import m5
 from mte_parts import fast_forward
 from mte_parts import system as systems
 from mte_parts.regions import Driver
-from mtesim import __version__, outputs, programs, runs
+from mtesim import __version__, outputs, runs
 from mtesim.arguments import Parser
-from mtesim.errors import UsageError, unknown
+from mtesim.errors import unknown
 from mtesim.gem5 import extension, launch
-from mtesim.paths import ROOT
 from mtesim.results import Result
 
 
@@ -31,7 +30,7 @@ def main(argv: Sequence[str]) -> int:
     launch.check(run)
     extension.load()
     if args.make_checkpoint:
-        fast_forward.make(run, _program(run), args.make_checkpoint)
+        fast_forward.make(run, launch.program_of(run), args.make_checkpoint)
         return 0
     folder = Path(m5.options.outdir)
     stdin_log = outputs.prepare_attended(run, folder)
@@ -46,15 +45,8 @@ def main(argv: Sequence[str]) -> int:
     return outputs.conclude(run, _simulate(run, host), folder, again)
 
 
-def _program(run: runs.Run) -> programs.Program:
-    path = Path(run.command(launch.ENGINE)[0])
-    if run.workload and not path.exists():
-        raise UsageError(f"the workload {run.workload} is not built: run scons in {ROOT}")
-    return programs.inspect(path)
-
-
 def _simulate(run: runs.Run, host: systems.Host) -> Result:
-    machine, program = run.machine(), _program(run)
+    machine, program = run.machine(), launch.program_of(run)
     _enable_debug_flags(run.debug_flags)
 
     with fast_forward.checkpoint_for(run, program) as restored:

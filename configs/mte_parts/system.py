@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import _m5.loader
 import m5
 from m5 import objects
 
@@ -96,7 +97,11 @@ def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> 
     system.tag_controller = mte.MteTagController(
         cpu_side=system.membus.mem_side_ports, mem_side=dram
     )
+    sysroot = str(Path(root).resolve()) if (root := run.root()) else ""
+    if sysroot:
+        _m5.loader.setInterpDir(sysroot)
     system.workload = mte.MteLinux(
+        sysroot=sysroot,
         seed=run.seed,
         stdout_fd=host.stdout_fd,
         stdin_log=str(host.stdin_log or ""),

@@ -53,6 +53,11 @@ void dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc);
 /** The host's descriptor for one of the guest's, or -1. */
 int hostDescriptor(Process &process, int fd);
 
+/** The host's name for the path in argument 1, if the sysroot has it. */
+std::optional<std::string> inSysroot(const Call &call);
+/** openat, of such a file. */
+int openInSysroot(Call &call, const std::string &path);
+
 /** The lowest unused descriptor from `lowest` on, or -EMFILE. */
 int freeDescriptor(Process &process, int lowest = 0);
 

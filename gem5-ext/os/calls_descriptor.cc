@@ -216,6 +216,8 @@ hostPath(const Call &call)
     const auto path = call.user.readString(call.pointer(1));
     if (!path)
         return std::nullopt;
+    if (const auto inside = inSysroot(call))
+        return HostPath{AT_FDCWD, *inside};
     const bool from_cwd = call.integer(0) == AT_FDCWD;
     const bool redirect = !path->empty() && (from_cwd || path->front() == '/');
     return HostPath{from_cwd ? AT_FDCWD
@@ -275,6 +277,32 @@ hostDescriptor(Process &process, int fd)
     const auto entry =
         std::dynamic_pointer_cast<HBFDEntry>((*process.fds)[fd]);
     return entry ? entry->getSimFD() : -1;
+}
+
+std::optional<std::string>
+inSysroot(const Call &call)
+{
+    const std::string &root = call.kernel.params.sysroot;
+    if (root.empty())
+        return std::nullopt;
+    const std::string path =
+        call.user.readString(call.pointer(1)).value_or("");
+    if (path.size() < 2 || path[0] != '/' ||
+        access((root + path).c_str(), F_OK) != 0)
+        return std::nullopt;
+    return root + path;
+}
+
+int
+openInSysroot(Call &call, const std::string &path)
+{
+    constexpr int GuestDirectory = 040000;
+    constexpr int Portable = O_ACCMODE | O_APPEND | O_TRUNC | O_CREAT | O_EXCL;
+    const int flags = (call.integer(2) & Portable) |
+                      (call.integer(2) & GuestDirectory ? O_DIRECTORY : 0);
+    Process &process = call.kernel.process;
+    return install(process, open(path.c_str(), flags, call.integer(3)),
+                   freeDescriptor(process), path.c_str());
 }
 
 int

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <vector>
@@ -96,6 +97,22 @@ stock(const char *name, const std::vector<Check> &checks = {})
             }};
 }
 
+/** A call on a path, which `instead` answers if the sysroot has that. */
+Handler
+rooted(const Handler &usual, int (*instead)(Call &, const std::string &))
+{
+    return {usual.name, [=](Call &call) -> Result {
+                const auto path = inSysroot(call);
+                return path ? instead(call, *path) : usual.run(call);
+            }};
+}
+
+int
+accessInSysroot(Call &call, const std::string &path)
+{
+    return access(path.c_str(), call.integer(2)) ? -errno : 0;
+}
+
 } // namespace
 
 CallTable
@@ -108,11 +125,12 @@ stockCalls()
         {38, stock("renameat", {pathAt(0), pathAt(2)})},
         {46, stock("ftruncate", {descriptor(0)})},
         {47, stock("fallocate", {descriptor(0)})},
-        {48, stock("faccessat", {pathAt(0)})},
+        {48, rooted(stock("faccessat", {pathAt(0)}), accessInSysroot)},
         {49, stock("chdir", {path(0)})},
         {53, stock("fchmodat", {pathAt(0)})},
         {55, stock("fchown", {descriptor(0)})},
-        {56, stock("openat", {pathAt(0), roomForDescriptor})},
+        {56, rooted(stock("openat", {pathAt(0), roomForDescriptor}),
+                    openInSysroot)},
         {61, stock("getdents64", {descriptor(0), buffer(1)})},
         {62, stock("lseek", {descriptor(0)})},
         {153, stock("times", {output(0, 32)})},

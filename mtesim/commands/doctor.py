@@ -54,7 +54,7 @@ def _gem5() -> Findings:
         return {"gem5": (False, str(error))}
     fits = extension.fits(gem5.binary)
     return {
-        "gem5": (True, f"{gem5.binary}, v{install.SUPPORTED_VERSION}"),
+        "gem5": (True, f"{gem5.binary}, v{gem5.version}"),
         "extension": (fits, str(extension.LIBRARY) if fits else _BUILD),
     }
 

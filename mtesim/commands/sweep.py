@@ -95,7 +95,8 @@ def _show(study: Study, rows: Sequence[table.Row]) -> None:
     if len(rows) > _MOST_SHOWN:
         return
     columns = list(dict.fromkeys([*study.keys, "mte"]))
-    figures = [name for name in ("slowdown", "gem5_slowdown") if any(name in row for row in rows)]
+    slowdowns = ("slowdown", "gem5_slowdown", "published_slowdown")
+    figures = [name for name in slowdowns if any(name in row for row in rows)]
     tables.show(
         [*columns, "cycles", *figures],
         [

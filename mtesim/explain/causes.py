@@ -11,7 +11,6 @@ from mtesim.runs import Run
 
 EXTRA_INSTRUCTIONS = "extra instructions"
 TAG_TRAFFIC = "tag traffic"
-_UNTIMED = {"mte.timing": "false"}
 _SAME_INSTRUCTIONS = 1e-4
 
 Simulate = Callable[[Run, str], Result]
@@ -82,8 +81,8 @@ def find(run: Run, result: Result, baseline: Result, simulate: Simulate) -> list
     off = run.with_mode("off")
     causes = [Cause(EXTRA_INSTRUCTIONS)]
     if against_off and abs(result.instructions / baseline.instructions - 1) > _SAME_INSTRUCTIONS:
-        tagged = simulate(run.with_keys(_UNTIMED), "untimed")
-        plain = simulate(off.with_keys(_UNTIMED), "untimed baseline")
+        tagged = simulate(run.without_timing(), "untimed")
+        plain = simulate(off.without_timing(), "untimed baseline")
         causes = [Cause(EXTRA_INSTRUCTIONS, ((1, tagged), (-1, plain)))]
 
     if not run.workload:  # Where its output goes can change what a program does.

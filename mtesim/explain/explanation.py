@@ -1,6 +1,5 @@
 """explain.json, and the same in words."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -33,11 +32,6 @@ class Explanation:
     """What was set to take each cause away."""
     functions: Sequence[Payer]
     instructions: Sequence[Payer]
-
-    def write(self, folder: Path) -> None:
-        partial = folder / f"{FILE_NAME}.partial"
-        partial.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
-        partial.replace(folder / FILE_NAME)
 
     def render(self, folder: Path) -> str:
         if self.overhead <= _LEAST_OVERHEAD * self.baseline_cycles:
@@ -102,7 +96,7 @@ def make(engine: Engine, run: Run, folder: Path) -> Explanation:
         instructions=ledger.instructions(),
     )
     try:
-        found.write(folder)
+        results.write_json(folder / FILE_NAME, FORMAT, asdict(found))
     except OSError as error:
         raise UsageError(f"cannot write {folder / FILE_NAME}: {error.strerror}") from None
     return found

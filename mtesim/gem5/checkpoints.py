@@ -31,7 +31,7 @@ class Outcome:
 def name_of(run: Run) -> str:
     """Runs have the same name if their guests are given, and can see, the same things."""
     machine, command = run.machine(), run.command(launch.ENGINE)
-    program = Path(command[0]).resolve()
+    program = run.executable().resolve()
     visible = ["asymm" in machine.modes, *(machine[key] for key in _VISIBLE_KEYS)]
     given = [str(program), command, run.environment(), run.seed, run.cpus, run.skip_insts]
     return digests.of_words([json.dumps([given, visible])])[:32]
@@ -74,8 +74,7 @@ def seal(folder: Path, sources: str, run: Run, outcome: Outcome) -> None:
 
 def sources_of(run: Run) -> str:
     """A digest of the program and the simulator. An entry that others made is stale."""
-    program = Path(run.command(launch.ENGINE)[0])
-    return digests.of_words(map(digests.of_file, [program, *launch.parts()]))
+    return digests.of_words(map(digests.of_file, [run.executable(), *launch.parts()]))
 
 
 def _contents(folder: Path, outcome: Outcome) -> str:

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from mtesim.errors import UsageError
-from mtesim.gem5.install import SUPPORTED_VERSION, fingerprint
+from mtesim.gem5.install import SUPPORTED, VERSIONS, fingerprint
 from mtesim.paths import BUILD, EXTENSION, ROOT
 
 LIBRARY = BUILD / "gem5-ext" / "_mtesim.so"
@@ -31,10 +31,9 @@ def load() -> ModuleType:
     import m5.internal.params
 
     if "_mtesim" not in sys.modules:
-        if _m5.core.gem5Version != SUPPORTED_VERSION:
+        if _m5.core.gem5Version not in VERSIONS:
             raise UsageError(
-                f"this is gem5 {_m5.core.gem5Version}: run the v{SUPPORTED_VERSION} that mtesim "
-                "supports"
+                f"this is gem5 {_m5.core.gem5Version}: run {SUPPORTED}, which mtesim supports"
             )
         if not LIBRARY.is_file():
             raise UsageError(f"the gem5 extension is not built: run scons in {ROOT}")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from mtesim.errors import UsageError
 
-SUPPORTED_VERSION = "24.0.0.1"
+VERSIONS = ("24.0.0.1", "24.1.0.0")
+SUPPORTED = " or ".join(f"v{version}" for version in VERSIONS)
 INSTRUCTIONS = "https://www.gem5.org/documentation/general_docs/building"
 _BINARY = Path("build/ARM/gem5.opt")
 
@@ -18,6 +19,7 @@ class Gem5:
     """A source tree with its ARM gem5.opt built."""
 
     root: Path
+    version: str
 
     @property
     def binary(self) -> Path:
@@ -37,16 +39,16 @@ def find() -> Gem5:
     except OSError:
         raise UsageError(
             f"there is no gem5 source tree at {root}: "
-            f"build gem5 v{SUPPORTED_VERSION} ({INSTRUCTIONS}) and set GEM5 to its folder"
+            f"build gem5 {SUPPORTED} ({INSTRUCTIONS}) and set GEM5 to its folder"
         ) from None
 
     version = re.search(r'gem5Version = "([^"]*)"', source)
-    if not version or version[1] != SUPPORTED_VERSION:
+    if not version or version[1] not in VERSIONS:
         raise UsageError(
             f"the gem5 at {root} is version {version[1] if version else 'unknown'}: "
-            f"set GEM5 to a built v{SUPPORTED_VERSION}, the one that mtesim supports"
+            f"set GEM5 to a built {SUPPORTED}, which mtesim supports"
         )
-    gem5 = Gem5(root)
+    gem5 = Gem5(root, version[1])
     if not gem5.binary.is_file() or not (gem5.build / "gem5py_m5").is_file():
         raise UsageError(
             f"the gem5 at {root} is not built: build its {_BINARY} ({INSTRUCTIONS}), "

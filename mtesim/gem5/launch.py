@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mtesim import outputs, processes, programs, results
-from mtesim.errors import SimulatorError
+from mtesim.errors import SimulatorError, UsageError
 from mtesim.gem5 import extension
 from mtesim.paths import ROOT
 from mtesim.runs import Run
@@ -15,7 +15,18 @@ CONFIG = ROOT / "configs" / "mte_o3.py"
 def check(run: Run) -> None:
     """Refuse a run that gem5 cannot make."""
     if run.workload is None:
-        programs.inspect(Path(run.words[0]))
+        program_of(run)
+
+
+def program_of(run: Run) -> programs.Program:
+    """gem5 takes a dynamic program only with a sysroot that was asked for."""
+    path, root = run.executable(), run.root()
+    if run.workload and not path.exists():
+        raise UsageError(f"the workload {run.workload} is not built: run scons in {ROOT}")
+    program = programs.inspect(path, allow_dynamic=bool(root))
+    if (sysroot := program.find_sysroot(root)) and program.interpreter:
+        programs.inspect(sysroot / program.interpreter.lstrip("/"))
+    return program
 
 
 def parts() -> list[Path]:

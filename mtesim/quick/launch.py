@@ -68,8 +68,8 @@ def check(run: Run) -> programs.Program | None:
     _environment(run)
     if run.workload:
         return None
-    program = programs.inspect(Path(run.words[0]), allow_dynamic=True)
-    program.find_sysroot(run.sysroot)
+    program = programs.inspect(run.executable(), allow_dynamic=True)
+    program.find_sysroot(run.root())
     return program
 
 
@@ -78,7 +78,7 @@ def simulate(
 ) -> Result:
     """`watch` is called with the running process, and must not wait for its end."""
     machine, command = run.machine(), run.command(ENGINE)
-    program = check(run) or programs.inspect(Path(command[0]))
+    program = check(run) or programs.inspect(run.executable())
     versions = {"mtesim": __version__, "qemu": install.qemu_version(qemu)}
     options = {
         "cpus": run.cpus,
@@ -134,7 +134,7 @@ def _start(
     plugin = ",".join(
         part.replace(",", ",,") for part in (f"file={install.PLUGIN}", f"job={job.folder}")
     )
-    sysroot = program.find_sysroot(run.sysroot)
+    sysroot = program.find_sysroot(run.root())
     executable = program.path.absolute()
     if not os.access(executable, os.X_OK):  # QEMU insists, though it only reads the file.
         executable = shutil.copyfile(executable, job.folder / _COPY)

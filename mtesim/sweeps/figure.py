@@ -14,8 +14,13 @@ from mtesim.sweeps.table import Row
 from mtesim.validation import wording
 from mtesim.validation.plot import canvas
 
-_MOST_PANELS, _MOST_TICKS, _ACROSS = 12, 48, 3
+_MOST_PANELS, _MOST_TICKS, _ACROSS = 24, 48, 3
 _WIDTH, _HEIGHT, _LEFT, _TOP = 8.6, 2.1, 0.6, 0.35
+_COLOURS = (*canvas.COLOURS[:-1], "#f0e442", canvas.GREY, "#7a4fa3")  # Black is for the marks.
+_MARKS: dict[str, tuple[str, dict[str, Any]]] = {
+    "gem5_slowdown": ("gem5", {"marker": "D", "markerfacecolor": "white", "markersize": 4.5}),
+    "published_slowdown": ("published", {"marker": "_", "markeredgewidth": 2, "markersize": 8}),
+}
 _QUANTITY = re.compile(r"[\d.]+([KMG]iB)?|unlimited")
 
 
@@ -25,7 +30,7 @@ def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing
         return None
     *others, across = [key for key in keys if len(_values(rows, key)) > 1] or ["mte"]
     coloured = ""
-    if others and len(_values(rows, others[-1])) <= len(canvas.COLOURS):
+    if others and len(_values(rows, others[-1])) <= len(_COLOURS):
         coloured = others.pop()
     panels: dict[str, list[Row]] = {}
     for row in rows:
@@ -34,22 +39,27 @@ def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing
         )
     shown = list(panels.items())[:_MOST_PANELS]
 
-    ticks, series = _values(rows, across), _values(rows, coloured)
-    colours = dict(zip(series, canvas.COLOURS, strict=False))
+    series = _values(rows, coloured)
+    colours = dict(zip(series, _COLOURS, strict=False))
     legend: list[tuple[str, Artist]] = [
         (_named(coloured, name), Patch(color=c)) for name, c in colours.items() if coloured
     ]
-    if any(row.get("gem5_slowdown") for row in rows):
-        legend.append(("gem5", _gem5_marks([], [])))
-    columns = min(len(shown), _ACROSS if len(ticks) * len(series) <= 24 else 1)
+    legend += [(name, _marks(key, [], [])) for key, (name, _) in _MARKS.items() if _has(rows, key)]
+    most = max(len(_values(its_rows, across)) for _, its_rows in shown)
+    bars = most * len(series)
+    columns = min(len(shown), _ACROSS if bars <= 24 else 2 if bars <= 45 else 1)
     width = _WIDTH / columns - _LEFT
-    longest = max(len(wording.short(tick, 36)) for tick in ticks)
-    tilted = longest * canvas.LETTER * min(len(ticks), _MOST_TICKS) > width
+    longest = max(len(wording.short(tick, 36)) for tick in _values(rows, across))
+    tilted = longest * canvas.LETTER * min(most, _MOST_TICKS) > width
     pitch = _TOP + _HEIGHT + 0.55 + (0.05 * longest if tilted else 0)
     figure = canvas.page(_WIDTH + 0.2, pitch * math.ceil(len(shown) / columns), legend)
-    ends = canvas.span([1, *(row["slowdown"] for row in rows)])
+    # Panels that show different things across have scales of their own.
+    alike = len({tuple(_values(its_rows, across)) for _, its_rows in shown}) == 1
 
     for number, (name, its_rows) in enumerate(shown):
+        ticks, scaled = _values(its_rows, across), rows if alike else its_rows
+        figures = (row[key] for key in ("slowdown", *_MARKS) for row in _has(scaled, key))
+        ends = canvas.span([1, *figures])
         line, column = divmod(number, columns)
         axes = canvas.panel(
             figure, _LEFT + column * (width + _LEFT), _TOP + line * pitch, width, _HEIGHT
@@ -78,18 +88,17 @@ def _plot(
     else:
         x = [at + 0.8 * (place - 0.5) for at in x]
         axes.bar(x, y, width=0.72 / of, color=colour, edgecolor=colour, linewidth=1)
-    confirmed = [
-        (at, row["gem5_slowdown"])
-        for at, row in zip(x, rows, strict=True)
-        if row.get("gem5_slowdown")
-    ]
-    axes.add_line(_gem5_marks([at for at, _ in confirmed], [canvas.log(v) for _, v in confirmed]))
+    for column in _MARKS:
+        places = [at for at, row in zip(x, rows, strict=True) if row.get(column)]
+        axes.add_line(_marks(column, places, [canvas.log(r[column]) for r in _has(rows, column)]))
 
 
-def _gem5_marks(x: Sequence[float], y: Sequence[float]) -> Line2D:
-    return canvas.marks(
-        x, y, "D", color=canvas.INK, markerfacecolor="white", markersize=4.5, zorder=3
-    )
+def _marks(column: str, x: Sequence[float], y: Sequence[float]) -> Line2D:
+    return canvas.marks(x, y, color=canvas.INK, zorder=3, **_MARKS[column][1])
+
+
+def _has(rows: Sequence[Row], column: str) -> list[Row]:
+    return [row for row in rows if row.get(column)]
 
 
 def _label(axes: Axes, ticks: list[str], tilted: bool) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mtesim import settings
 from mtesim.errors import UsageError
+from mtesim.machine_keys import as_text
 from mtesim.runs import Run
 from mtesim.settings import Settings
 from mtesim.sweeps.study import Level, Study
@@ -34,7 +35,7 @@ class Task:
         return " ".join([*words, *([f"< {self.stdin}"] if self.stdin else [])])
 
     def without_timing(self) -> "Task":
-        return replace(self, run=self.run.with_keys({"mte.timing": "false"}))
+        return replace(self, run=self.run.without_timing())
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Point:
 
     @property
     def mte(self) -> str:
-        return settings.as_text(self.settings.get("mte", "sync"))
+        return as_text(self.settings.get("mte", "sync"))
 
 
 def of(study: Study) -> list[Point]:

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from mtesim import engines, settings, toml_files
+from mtesim import engines, machines, settings, toml_files
 from mtesim.errors import UsageError, unknown
+from mtesim.machine_keys import as_text
 from mtesim.paths import STUDIES
 from mtesim.settings import Settings
+from mtesim.sweeps.published import Published
+from mtesim.sweeps.published import parse as parse_published
 
 FORMAT = 1
 _TEXTS = ("title", "description", "engine")
-_TABLES = ("run", "vary", "baseline", "confirm")
+_TABLES = ("run", "vary", "baseline", "confirm", "published")
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Study:
     """What a baseline changes besides turning MTE off."""
     confirm: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The labels that a point must have to be run in gem5 as well."""
+    published: Sequence[Published] = ()
 
     @property
     def keys(self) -> list[str]:
@@ -90,13 +95,20 @@ def _parse(document: Mapping[str, object], path: Path) -> Study:
             raise unknown("part of a study", name, ("format", *_TEXTS, *_TABLES))
     if not document.keys() & {"run", "vary"}:
         raise UsageError("a study needs a [run] or a [vary] table")
-    engine = str(document.get("engine", "auto"))
-    if engine not in engines.CHOICES:
-        raise unknown("engine", engine, engines.CHOICES)
+    engine = engines.check_name(str(document.get("engine", "auto")))
+
+    named: dict[tuple[str, str], Level] = {}
+
+    def level(key: str, given: Level) -> Level:
+        """A bare name stands for the set of settings that an earlier table gave it."""
+        if given.settings == {key: given.label} and (key, given.label) in named:
+            return named[key, given.label]
+        named[key, given.label] = Level(given.label, _beside(path, given.settings))
+        return named[key, given.label]
 
     def grid(table: object) -> Grid:
         return {
-            key: [Level(v.label, _beside(path, v.settings)) for v in _levels(key, values)]
+            key: [level(key, given) for given in _levels(key, values)]
             for key, values in _flat("vary", table).items()
         }
 
@@ -109,8 +121,12 @@ def _parse(document: Mapping[str, object], path: Path) -> Study:
         engine=engine,
         baseline=_beside(path, _flat("baseline", document.get("baseline", {}))),
     )
-    confirm = _flat("confirm", document.get("confirm", {}))
-    return replace(study, confirm={k: _chosen(study, k, v) for k, v in confirm.items()})
+    confirm = {
+        key: [_label(study, "confirm", key, v) for v in (one if isinstance(one, list) else [one])]
+        for key, one in _flat("confirm", document.get("confirm", {})).items()
+    }
+    published = parse_published(document.get("published", []), partial(_label, study, "published"))
+    return replace(study, confirm=confirm, published=published)
 
 
 def _flat(what: str, table: object) -> dict[str, object]:
@@ -135,10 +151,10 @@ def _levels(key: str, values: object) -> list[Level]:
     for value in values:
         if not isinstance(value, dict):
             label = " ".join(settings.command_of(value)) if key == "program" else value
-            levels.append(Level(settings.as_text(label), {key: value}))
+            levels.append(Level(as_text(label), {key: value}))
         elif "name" in value:
             inner = _flat(key, value)
-            levels.append(Level(settings.as_text(inner.pop("name")), inner))
+            levels.append(Level(as_text(inner.pop("name")), inner))
         else:
             raise UsageError(f"each table among the values of {key} needs a name")
     labels = [level.label for level in levels]
@@ -148,15 +164,14 @@ def _levels(key: str, values: object) -> list[Level]:
     return levels
 
 
-def _chosen(study: Study, key: str, values: object) -> list[str]:
+def _label(study: Study, where: str, key: str, value: object) -> str:
+    """One of a varied key's own values, as another part of the study names it."""
     if key not in study.keys:
-        raise unknown("varied key in confirm", key, study.keys)
+        raise unknown(f"varied key in {where}", key, study.keys)
     labels = list(dict.fromkeys(v.label for grid in study.grids for v in grid.get(key, ())))
-    chosen = [settings.as_text(v) for v in (values if isinstance(values, list) else [values])]
-    for label in chosen:
-        if label not in labels:
-            raise unknown(f"{key} in confirm", label, labels)
-    return chosen
+    if as_text(value) not in labels:
+        raise unknown(f"{key} in {where}", as_text(value), labels)
+    return as_text(value)
 
 
 def _beside(study: Path, table: Settings) -> Settings:
@@ -164,7 +179,7 @@ def _beside(study: Path, table: Settings) -> Settings:
     found = dict(table)
     for name in table.keys() & {"machine", "stdin", "sysroot"}:
         text = str(table[name])
-        if name != "machine" or text.lower().endswith(".toml") or "/" in text:
+        if name != "machine" or machines.is_path(text):
             found[name] = str(study.parent.resolve() / text)
     if "program" in table:
         program, *arguments = settings.command_of(table["program"])

@@ -10,7 +10,7 @@ from mtesim import cluster, engines, locks
 from mtesim.batch import Batch
 from mtesim.errors import UsageError
 from mtesim.jobs import LocalWorkers, Workers
-from mtesim.sweeps import points, table
+from mtesim.sweeps import points, published, table
 from mtesim.sweeps.points import Point, Task
 from mtesim.sweeps.study import Study
 from mtesim.sweeps.table import Progress, Row
@@ -47,6 +47,9 @@ def run(study: Study, options: Options) -> list[Row]:
 
     def save() -> list[Row]:
         rows = [table.row(point, *made) for point in todo]
+        for point, row in zip(todo, rows, strict=True):
+            if not point.is_added:
+                row.update(published.cells(study.published, point.labels))
         table.write(options.out / table.FILE_NAME, study.keys, rows)
         return rows
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtesim import overhead, settings
+from mtesim import overhead
 from mtesim.errors import UsageError
+from mtesim.machine_keys import as_text
 from mtesim.results import Result
 from mtesim.runs import DEFAULT_MACHINE, DEFAULT_WORKLOAD
 from mtesim.sweeps.points import Point, Task
@@ -24,11 +25,14 @@ OUTCOMES = (
     "cycles",
     "slowdown",
     "gem5_slowdown",
+    "published_slowdown",
+    "published_source",
     "baseline",
     "baseline_cycles",
     "cycles_per_op",
     "instructions",
 )
+_ONLY_IF_USED = ("gem5_slowdown", "published_slowdown", "published_source")
 TRAILERS = ("role", "engine", "error", "folder", "format")
 
 Row = dict[str, Any]
@@ -98,7 +102,7 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
 def write(path: Path, keys: Sequence[str], rows: Sequence[Mapping[str, object]]) -> None:
     first = list(dict.fromkeys([*DESCRIPTIONS, *keys]))
     present = {name for cells in rows for name in cells}
-    outcomes = [name for name in OUTCOMES if name in present or name != "gem5_slowdown"]
+    outcomes = [name for name in OUTCOMES if name in present or name not in _ONLY_IF_USED]
     counters = sorted(present - {*first, *OUTCOMES, *TRAILERS})
     columns = [*first, *outcomes, *counters, *TRAILERS]
     saving.write(path, [columns, *([cells.get(name) for name in columns] for cells in rows)])
@@ -124,10 +128,10 @@ def read(folder: Path) -> "pd.DataFrame":
 
 
 def _describe(point: Point) -> Row:
-    machine = Path(settings.as_text(point.settings.get("machine", DEFAULT_MACHINE))).stem
+    machine = Path(as_text(point.settings.get("machine", DEFAULT_MACHINE))).stem
     if not point.task:
         guest = point.settings.get("program") or point.settings.get("workload", DEFAULT_WORKLOAD)
-        return {"workload": settings.as_text(guest), "machine": machine}
+        return {"workload": as_text(guest), "machine": machine}
     run = point.task.run
     params = [f"{key}={value}" for key, value in run.parameters().items()] or run.words[1:]
     guest = run.workload or Path(run.words[0]).name

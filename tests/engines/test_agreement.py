@@ -29,11 +29,11 @@ def test_the_quick_engine_agrees_with_what_gem5_gave(tmp_path):
     """Where a change to the model fails this, run `mtesim crosscheck` and record its file."""
     recorded = recorded_rows()
     assert [row.case for row in recorded] == sorted(agreement.cases())
-    # The larger footprints are most of the time, and each machine's own tag store will do there.
+    # The largest footprint is most of the time, and each machine's own tag store will do there.
     rows = [
         row
         for row in recorded
-        if "MiB" not in row.case.params
+        if "16MiB" not in row.case.params
         or (
             row.case.mte != "async"
             and (row.case.tagstore == "ecc") == (row.case.machine == "ampereone")

@@ -18,35 +18,6 @@ pytestmark = pytest.mark.engine("quick")
 MTESIM = [sys.executable, "-m", "mtesim"]
 
 
-@pytest.fixture(scope="module")
-def dynamic(tmp_path_factory):
-    program = tmp_path_factory.mktemp("dynamic") / "ordinary"
-    source = ROOT / "tests/guests/ordinary.c"
-    subprocess.run(["aarch64-linux-gnu-gcc", "-O1", source, "-o", program], check=True)
-    return program
-
-
-def test_a_dynamic_program_runs_with_a_tagged_heap(simulate, dynamic):
-    assert len(set(simulate("--", dynamic, "allocate", "100").stdout)) > 10
-    outcome = simulate("--", dynamic, "use-after-free", status=139)
-    assert re.search(r"synchronous tag check fault\) at pc \w+ <read_stale\+", outcome.stderr)
-
-
-def test_its_libraries_come_from_the_sysroot(simulate, dynamic, tmp_path):
-    root = tmp_path / "a root, of our own"
-    (root / "lib").mkdir(parents=True)
-    refusal = simulate(f"--sysroot={root}", "--", dynamic, status=2).stderr
-    assert "has no /lib/ld-linux-aarch64.so.1" in refusal
-    shutil.copy("/usr/aarch64-linux-gnu/lib/ld-linux-aarch64.so.1", root / "lib")
-    assert "libc.so.6" in simulate(f"--sysroot={root}", "--", dynamic, status=127).stderr
-    shutil.copy("/usr/aarch64-linux-gnu/lib/libc.so.6", root / "lib")
-    assert simulate(f"--sysroot={root}", "--", dynamic, "cat", input="in").stdout == "in"
-
-
-def test_auto_takes_it_for_what_gem5_cannot_run(dynamic):
-    assert engines.ready("auto", [Run(None, (str(dynamic),))]).name == "quick"
-
-
 def test_auto_takes_it_where_there_is_no_gem5(tmp_path):
     environment = {**os.environ, "GEM5": str(tmp_path)}
     done = subprocess.run(

@@ -1,0 +1,125 @@
+"""Debian's arm64 packages, unpacked into a sysroot. Nothing is installed, and no root is needed.
+
+gem5's embedded Python imports this module, so it uses the standard library only.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mtesim import digests, locks
+from mtesim.errors import UsageError, say
+from mtesim.paths import TOOLS
+
+SOURCES_VARIABLE = "MTESIM_APT_SOURCES"
+MANIFEST = "packages.txt"
+"""In a sysroot: the name and version of all that it holds."""
+
+_HOME = TOOLS / "debian"
+_GEM5_UID = 100
+_NAME = re.compile(r"[a-z0-9][a-z0-9.+-]+")
+
+
+def names_in(text: str) -> tuple[str, ...]:
+    """The packages in a list with commas."""
+    names = {name.strip() for name in text.split(",")}
+    for name in names:
+        if not _NAME.fullmatch(name):
+            raise UsageError(f"{name!r} is not the name of a Debian package")
+    return tuple(sorted(names))
+
+
+def folder_of(packages: Sequence[str]) -> Path:
+    return _HOME / f"{packages[0]}-{digests.of_words(packages)[:8]}"
+
+
+def sysroot(packages: Sequence[str]) -> Path:
+    """These packages and all that they depend on. They are fetched once."""
+    root = folder_of(packages)
+    if not root.is_dir():
+        with locks.held(_HOME / "lock"):
+            if not root.is_dir():
+                say(f"mtesim: unpacking Debian's arm64 {', '.join(packages)} in {root}")
+                try:
+                    _make(packages, root)
+                except OSError as error:
+                    raise UsageError(f"cannot unpack packages in {_HOME}: {error}") from None
+    return root
+
+
+def _make(packages: Sequence[str], root: Path) -> None:
+    if not shutil.which("apt-get"):
+        raise UsageError("Debian's packages need apt-get; unpack them yourself, and give --sysroot")
+    with TemporaryDirectory(dir=_HOME) as name:
+        draft, manifest = Path(name) / "root", []
+        for archive in _download(packages, Path(name)):
+            _run("dpkg-deb", "--extract", str(archive), str(draft))
+            manifest.append(_run("dpkg-deb", "--show", str(archive)))
+        (draft / MANIFEST).write_text("".join(manifest))
+        _make_self_contained(draft)
+        _give_home(draft, root)
+        draft.rename(root)
+
+
+def _download(packages: Sequence[str], scratch: Path) -> list[Path]:
+    """With an apt of our own, for which nothing is installed and the machine is an arm64."""
+    for folder in ("lists/partial", "archives/partial", "empty"):
+        (scratch / folder).mkdir(parents=True)
+    (scratch / "status").touch()
+    options = {
+        "APT::Architecture": "arm64",
+        "APT::Architectures": "arm64",
+        "APT::Sandbox::User": "root",  # apt's own user could not write here.
+        "Acquire::Languages": "none",
+        "Debug::NoLocking": "true",
+        "Dir::Cache": scratch,
+        "Dir::State": scratch,
+        "Dir::State::status": scratch / "status",
+    }
+    if given := os.environ.get(SOURCES_VARIABLE):
+        if not Path(given).is_file():
+            raise UsageError(f"{SOURCES_VARIABLE} is {given}, which is not a file")
+        options["Dir::Etc::SourceList"] = Path(given).resolve()
+        options["Dir::Etc::SourceParts"] = scratch / "empty"
+    apt = ["apt-get", "-qq", *(f"--option={key}={value}" for key, value in options.items())]
+    # A source that fails to update need not be the one that has them.
+    update = subprocess.run([*apt, "update"], stdin=subprocess.DEVNULL, capture_output=True)
+    try:
+        _run(*apt, "install", "--download-only", "--no-install-recommends", "--", *packages)
+    except UsageError as error:
+        raise UsageError(
+            f"{error}\n{update.stderr.decode(errors='replace')}If this system's sources have no "
+            f"arm64 packages, set {SOURCES_VARIABLE} to a sources.list that has."
+        ) from None
+    return sorted(scratch.glob("archives/*.deb"))
+
+
+def _make_self_contained(root: Path) -> None:
+    for link in list(root.rglob("*")):
+        if link.is_symlink() and (target := link.readlink()).is_absolute():
+            link.unlink()
+            link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
+    for name in ("bin", "lib"):
+        if not os.path.lexists(root / name):
+            (root / name).symlink_to(f"usr/{name}")
+    # Or the dynamic linker would search the host's.
+    (root / "etc").mkdir(exist_ok=True)
+    (root / "etc/ld.so.cache").touch()
+
+
+def _give_home(draft: Path, root: Path) -> None:
+    """So that a program neither reads the user's settings nor leaves its own among them."""
+    (draft / "home").mkdir(exist_ok=True)
+    users = (f"guest:x:{uid}:{uid}::{root}/home:\n" for uid in (os.getuid(), _GEM5_UID))
+    (draft / "etc/passwd").write_text("".join(users))
+
+
+def _run(*command: str) -> str:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise UsageError(f"{command[0]} says: {done.stderr.strip()}")
+    return done.stdout
