@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "gem5_versions.hh"
 #include "mem/cache/base.hh"
 
 namespace gem5::mte
@@ -14,10 +15,7 @@ class CacheLines
     explicit CacheLines(BaseCache &cache) : tags(*(cache.*View::Tags)) {}
 
     /** Null if the cache does not have it. */
-    const CacheBlk *find(Addr paddr) const
-    {
-        return tags.findBlock(paddr, false);
-    }
+    const CacheBlk *find(Addr paddr) const { return findLine(tags, paddr); }
 
     void forEach(const std::function<void(Addr, CacheBlk &)> &visit) const
     {
