@@ -70,6 +70,7 @@ class MteLinux(ArmEmuLinux):
     cxx_exports = [
         PyBindMethod("ending"),
         PyBindMethod("pagesTagged"),
+        PyBindMethod("peakPages"),
         PyBindMethod("obstacle"),
         PyBindMethod("checkpoint"),
     ]

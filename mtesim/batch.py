@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mtesim import debian, digests, locks, results
+from mtesim import debian, digests, heaps, locks, results
 from mtesim.engines import Engine
 from mtesim.errors import SimulatorError, UsageError, say
 from mtesim.jobs import KEY_NAME, Job, LocalWorkers, Workers
@@ -103,6 +103,8 @@ class Batch:
         named = [] if run.workload else [run.on_host(word) for word in command[1:]]
         if run.debian:
             named.append(run.on_host(f"/{debian.MANIFEST}"))
+        if run.heap:
+            named.append(heaps.LIBRARY)
         inputs = filter(os.path.isfile, named)
         files = [*self._parts, run.executable(), *inputs, *filter(None, [stdin])]
         # Where the checkpoints are kept changes nothing.

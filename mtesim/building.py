@@ -28,6 +28,7 @@ def workloads_built() -> bool:
         workloads.load(name).binary_by(compiler).exists()
         for name in workloads.names()
         for compiler in workloads.COMPILERS
+        if not workloads.load(name).debian
     )
 
 

@@ -60,6 +60,7 @@ class Result:
     workload: str | None = None
     parameters: dict[str, str] = field(default_factory=dict)
     pages_tagged: int = 0
+    peak_pages: int = 0
     host_seconds: float = 0.0
     overhead: Overhead | None = None
     profile: dict[str, dict[str, int]] | None = None

@@ -7,11 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtesim import debian, machines, workloads
+from mtesim import debian, heaps, machines, workloads
 from mtesim.arguments import Parser, assignment, one_of, whole_number
 from mtesim.errors import UsageError
 from mtesim.machine_keys import MODES, TAG_STORES
 from mtesim.machines import Machine
+from mtesim.paths import ROOT
+from mtesim.programs import Program
 
 DEFAULT_MACHINE = "pixel8-x3"
 DEFAULT_WORKLOAD = "tag-traffic"
@@ -45,12 +47,21 @@ class Run:
     """The folder in which gem5 keeps them."""
     debian: tuple[str, ...] = ()
     """The packages that make up its sysroot."""
+    heap: str | None = None
+    """The policy of our allocator, if that stands in for the program's."""
 
     def __post_init__(self) -> None:
-        threads = int(self.parameters().get("threads", 1))
+        threads = self.threads()
         if 0 < self.cpus < threads:
-            raise UsageError(f"threads={threads} needs as many CPUs, not --cpus {self.cpus}")
+            who = f"--heap {self.heap}, with its sweeper," if self.heap else f"threads={threads}"
+            raise UsageError(f"{who} needs {threads} CPUs, not --cpus {self.cpus}")
         object.__setattr__(self, "cpus", self.cpus or threads)
+
+    def threads(self) -> int:
+        """As far as can be told beforehand."""
+        if self.heap:
+            return heaps.threads(self.heap, self.env)
+        return int(self.parameters().get("threads", 1))
 
     def machine(self) -> Machine:
         """The machine with its overrides, if it can run in this mode."""
@@ -113,9 +124,24 @@ class Run:
             return workloads.load(self.workload).binary_by(self.compiler)
         return self.on_host(self.words[0])
 
+    def built_executable(self) -> Path:
+        if self.workload and not self.executable().exists():
+            needs = workloads.load(self.workload).debian
+            raise UsageError(
+                f"the workload {self.workload} is not built: run scons in {ROOT}"
+                + (f", which needs Debian's arm64 {needs} for it" if needs else "")
+            )
+        return self.executable()
+
+    def check_heap(self, program: Program) -> None:
+        if self.heap and not program.interpreter:
+            raise UsageError(
+                f"--heap needs a dynamic program; link {program.path} with {heaps.OBJECT} instead"
+            )
+
     def environment(self) -> list[str]:
         """The guest's whole environment. The user's own setting of heap tagging stands."""
-        env = dict(self.env)
+        env = heaps.environment(self.heap, self.env) if self.heap else dict(self.env)
         tunables = env.get("GLIBC_TUNABLES", "")
         if self.workload is None and "glibc.mem.tagging=" not in tunables:
             tagging = f"glibc.mem.tagging={_HEAP_TAGGING[self.mte]}"
@@ -134,6 +160,7 @@ class Run:
             "debug-flags": self.debug_flags or None,
             "sysroot": self.sysroot,
             "debian": ",".join(self.debian) or None,
+            "heap": self.heap,
             "checkpoints": self.checkpoints,
             "compiler": self.compiler if self.workload else None,
         }
@@ -210,6 +237,12 @@ def add_options(parser: Parser) -> None:
         help="make the sysroot from these arm64 packages, such as one that has the program",
     )
     add(
+        "--heap",
+        type=one_of("heap policy", heaps.policies()),
+        metavar="POLICY",
+        help=f"preload our allocator in a dynamic program: {', '.join(heaps.policies())}",
+    )
+    add(
         "--skip-insts",
         default=0,
         type=whole_number(0),
@@ -246,6 +279,8 @@ def parse(
     workload, words = (None, command) if command else _workload(args.words)
     if command and args.compiler:
         raise UsageError("--compiler chooses a build of a workload, not of your own program")
+    if args.heap and not command:
+        raise UsageError("--heap is for your own program; a workload has the key scheme")
     if args.debian and args.sysroot:
         raise UsageError("--debian makes a sysroot, so --sysroot cannot be given too")
     if args.checkpoints == "":
@@ -266,6 +301,7 @@ def parse(
         debug_flags=args.debug_flags,
         sysroot=args.sysroot,
         debian=args.debian,
+        heap=args.heap,
         checkpoints=args.checkpoints,
         compiler=args.compiler or workloads.COMPILERS[0],
     )

@@ -26,6 +26,7 @@ _OPTIONS = (
     "max-insts",
     "sysroot",
     "debian",
+    "heap",
 )
 _SPECULATIVE = "speculative-stores"
 _OTHERS = ("workload", "program", "stdin", _SPECULATIVE)
@@ -85,11 +86,12 @@ def of_run(run: Run) -> dict[str, object]:
         settings["program"] = list(run.words)
     unusual = {
         "compiler": run.compiler != workloads.COMPILERS[0] and run.compiler,
-        "cpus": run.cpus != int(run.parameters().get("threads", 1)) and run.cpus,
+        "cpus": run.cpus != run.threads() and run.cpus,
         "skip-insts": run.skip_insts,
         "max-insts": run.max_insts,
         "sysroot": run.sysroot,
         "debian": run.debian,
+        "heap": run.heap,
     }
     settings |= {name: value for name, value in unusual.items() if value}
     return settings | run.overrides | {f"env.{name}": value for name, value in run.env.items()}

@@ -76,10 +76,12 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
         for name, events, noun, stall in _STALLS
         if count[stall]
     ]
+    if cycles := count["kernel_cycles"]:
+        rows.append(("kernel", f"{cycles:,} cycles, as the keys kernel.* say; not simulated"))
     if overhead := result.overhead:
         against = "MTE off" if overhead.baseline == "mte-off" else "MTE's timing costs off"
-        cycles = f"{overhead.baseline_cycles:,} cycles"
-        rows.append(("slowdown", f"{overhead.slowdown:.2f}x, against {cycles} with {against}"))
+        base = f"{overhead.baseline_cycles:,} cycles"
+        rows.append(("slowdown", f"{overhead.slowdown:.2f}x, against {base} with {against}"))
     return rows
 
 

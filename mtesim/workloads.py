@@ -16,6 +16,7 @@ from mtesim.paths import BUILD, WORKLOADS
 COMPILERS = ("gcc", "clang")
 GRANULE_BYTES = 16
 _UNITS = {"GiB": 1 << 30, "MiB": 1 << 20, "KiB": 1 << 10, "": 1}
+_FOLDERS = (".", "numeric", "defences")
 _NUMERIC_HEADER = "runtime/numeric.h"
 
 _STRINGS = r'(?:"(?:[^"\\]|\\.)*"\s*)+'
@@ -84,6 +85,13 @@ class Workload:
     is_numeric: bool
     """Whether it is built through WebAssembly as well."""
     parameters: tuple[Parameter, ...]
+    flags: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    debian: str = ""
+    """The packages that have its libraries. Where they cannot be had, it is not built."""
+
+    def choices(self, name: str) -> list[str]:
+        return next(p for p in self.parameters if p.name == name).allowed.split("|")
 
     @property
     def binary(self) -> Path:
@@ -129,7 +137,7 @@ def load(name: str) -> Workload:
 
 @functools.cache
 def _sources(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for path in (*folder.glob("*.c"), *folder.glob("numeric/*.c"))}
+    return {path.stem: path for part in _FOLDERS for path in (folder / part).glob("*.c")}
 
 
 @functools.cache
@@ -161,6 +169,9 @@ def _read(source: Path) -> Workload:
         simulated_ops=int(fields["simulated_ops"]),
         is_numeric=is_numeric,
         parameters=tuple(parameters),
+        flags=tuple(fields.get("flags", "").split()),
+        libraries=tuple(fields.get("libraries", "").split()),
+        debian=fields.get("debian", ""),
     )
 
 

@@ -17,6 +17,7 @@ import guest_build
 import quick_build
 import units
 
+from mtesim import workloads
 from mtesim.errors import UsageError
 from mtesim.gem5 import install
 
@@ -51,14 +52,12 @@ def commands(scratch: Path) -> Iterator[list[str]]:
     yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)
     yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
     yield ["clang-tidy", "--quiet", *files("*.cc", "gem5-ext/model", "examples"), "--", *HOST]
-    yield [
-        "clang-tidy",
-        "--quiet",
-        *files("*.c", "workloads", "tests"),
-        "--",
-        *GUEST,
-        *guest_build.wasm_flags(),
-    ]
+    guests, flags = files("*.c", "workloads", "tests"), [*GUEST, *guest_build.wasm_flags()]
+    for workload in map(workloads.load, workloads.names()):
+        if (includes := guest_build.library_flags(workload)) is None:
+            guests.remove(str(workload.source.relative_to(ROOT)))
+        flags += includes or []
+    yield ["clang-tidy", "--quiet", *guests, "--", *flags]
 
     c_family = [
         f

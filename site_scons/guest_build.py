@@ -4,13 +4,18 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import embedding
 from SCons.Action import Action
 
-from mtesim import toolchain, workloads
-from mtesim.errors import UsageError
+from mtesim import debian, heaps, toolchain, workloads
+from mtesim.errors import UsageError, say
 
 _MARCH = "-march=armv8.5-a+memtag"
 _COMMANDS = {"gcc": toolchain.GCC, "clang": f"{toolchain.CLANG} --target=aarch64-linux-gnu"}
+_HEAP = Path("workloads/heap")
+_DROP_IN = _HEAP / "dropin.c"
+# The compiler must not turn the allocator's own code into calls of it.
+_HEAP_FLAGS = ("-O2", "-fPIC", "-fvisibility=hidden", "-fno-builtin-malloc")
 _WASM_FLAGS = "--target=wasm32 -nostdlib -Wall -Iworkloads -Wl,--no-entry"
 
 
@@ -32,6 +37,41 @@ def _for_guest(host: Any, compiler: str = "gcc") -> Any:
 
 def _object(env: Any, source: Path, *flags: str) -> Any:
     return env.Object(f"{env['OBJECTS']}/{source}.o", str(source), CFLAGS=list(flags))
+
+
+def _libraries(workload: workloads.Workload) -> tuple[list[str], list[str]] | None:
+    """Flags for the compiler, and archives to link. None if the packages cannot be had."""
+    if not workload.debian:
+        return [], []
+    try:
+        root = debian.sysroot(debian.names_in(workload.debian))
+    except UsageError as error:
+        say(f"mtesim: leaving out the workload {workload.name}: {error}")
+        return None
+    archives = [f"{root}/usr/lib/aarch64-linux-gnu/lib{name}.a" for name in workload.libraries]
+    return [f"-idirafter{root}/usr/include"], archives
+
+
+def library_flags(workload: workloads.Workload) -> list[str] | None:
+    return found[0] if (found := _libraries(workload)) else None
+
+
+def _heap(env: Any) -> Any:
+    """One object, so that linking it brings every policy."""
+    sources = sorted(set(_HEAP.glob("*.c")) - {_DROP_IN})
+    return _joined(
+        env, f"{env['OBJECTS']}/heap.o", [_object(env, s, *_HEAP_FLAGS) for s in sources]
+    )
+
+
+def _joined(env: Any, target: str, objects: list[Any]) -> Any:
+    return env.Command(target, objects, Action("$LINK -r -o $TARGET $SOURCES", "link $TARGET"))
+
+
+def _drop_in(env: Any, heap: Any) -> list[Any]:
+    whole = _joined(env, str(heaps.OBJECT), [heap, _object(env, _DROP_IN, *_HEAP_FLAGS)])
+    flags = ["-shared", "-Wl,-z,now"]
+    return [*whole, *env.Program(str(heaps.LIBRARY), whole, LINKFLAGS=flags, LIBS=[])]
 
 
 def _wasm2c() -> Path:
@@ -68,19 +108,27 @@ def workload_programs(host: Any) -> list[Any]:
     """Every workload from both compilers, and the probes that `mtesim measure` uses."""
     every = [workloads.load(name) for name in workloads.names()]
     wasm = {w.name: _through_wasm(host, w) for w in every if w.is_numeric}
+    libraries = {w.name: found for w in every if (found := _libraries(w))}
     programs = []
     for compiler in workloads.COMPILERS:
         env = _for_guest(host, compiler)
         sources = sorted(Path("workloads/runtime").glob("*.c"))
+        heap = _heap(env)
         runtime = env.Library(
-            f"{env['OBJECTS']}/runtime", [_object(env, s, "-O2", *wasm_flags()) for s in sources]
+            f"{env['OBJECTS']}/runtime",
+            [heap, *(_object(env, s, "-O2", *wasm_flags()) for s in sources)],
         )
+        if compiler == workloads.COMPILERS[0]:
+            programs += _drop_in(env, heap)
         # Dropping what wasm2c's code never calls spares us that part of its runtime.
         link = ["-Wl,--entry=workload_start", "-Wl,--gc-sections"]
         env.Append(LIBS=[runtime, "pthread", "m"], LINKFLAGS=link)
-        for workload in every:
+        for name, (includes, archives) in libraries.items():
+            workload = workloads.load(name)
             level = f"-O{workload.optimisation}"
-            objects = _object(env, workload.source, level)
+            parts = [workload.source, *sorted(workload.source.with_suffix("").glob("*.c"))]
+            objects = [_object(env, part, level, *workload.flags, *includes) for part in parts]
+            objects += [*embedding.objects(env, workload, wasm, wasm_flags()), *archives]
             if workload.is_numeric:
                 objects += env.Object(
                     f"{env['OBJECTS']}/wasm/{workload.name}.o",

@@ -3,6 +3,7 @@
 import csv
 import re
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -164,7 +165,7 @@ def test_the_binary_and_python_agree_on_the_declarations(name):
 @pytest.mark.parametrize("name", workloads.names())
 def test_every_choice_passes_its_own_checks_from_both_compilers(name):
     for turn, words in enumerate(every_choice(name)):
-        modes = ("sync", "off", "async")
+        modes = ("sync", "off") if name == "tracer" else ("sync", "off", "async")
         for offset, compiler in enumerate(workloads.COMPILERS):
             mode = modes[(turn + offset) % len(modes)]
             binary = workloads.load(name).binary_by(compiler)
@@ -181,6 +182,8 @@ def test_a_kernels_forms_agree_at_full_size(name):
     ("command", "message"),
     [
         ("forwarding-probe tag=other", "needs an offset"),
+        ("colorguard running=3", "no more than sandboxes"),
+        ("tracer mte=async", "faults that are precise"),
         ("tag-buffer size=80", "multiple of 64"),
         ("malloc-free phase=free size=64KiB ops=1000000", "over 2 GiB"),
     ],
@@ -196,6 +199,10 @@ def test_a_heap_that_is_not_as_asked_gives_no_rows(mode, tagging):
     options = ["-E", f"GLIBC_TUNABLES=glibc.mem.tagging={tagging}"]
     result = run(f"array-list length=10 ops=100 mte={mode}", options=options)
     assert (result.returncode, result.stdout) == (1, "")
+
+
+def test_more_sandboxes_than_tags_run_side_by_side():
+    assert len(rows(run("colorguard dataset=mini sandboxes=17 running=17 ops=50000"))) == 1
 
 
 def test_qemus_own_cpu_is_not_taken_for_silicon():
@@ -279,9 +286,20 @@ def build(tmp_path_factory):
     return compile_text
 
 
+def example_in(page):
+    return re.search(r"```c\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
 @pytest.fixture
 def example():
-    return re.search(r"```c\n(.*?)```", (ROOT / "docs/workloads.md").read_text(), re.DOTALL)[1]
+    return example_in("workloads.md")
+
+
+def test_the_manuals_own_scheme_protects(build):
+    binary = build("key-lock", example_in("your-scheme.md"))
+    assert len(rows(emulate(binary, "ops=100"))) == 1
+    assert emulate(binary, "bug=leak", "scheme=unprotected").returncode == 3
+    assert emulate(binary, "bug=leak").returncode == -signal.SIGSEGV
 
 
 def test_adding_a_workload_is_adding_one_file(build, example, monkeypatch):

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from mtesim import workloads
 
 _SMALL = {
@@ -11,13 +13,23 @@ _SMALL = {
     "threads": "2",
     "offset": "4KiB",
     "states": "20",
+    "running": "2",
+    "bug": "none",
 }
+
+
+def built(name):
+    """The name, unless its test has to be skipped."""
+    workload = workloads.load(name)
+    if workload.debian and not workload.binary.exists():
+        pytest.skip(f"the build could not fetch Debian's arm64 {workload.debian}")
+    return name
 
 
 def small(name):
     """Words that keep a workload's set-up short."""
     keys = [parameter.name for parameter in workloads.load(name).parameters]
-    sizes = _SMALL | ({"size": "64KiB"} if name == "tag-traffic" else {})
+    sizes = _SMALL | {"tag-traffic": {"size": "64KiB"}, "tracer": {"size": "64"}}.get(name, {})
     return [f"{key}={sizes[key]}" for key in keys if key in sizes]
 
 

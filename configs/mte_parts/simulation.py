@@ -72,6 +72,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
         workload=run.workload,
         parameters=run.parameters(),
         pages_tagged=system.workload.pagesTagged(),
+        peak_pages=system.workload.peakPages(),
         host_seconds=round(time.process_time() - started, 3),
         profile={str(program.path.resolve()): profile} if run.profile else None,
     )

@@ -23,6 +23,7 @@
     X(port_stall_cycles, "Cycles in which one was waiting")                   \
     X(tag_op_stall_cycles, "Commit waited for a tag instruction's turn")      \
     X(prefetches_stopped, "Streams that changing tags kept within a page")    \
+    X(kernel_cycles, "Idled in place of running the kernel")                  \
     X(tag_cache_hits, "Tag cache lookups that hit")                           \
     X(tag_cache_misses, "Tag cache lookups that went to DRAM")                \
     X(tag_cache_merges, "Tag cache lookups that joined a miss in flight")     \

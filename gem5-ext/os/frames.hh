@@ -53,6 +53,12 @@ class Frames
     /** Every frame that has been handed out lies below this. */
     Addr used() const { return pool.memSize() - pool.freeMemSize(); }
 
+    /** How many frames have ever been in use. */
+    std::uint64_t peak() const
+    {
+        return (used() - (scattered.end - scattered.next)) / model::PageBytes;
+    }
+
     /** With their data and tags. No cache may hold a dirty line. */
     void transfer(Archive &archive, System &system);
 

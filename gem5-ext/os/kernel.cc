@@ -51,7 +51,7 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
       heap{process.memState->getBrkPoint(), process.memState->getBrkPoint()},
       mmapCeiling(process.memState->getMmapEnd()),
       scheduler(system, mte, [this] { return codePage() + ParkingOffset; }),
-      signals(scheduler)
+      signals(scheduler), costs(mte.settings, mte.counters)
 {
     for (Thread &thread : scheduler.threads) {
         timerTicks.emplace_back(
@@ -139,6 +139,8 @@ Kernel::systemCall(ThreadContext &tc)
             return;
     } else {
         enter(thread);
+        if (isTimed())
+            thread.owedCycles += costs.call(tc.getReg(ArmISA::int_reg::X8));
         // A signal comes first, and the call is made again after its handler.
         if (signals.deliverable(thread))
             jump(tc, tc.pcState().instAddr() - abi::InstructionBytes);
@@ -169,6 +171,8 @@ Kernel::exception(ThreadContext &tc, const Exception &cause)
     if (outcome == Outcome::OutOfMemory)
         return end(thread, killed(pc, "out of memory; raise dram.size_mib"));
 
+    if (outcome == Outcome::Resolved && isTimed())
+        thread.owedCycles += costs.pageFault();
     if (outcome != Outcome::Resolved && cause.kind != Exception::Interrupt) {
         Exception reported = cause;
         if (cause.kind == Exception::SpAlignment)
@@ -204,6 +208,14 @@ Kernel::enter(Thread &thread)
 void
 Kernel::leave(Thread &thread)
 {
+    deliverSignals(thread);
+    if (!ending && thread.state == Thread::Running && thread.owedCycles > 0)
+        scheduler.idle(thread, std::exchange(thread.owedCycles, 0));
+}
+
+void
+Kernel::deliverSignals(Thread &thread)
+{
     ThreadContext &tc = scheduler.tcOf(thread);
     thread.context.interrupted = false;
     while (!ending && thread.state == Thread::Running) {
@@ -224,6 +236,8 @@ Kernel::leave(Thread &thread)
             return end(thread, {128 + SIGSEGV, Signal{SIGSEGV, SI_KERNEL}, pc,
                                 "no room on the stack for a signal handler"});
         }
+        if (isTimed())
+            thread.owedCycles += costs.signal();
         thread.id.signalMask |= action.mask;
         if (!(action.flags & SA_NODEFER))
             thread.id.signalMask |= abi::signalBit(signal->number);

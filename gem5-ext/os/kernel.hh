@@ -11,12 +11,14 @@
 #include <utility>
 #include <vector>
 
+#include "model/kernel_costs.hh"
 #include "os/address_space.hh"
 #include "os/scheduler.hh"
 #include "os/signals.hh"
 #include "os/user_memory.hh"
 #include "params/MteLinux.hh"
 #include "sim/process.hh"
+#include "sim/system.hh"
 
 namespace gem5::mte
 {
@@ -99,9 +101,13 @@ class Kernel
 
     /** What Linux does on every entry: look for an asynchronous fault. */
     void enter(Thread &thread);
-    /** And on every exit: deliver signals. */
+    /** And on every exit: deliver signals. Then idle for the time owed. */
     void leave(Thread &thread);
+    void deliverSignals(Thread &thread);
 
+    bool isTimed() const { return process.system->isTimingMode(); }
+
+    const model::KernelCosts costs;
     int threadsCreated = 0;
     std::uint64_t randomsUsed = 0;
     /** For each CPU, the timer interrupt that will find an async fault. */

@@ -156,4 +156,10 @@ Linux::pagesTagged() const
     return kernel ? kernel->space.pagesTagged() : 0;
 }
 
+std::uint64_t
+Linux::peakPages() const
+{
+    return kernel ? kernel->frames.peak() : 0;
+}
+
 } // namespace gem5::mte

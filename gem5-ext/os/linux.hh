@@ -38,6 +38,8 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
     std::map<std::string, std::string> ending() const;
     /** How many pages have ever been given tags. */
     std::uint64_t pagesTagged() const;
+    /** The most pages that the program has had in memory at a time. */
+    std::uint64_t peakPages() const;
     /** Why the process cannot be saved as it now is. Empty if it can. */
     std::string obstacle() const;
     /**

@@ -20,6 +20,12 @@ Scheduler::Scheduler(System &system, MteSystem &mte,
         deadlines.emplace_back(
             [this, &thread] { wake(thread, thread.wait.onDeadline); },
             "guest deadline");
+        idleEnds.emplace_back(
+            [this, &thread] {
+                if (thread.state == Thread::Running)
+                    tcOf(thread).activate();
+            },
+            "end of the kernel's time");
     }
 }
 
@@ -103,6 +109,15 @@ Scheduler::park(Thread &thread)
 {
     jump(tcOf(thread), parkingPlace());
     tcOf(thread).suspend();
+}
+
+void
+Scheduler::idle(Thread &thread, unsigned cycles)
+{
+    ThreadContext &tc = tcOf(thread);
+    system.reschedule(idleEnds[thread.cpu],
+                      tc.getCpuPtr()->clockEdge(Cycles(cycles)), true);
+    tc.suspend();
 }
 
 bool

@@ -45,6 +45,8 @@ class Scheduler
     void sleep(Thread &thread, const Thread::Wait &wait);
     /** For the calling thread: stay in the kernel. */
     void park(Thread &thread);
+    /** For the calling thread: do nothing for a while, or until a drain. */
+    void idle(Thread &thread, unsigned cycles);
     /** For the calling thread, back from parking. False if it must stay. */
     bool resume(Thread &thread);
 
@@ -56,7 +58,7 @@ class Scheduler
   private:
     System &system;
     const std::function<Addr()> parkingPlace;
-    std::deque<EventFunctionWrapper> deadlines;
+    std::deque<EventFunctionWrapper> deadlines, idleEnds;
     std::uint64_t tickets = 0;
 };
 

@@ -55,6 +55,8 @@ struct Thread
     const int cpu;
     MteSystem::Context &context;
     State state = Free;
+    /** Of the kernel's time, in a measured region. */
+    unsigned owedCycles = 0;
 
     /** What does not outlive the thread. */
     struct Identity

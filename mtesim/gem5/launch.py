@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mtesim import outputs, processes, programs, results
-from mtesim.errors import SimulatorError, UsageError
+from mtesim.errors import SimulatorError
 from mtesim.gem5 import extension
 from mtesim.paths import ROOT
 from mtesim.runs import Run
@@ -20,10 +20,9 @@ def check(run: Run) -> None:
 
 def program_of(run: Run) -> programs.Program:
     """gem5 takes a dynamic program only with a sysroot that was asked for."""
-    path, root = run.executable(), run.root()
-    if run.workload and not path.exists():
-        raise UsageError(f"the workload {run.workload} is not built: run scons in {ROOT}")
+    path, root = run.built_executable(), run.root()
     program = programs.inspect(path, allow_dynamic=bool(root))
+    run.check_heap(program)
     if (sysroot := program.find_sysroot(root)) and program.interpreter:
         programs.inspect(sysroot / program.interpreter.lstrip("/"))
     return program

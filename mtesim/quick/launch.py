@@ -70,6 +70,7 @@ def check(run: Run) -> programs.Program | None:
         return None
     program = programs.inspect(run.executable(), allow_dynamic=True)
     program.find_sysroot(run.root())
+    run.check_heap(program)
     return program
 
 
@@ -78,7 +79,7 @@ def simulate(
 ) -> Result:
     """`watch` is called with the running process, and must not wait for its end."""
     machine, command = run.machine(), run.command(ENGINE)
-    program = check(run) or programs.inspect(run.executable())
+    program = check(run) or programs.inspect(run.built_executable())
     versions = {"mtesim": __version__, "qemu": install.qemu_version(qemu)}
     options = {
         "cpus": run.cpus,
@@ -121,6 +122,7 @@ def simulate(
         workload=run.workload,
         parameters=run.parameters(),
         pages_tagged=int(report.fields["pages_tagged"]),
+        peak_pages=int(report.fields["peak_pages"]),
         host_seconds=round(float(report.fields["host_seconds"]), 3),
         profile=profile,
     )

@@ -31,6 +31,8 @@ OUTCOMES = (
     "baseline_cycles",
     "cycles_per_op",
     "instructions",
+    "peak_pages",
+    "memory_ratio",
 )
 _ONLY_IF_USED = ("gem5_slowdown", "published_slowdown", "published_source")
 TRAILERS = ("role", "engine", "error", "folder", "format")
@@ -93,9 +95,12 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
     if result := progress.results.get(name):
         per_op = result.cycles_per_op and round(result.cycles_per_op, 5)
         cells |= {"cycles": result.cycles, "cycles_per_op": per_op}
-        cells |= {"instructions": result.instructions, **result.counters}
+        cells |= {"instructions": result.instructions, "peak_pages": result.peak_pages}
+        cells |= result.counters
     if base := progress.results.get(base_name):
         cells |= {"baseline": baseline[0], "baseline_cycles": base.cycles}
+    if result and base and base.peak_pages:
+        cells["memory_ratio"] = round(result.peak_pages / base.peak_pages, 5)
     return cells
 
 

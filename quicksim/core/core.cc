@@ -341,7 +341,15 @@ void
 Core::startAtHead(Op &op)
 {
     const Instruction &inst = *op.step.inst;
-    if (inst.work == Work::Barrier) {
+    if (inst.idles && op.step.next > 0) {
+        if (std::exchange(headStarted, true))
+            return;
+        context.clock.after(op.step.next, [this, &op] {
+            headStarted = false;
+            passIssued();
+            complete(op, context.clock.now() + 1);
+        });
+    } else if (inst.work == Work::Barrier) {
         if (!inst.releases || memory.stores.drained()) {
             passIssued();
             complete(op, context.clock.now() + 1);

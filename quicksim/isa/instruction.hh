@@ -85,6 +85,8 @@ struct Instruction
     bool fencesStores = false;
     /** Nothing younger is dispatched until it commits. */
     bool serialises = false;
+    /** It stands for the kernel, and takes the cycles in its step's `next`. */
+    bool idles = false;
     /** A flush that also drops its line. */
     bool invalidates = false;
 

@@ -81,6 +81,8 @@ class AddressSpace
 
     /** Pages that have been given a frame, and those given tags. */
     std::uint64_t pageFaults = 0, pagesTagged = 0;
+    /** The most that have had one at a time. */
+    std::uint64_t peakPages() const { return fresh / PageBytes; }
 
     /** Frames that are freed when the last mapping of them goes. */
     std::shared_ptr<SharedFrames> makeShared();

@@ -10,7 +10,6 @@ namespace mtesim::quick
 namespace
 {
 
-constexpr unsigned NumberRegister = 8;
 /** Made in place of a call that we answer. */
 constexpr std::uint64_t SysGetpid = 172;
 
@@ -33,7 +32,7 @@ void
 loadRegisters(const SystemCall &call, bool for_host)
 {
     if (call.number != call.hostNumber)
-        guest::setReg(NumberRegister,
+        guest::setReg(CallNumberRegister,
                       for_host ? call.hostNumber : call.number);
     for (unsigned i = 0; i < call.args.size(); ++i) {
         if (call.args[i] != call.hostArgs[i])
@@ -80,7 +79,7 @@ void
 Kernel::intercept(Thread &thread)
 {
     SystemCall &call = thread.call = {};
-    call.number = call.hostNumber = guest::reg(NumberRegister);
+    call.number = call.hostNumber = guest::reg(CallNumberRegister);
     for (unsigned i = 0; i < call.args.size(); ++i)
         call.args[i] = call.hostArgs[i] = guest::reg(i);
     thread.pc += InstructionBytes;

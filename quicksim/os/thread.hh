@@ -26,6 +26,8 @@ struct Repair
     bool isResult;
 };
 
+constexpr unsigned CallNumberRegister = 8;
+
 /** A system call, from its SVC until the program goes on. */
 struct SystemCall
 {

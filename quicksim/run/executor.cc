@@ -27,11 +27,11 @@ constexpr std::uint64_t Midr = 0x410fd070;
 constexpr int InterruptedStatus = 130;
 
 const Instruction Nothing;
-/** No kernel code runs, so this is all that a page fault costs. */
-const Instruction PipelineFlush = [] {
+/** No kernel code runs: the pipeline is emptied, and the core idles. */
+const Instruction InKernel = [] {
     Instruction flush;
     flush.work = Work::Barrier;
-    flush.serialises = true;
+    flush.serialises = flush.idles = true;
     return flush;
 }();
 
@@ -78,7 +78,8 @@ Executor::Executor(const char *job_folder)
                  _exit(ending.status);
              }),
       regions(context, processor, [this] { kernel.end({"max-insts"}); }),
-      checker(context.tags, context.counters), costs(context.settings)
+      checker(context.tags, context.counters), costs(context.settings),
+      kernelCosts(context.settings, context.counters)
 {}
 
 void
@@ -165,9 +166,19 @@ Executor::resume(Thread &thread, Addr pc)
         thread.mte.checksOverridden = false;
         guest::setReg(guest::Pstate, guest::reg(guest::Pstate) & ~Tco);
         thread.exclusive.reset();
+        if (processor.timing())
+            idle(thread, kernelCosts.signal());
     }
     thread.syncFault.reset();
     thread.unusual = thread.raisedInBlock = false;
+}
+
+void
+Executor::idle(const Thread &thread, unsigned cycles)
+{
+    if (cycles > 0)
+        processor.time(thread.cpu, {&InKernel, thread.pc,
+                                    thread.pc + thread.codeOffset, cycles});
 }
 
 [[gnu::noinline]] void
@@ -337,8 +348,10 @@ Executor::beginSpecial(Thread &thread, const Site &site)
     case Special::SystemCall:
         retire(thread, site.pc + InstructionBytes);
         regions.settleClock();
-        if (processor.timing())
+        if (processor.timing()) {
+            idle(thread, kernelCosts.call(guest::reg(CallNumberRegister)));
             kernel.scheduler.yield(thread, Demand::Drain);
+        }
         return kernel.intercept(thread);
     default:
         return;
@@ -404,8 +417,8 @@ Executor::retireAccess(Thread &thread, const Step &step)
         processor.time(thread.cpu, {&Nothing, step.pc, step.code, step.next});
     } else {
         if (thread.pageFault)
-            processor.time(thread.cpu,
-                           {&PipelineFlush, step.pc, step.code, step.pc});
+            processor.time(thread.cpu, {&InKernel, step.pc, step.code,
+                                        kernelCosts.pageFault()});
         processor.time(thread.cpu, step, access,
                        concerns_mte ? costs.handling(thread.mte, access)
                                     : model::Reporting::None);
@@ -435,7 +448,8 @@ Executor::programDies()
 void
 Executor::report(const Ending &ending)
 {
-    job.report(ending, regions.finish(), kernel.space.pagesTagged);
+    job.report(ending, regions.finish(), kernel.space.pagesTagged,
+               kernel.space.peakPages());
 }
 
 } // namespace mtesim::quick

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/check_costs.hh"
+#include "model/kernel_costs.hh"
 #include "model/tag_checker.hh"
 #include "quicksim/os/kernel.hh"
 #include "quicksim/run/job.hh"
@@ -29,6 +30,7 @@ class Executor
   private:
     /** Pick up after anything but a branch that went where it was meant to. */
     void resume(Thread &thread, Addr pc);
+    void idle(const Thread &thread, unsigned cycles);
     void makeWay(Thread &thread);
     void enterBlock(Thread &thread, const Site &first);
 
@@ -56,6 +58,7 @@ class Executor
     Regions regions;
     model::TagChecker checker;
     const model::CheckCosts costs;
+    const model::KernelCosts kernelCosts;
 };
 
 } // namespace mtesim::quick

@@ -72,7 +72,7 @@ Job::settings() const
 
 void
 Job::report(const Ending &ending, const std::vector<Region> &regions,
-            std::uint64_t pages_tagged) const
+            std::uint64_t pages_tagged, std::uint64_t peak_pages) const
 {
     // The guest may have used up the descriptors, and needs none of them now.
     close(STDERR_FILENO + 1);
@@ -92,6 +92,7 @@ Job::report(const Ending &ending, const std::vector<Region> &regions,
     }
     putMappings(out);
     put(out, "pages_tagged", pages_tagged);
+    put(out, "peak_pages", peak_pages);
     put(out, "host_seconds",
         static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
     if (ending.signal)

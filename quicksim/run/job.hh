@@ -36,7 +36,7 @@ class Job
     }
 
     void report(const Ending &ending, const std::vector<Region> &regions,
-                std::uint64_t pages_tagged) const;
+                std::uint64_t pages_tagged, std::uint64_t peak_pages) const;
 
   private:
     struct Progress

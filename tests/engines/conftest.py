@@ -18,6 +18,7 @@ from mtesim import engines, results
 from mtesim.errors import UsageError
 from mtesim.gem5 import extension, install, launch
 from mtesim.paths import BUILD
+from mtesim.runs import Run
 
 
 @dataclass
@@ -90,6 +91,17 @@ def simulate(engine, tmp_path_factory):
         )
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return Outcome(done.returncode, done.stdout, done.stderr, folder)
+
+    return run
+
+
+@pytest.fixture
+def run_workload(engine, tmp_path):
+    """From this process, which spares the quick engine a start of Python. Gives the output too."""
+
+    def run(name, words, **options):
+        result = engines.ready(engine).simulate(Run(name, words, **options), tmp_path)
+        return result, (tmp_path / results.LOG_NAME).read_text()
 
     return run
 

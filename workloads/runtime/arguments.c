@@ -16,6 +16,7 @@ struct options options = {.machine = "unknown"};
 
 /* The workload's own parameters, sorted by name. */
 static struct parameter *declared;
+static struct parameter *embedded;
 
 static char default_ops[24];
 static struct parameter seed = {
@@ -62,6 +63,13 @@ declare_parameter(struct parameter *parameter)
         link = &(*link)->next;
     parameter->next = *link;
     *link = parameter;
+}
+
+void
+declare_embedded(struct parameter *parameter)
+{
+    parameter->next = embedded;
+    embedded = parameter;
 }
 
 bool
@@ -133,6 +141,16 @@ resolve_all(struct parameter *list)
             fail(STATUS_USAGE, "%s=%s: expected %s %s", p->name, p->text,
                  wanted[p->kind], p->allowed);
     }
+}
+
+void
+set_embedded(const char *name, const char *text)
+{
+    for (struct parameter *p = embedded; p; p = p->next) {
+        if (strcmp(p->name, name) == 0)
+            p->text = text;
+    }
+    resolve_all(embedded);
 }
 
 static void
@@ -222,6 +240,7 @@ parse_arguments(int argc, char **argv)
         parse_word(argv[i]);
     resolve_all(declared);
     resolve_all(common);
+    resolve_all(embedded);
     options.mode = (enum mte_mode)mte.value;
     options.mode_name = mte.text;
     options.ops = ops.value;

@@ -9,8 +9,10 @@
 
 enum status
 {
+    STATUS_DONE = 0,
     STATUS_WRONG = 1, /* the run happened and cannot be trusted */
     STATUS_USAGE = 2,
+    STATUS_HARMED = 3, /* by the bug that it was asked to commit */
 };
 
 /* In the order of the choices of mte=. */
@@ -52,6 +54,7 @@ bool cpu_is_emulated(void);
 
 /* mte.c */
 void set_mte_mode(void);
+char *map_pages(size_t bytes, int extra_protection);
 
 /* proof.c */
 void prove_memory_is_checked(void);

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "internal.h"
+#include "tags.h"
 
 #define BUFFER_TAG UINT64_C(1)
 #define NONZERO_TAGS 0xfffeUL
@@ -67,8 +68,8 @@ set_mte_mode(void)
              strerror(errno));
 }
 
-static char *
-map(size_t bytes, int extra_protection)
+char *
+map_pages(size_t bytes, int extra_protection)
 {
     void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE | extra_protection,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -98,14 +99,14 @@ tag_pages(char *start, size_t bytes)
 void *
 map_untagged(size_t bytes)
 {
-    return map(bytes, 0);
+    return map_pages(bytes, 0);
 }
 
 void *
 map_checked(size_t bytes)
 {
     bool tagged = options.mode != MTE_OFF || workload.uses_tags;
-    char *start = map(bytes, tagged ? PROT_MTE : 0);
+    char *start = map_pages(bytes, tagged ? PROT_MTE : 0);
     if (tagged) {
         start = with_tag(start, BUFFER_TAG);
         tag_pages(start, bytes);
@@ -120,8 +121,7 @@ map_checked(size_t bytes)
 unsigned
 memory_tag(const void *pointer)
 {
-    __asm__ volatile("ldg %0, [%0]" : "+r"(pointer) : : "memory");
-    return tag_of(pointer);
+    return tag_of(with_memory_tag(pointer));
 }
 
 void

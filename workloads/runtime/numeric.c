@@ -1,124 +1,12 @@
 /* Runs a numeric kernel in one form, and checks it against the other. */
 
-#define NUMERIC_RUNTIME
-#include "numeric.h"
+#include "rows.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "internal.h"
-#include "sandbox.h"
-
-/* With at least 8 bytes to an operation, this passes an 8 MiB cache. */
-#define WARM_OPS (UINT64_C(1) << 20)
-#define PATTERN_LENGTH 509
-#define TOLERANCE 1e-9
-
-struct cursor
-{
-    int i, j;
-    int length;  /* of the last row that was not empty */
-    double owed; /* operations that this phase is behind */
-    int rows;    /* taken since `work` was last checked */
-    uint64_t work;
-};
-
-struct instance
-{
-    char *memory;
-    bool wasm;
-    double *arrays[MAX_ARRAYS];
-    struct cursor cursors[MAX_PHASES];
-};
-
-static const struct shape *shape;
-static bool mini;
-static int phase_count;
-static uint64_t total_work;
-
-/* As PolyBench allocates them, every array starts a page. */
-static size_t offsets[MAX_ARRAYS + 1];
+DECLARE_MODULE(kernel);
 
 static struct instance measured;
-static uint64_t calls[MAX_REPS + 2];
+static uint64_t calls[MAX_CALLS];
 static size_t call_count;
-
-/* Small values, so that no kernel overflows however often it is repeated. */
-static void
-fill(double *array, size_t length)
-{
-    static double pattern[PATTERN_LENGTH];
-    for (int k = 0; pattern[PATTERN_LENGTH - 1] == 0; k++)
-        pattern[k] = (1 + k * k % 61) / 262144.0;
-    for (size_t at = 0; at < length; at += PATTERN_LENGTH) {
-        size_t left = length - at;
-        memcpy(array + at, pattern,
-               (left < PATTERN_LENGTH ? left : PATTERN_LENGTH) *
-                   sizeof *array);
-    }
-}
-
-static struct instance
-make_instance(char *memory, bool wasm)
-{
-    struct instance made = {.memory = memory, .wasm = wasm};
-    for (int a = 0; a < MAX_ARRAYS; a++) {
-        made.arrays[a] = (double *)(memory + offsets[a]);
-        fill(made.arrays[a], shape->arrays[a]);
-    }
-    for (ptrdiff_t k = 0; k < shape->diagonal; k++)
-        made.arrays[0][k * shape->diagonal + k] = 2;
-    if (wasm)
-        start_sandbox(memory, offsets[MAX_ARRAYS], offsets, MAX_ARRAYS);
-
-    /* Apart, so that one phase does not find the next one's rows cached. */
-    for (int p = 0; p < phase_count; p++) {
-        const struct phase *phase = &shape->phases[p];
-        made.cursors[p].i =
-            phase->typical ? phase->typical : phase->outer * p / phase_count;
-    }
-    return made;
-}
-
-static void
-take_rows(struct instance *instance, int p)
-{
-    const struct phase *phase = &shape->phases[p];
-    struct cursor at = instance->cursors[p];
-    while (at.owed > at.length / 2.0) {
-        int length = instance->wasm
-                         ? sandboxed_row(p, at.i, at.j, mini)
-                         : kernel_row(instance->arrays, p, at.i, at.j, mini);
-        at.length = length ? length : at.length;
-        at.owed -= length;
-        at.work += length;
-        if (++at.j < phase->inner)
-            continue;
-        at.j = 0;
-        at.i = at.i + 1 < phase->outer ? at.i + 1 : 0;
-        if (++at.rows == phase->outer) {
-            expect("the work of a phase", at.work, phase->work);
-            at.rows = 0;
-            at.work = 0;
-        }
-    }
-    instance->cursors[p] = at;
-}
-
-static void
-advance(struct instance *instance, uint64_t ops)
-{
-    while (ops > 0) {
-        uint64_t now = ops < total_work ? ops : total_work;
-        for (int p = 0; p < phase_count; p++) {
-            instance->cursors[p].owed += (double)now *
-                                         (double)shape->phases[p].work /
-                                         (double)total_work;
-            take_rows(instance, p);
-        }
-        ops -= now;
-    }
-}
 
 static void
 kernel(uint64_t ops)
@@ -127,50 +15,38 @@ kernel(uint64_t ops)
     advance(&measured, ops);
 }
 
-/* The forms round differently, as only native code has fused multiply-adds. */
 static void
-compare(const struct instance *other)
+start(struct instance *instance, char *memory, bool wasm)
 {
-    for (size_t at = offsets[0]; at < offsets[MAX_ARRAYS]; at += PAGE_BYTES) {
-        const double *ours = (const double *)(measured.memory + at);
-        const double *theirs = (const double *)(other->memory + at);
-        if (!mini &&
-            !memcmp(measured.memory + at, other->memory + at, PAGE_BYTES))
-            continue;
-        for (size_t k = 0; k < PAGE_BYTES / sizeof *ours; k++) {
-            double allowed = TOLERANCE * (fabs(theirs[k]) + 1e-3);
-            if (!(fabs(ours[k] - theirs[k]) <= allowed))
-                fail(STATUS_WRONG,
-                     "wrong result: %.17g, where the other form has %.17g",
-                     ours[k], theirs[k]);
-        }
-    }
+    static const struct module module = MODULE(kernel);
+    if (wasm)
+        start_sandboxed(instance, memory, &module);
+    else
+        start_native(instance, memory, kernel_row);
+}
+
+static uint64_t
+whole_run(const struct shape *shape)
+{
+    uint64_t work = 0;
+    for (int p = 0; p < MAX_PHASES; p++)
+        work += shape->phases[p].work;
+    return work * (shape->repeats ? shape->repeats : 1);
 }
 
 void
-run_kernel(const struct shape *its_shape, bool is_mini, bool wasm)
+run_kernel(const struct shape *shape, bool mini, bool wasm)
 {
-    shape = its_shape;
-    mini = is_mini;
-    while (phase_count < MAX_PHASES && shape->phases[phase_count].work)
-        total_work += shape->phases[phase_count++].work;
     if (!mini)
-        expect("the length of a whole run", workload.ops,
-               total_work * (shape->repeats ? shape->repeats : 1));
-    offsets[0] = SANDBOX_RESERVED_BYTES;
-    for (int a = 0; a < MAX_ARRAYS; a++) {
-        size_t bytes = shape->arrays[a] * sizeof(double);
-        offsets[a + 1] =
-            offsets[a] + (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
-    }
-
-    measured = make_instance(map_checked(offsets[MAX_ARRAYS]), wasm);
-    kernel(mini ? total_work : WARM_OPS);
+        expect("the length of a whole run", workload.ops, whole_run(shape));
+    size_t bytes = lay_out(shape, mini);
+    start(&measured, map_checked(bytes), wasm);
+    kernel(warm_ops());
     measure(kernel);
 
-    struct instance other =
-        make_instance(map_untagged(offsets[MAX_ARRAYS]), !wasm);
+    struct instance other;
+    start(&other, map_untagged(bytes), !wasm);
     for (size_t call = 0; call < call_count; call++)
         advance(&other, calls[call]);
-    compare(&other);
+    expect_same_arrays(&measured, &other);
 }

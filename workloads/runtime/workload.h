@@ -29,6 +29,9 @@ struct workload
     uint64_t simulated_ops; /* a length that a simulator can afford */
     int uses_tags; /* 1: made of tag instructions, so tagged in every mode */
     int tags_heap; /* 1: mte= also sets the C library's heap tagging */
+    const char *flags;     /* more for the compiler */
+    const char *libraries; /* to link, with spaces between */
+    const char *debian;    /* the arm64 packages that have them, with commas */
 };
 
 enum parameter_kind
@@ -49,8 +52,14 @@ struct parameter
     struct parameter *next;
 };
 
+/* EMBEDDED is defined where the build makes one workload a part of another. */
+#ifdef EMBEDDED
+#define WORKLOAD(...) extern const struct workload workload
+#define declare_parameter declare_embedded
+#else
 #define WORKLOAD(...)                                                         \
     const struct workload workload = {.file = __FILE__, __VA_ARGS__}
+#endif
 
 /* Each takes (name, default, allowed, help) and defines the variable `name`.
  * A size is a whole number of 16-byte granules. */
@@ -73,6 +82,11 @@ void run_workload(void);
 
 void declare_parameter(struct parameter *parameter);
 bool chosen(const struct parameter *choice, const char *text);
+
+/* Embedded workloads' parameters have their defaults, unless this sets them.
+ */
+void declare_embedded(struct parameter *parameter);
+void set_embedded(const char *name, const char *text);
 
 /* Zeroed memory with every line touched. Unless mte=off it is tagged, and the
  * runtime proves after the run that it is checked. */

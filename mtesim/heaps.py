@@ -1,0 +1,37 @@
+"""The allocator of workloads/heap/, as something to preload. Standard library only."""
+
+import functools
+import re
+from collections.abc import Mapping
+
+from mtesim.errors import UsageError
+from mtesim.paths import BUILD, WORKLOADS
+
+LIBRARY = BUILD / "heap" / "libmtesim-heap.so"
+OBJECT = LIBRARY.with_name("mtesim-heap.o")
+"""The same, for a static program."""
+
+_POLICY = re.compile(r'^HEAP_POLICY\(\w+,\s*\.name = "([^"]+)"', re.MULTILINE)
+
+
+@functools.cache
+def _sweeps_by_policy() -> dict[str, bool]:
+    """A policy sweeps if its file starts the sweeper."""
+    texts = (path.read_text(encoding="utf-8") for path in sorted(WORKLOADS.glob("heap/*.c")))
+    return {name: "sweep_start(" in text for text in texts for name in _POLICY.findall(text)}
+
+
+def policies() -> list[str]:
+    return sorted(_sweeps_by_policy())
+
+
+def threads(policy: str, env: Mapping[str, str]) -> int:
+    """Of a program that has only one of its own."""
+    return 2 if _sweeps_by_policy()[policy] and env.get("MTESIM_SWEEPER") != "inline" else 1
+
+
+def environment(policy: str, env: Mapping[str, str]) -> dict[str, str]:
+    if re.search(r"[\s:]", str(LIBRARY)):
+        raise UsageError(f"LD_PRELOAD cannot name {LIBRARY}, whose path has a space or a colon")
+    preloaded = ":".join(filter(None, [str(LIBRARY), env.get("LD_PRELOAD")]))
+    return {**env, "LD_PRELOAD": preloaded, "MTESIM_HEAP": policy}

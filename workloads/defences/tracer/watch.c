@@ -1,0 +1,152 @@
+#define _GNU_SOURCE
+
+#include "watch.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include "runtime/defence.h"
+
+#define WATCH_TAG 1
+#define STEP_WORDS 8
+#define MAX_STEPS (PAGE_BYTES / sizeof(uint32_t[STEP_WORDS]))
+
+#define CHECKS_OFF 0xd503419fU /* msr tco, #1 */
+#define CHECKS_ON 0xd503409fU  /* msr tco, #0 */
+#define PUSH_LINK 0xf81f0ffeU  /* str x30, [sp, #-16]! */
+#define POP_LINK 0xf84107feU   /* ldr x30, [sp], #16 */
+#define BRANCH 0x14000000U
+#define BRANCH_AND_LINK 0x94000000U
+
+/* In the program's own data, so that a branch reaches it. */
+static _Alignas(PAGE_BYTES) uint32_t steps[MAX_STEPS][STEP_WORDS];
+static const uint32_t *stepped[MAX_STEPS];
+
+/* close_pages() reads the first two. */
+__attribute__((used)) static struct
+{
+    char *start;
+    size_t bytes;
+    enum watch_method method;
+    access_function *log;
+} watched __asm__("watched");
+
+/* mprotect to PROT_NONE, which changes no register. */
+void close_pages(void);
+__asm__(".pushsection .text\n"
+        ".balign 4\n"
+        "close_pages:\n"
+        "    stp x0, x1, [sp, #-32]!\n"
+        "    stp x2, x8, [sp, #16]\n"
+        "    adrp x2, watched\n"
+        "    add x2, x2, :lo12:watched\n"
+        "    ldp x0, x1, [x2]\n"
+        "    mov x2, #0\n"
+        "    mov x8, #226\n"
+        "    svc #0\n"
+        "    ldp x2, x8, [sp, #16]\n"
+        "    ldp x0, x1, [sp], #32\n"
+        "    ret\n"
+        ".popsection\n");
+
+static void
+open_pages(void)
+{
+    mprotect(watched.start, watched.bytes, PROT_READ | PROT_WRITE);
+}
+
+static uint32_t *
+emit_branch(uint32_t *at, uint32_t kind, uintptr_t target)
+{
+    *at = kind | ((target - (uintptr_t)at) / sizeof *at & 0x3ffffff);
+    return at + 1;
+}
+
+static void
+write_step(uint32_t *step, const uint32_t *pc)
+{
+    uint32_t *at = step;
+    if (watched.method == WATCH_BY_TAG) {
+        *at++ = CHECKS_OFF;
+        *at++ = *pc;
+        *at++ = CHECKS_ON;
+    } else {
+        *at++ = *pc;
+        *at++ = PUSH_LINK;
+        at = emit_branch(at, BRANCH_AND_LINK, (uintptr_t)close_pages);
+        *at++ = POP_LINK;
+    }
+    at = emit_branch(at, BRANCH, (uintptr_t)(pc + 1));
+    __builtin___clear_cache((char *)step, (char *)at);
+}
+
+/* A step is over before the next fault, so a slot can always be taken over. */
+static uint32_t *
+step_for(const uint32_t *pc)
+{
+    size_t slot = (uintptr_t)pc / sizeof *pc % MAX_STEPS;
+    if (stepped[slot] != pc)
+        write_step(steps[slot], pc);
+    stepped[slot] = pc;
+    return steps[slot];
+}
+
+static bool
+is_store(uint32_t word)
+{
+    bool is_single = (word >> 28 & 3) == 3, is_vector = word >> 26 & 1;
+    bool is_atomic = is_single && (word & 0x1200c00) == 0x200000;
+    return is_atomic || (word >> 22 & (is_single && !is_vector ? 3 : 1)) == 0;
+}
+
+static void
+on_fault(int number, siginfo_t *info, void *context)
+{
+    mcontext_t *registers = &((ucontext_t *)context)->uc_mcontext;
+    const uint32_t *pc = (const uint32_t *)registers->pc;
+    size_t offset = (char *)with_tag(info->si_addr, 0) - watched.start;
+    bool by_page = watched.method == WATCH_BY_PAGE;
+    size_t reach = watched.bytes + (by_page ? -watched.bytes % PAGE_BYTES : 0);
+    if (offset >= reach) {
+        signal(number, SIG_DFL);
+        return;
+    }
+    if (offset < watched.bytes) /* Otherwise it only shares the page. */
+        watched.log(
+            (struct access){pc, watched.start + offset, is_store(*pc)});
+    if (by_page)
+        open_pages();
+    registers->pc = (uintptr_t)step_for(pc);
+}
+
+void
+watch(enum watch_method method, void *buffer, size_t bytes,
+      access_function *log)
+{
+    watched.start = buffer;
+    watched.bytes = bytes;
+    watched.method = method;
+    watched.log = log;
+    memset((void *)stepped, 0, sizeof stepped);
+    if (mprotect(steps, sizeof steps, PROT_READ | PROT_WRITE | PROT_EXEC))
+        refuse("the kernel allows no memory that is writable and executable");
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO};
+    sigaction(SIGSEGV, &action, NULL);
+    if (method == WATCH_BY_TAG)
+        set_tags(with_tag(buffer, WATCH_TAG), bytes);
+    else
+        close_pages();
+}
+
+void
+unwatch(void)
+{
+    if (watched.method == WATCH_BY_TAG)
+        set_tags(watched.start, watched.bytes);
+    else
+        open_pages();
+    signal(SIGSEGV, SIG_DFL);
+}

@@ -1,0 +1,37 @@
+/*
+ * A data watchpoint. An access faults, and the handler logs it and resumes in
+ * a copy of the instruction, which is let through once and branches back.
+ *
+ * For one thread. A load-exclusive and its store cannot be stepped apart, and
+ * a system call's access to the buffer fails with EFAULT.
+ */
+
+#ifndef WORKLOADS_DEFENCES_TRACER_WATCH_H
+#define WORKLOADS_DEFENCES_TRACER_WATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum watch_method
+{
+    WATCH_BY_TAG, /* the buffer's pages must be taggable */
+    WATCH_BY_PAGE,
+};
+
+struct access
+{
+    const uint32_t *pc;
+    const char *address;
+    bool is_store;
+};
+
+/* Called before the access is made. */
+typedef void access_function(struct access access);
+
+/* The buffer is of whole granules, and starts a page. */
+void watch(enum watch_method method, void *buffer, size_t bytes,
+           access_function *log);
+void unwatch(void);
+
+#endif
