@@ -86,6 +86,19 @@ LoadGate::meetStores(const o3::DynInst &load,
     return {};
 }
 
+bool
+LoadGate::wasOvertaken(const o3::DynInst &store, const Tracked &tracked)
+{
+    for (auto entry = store.lqIt; entry != store.lqIt._cq->end(); ++entry) {
+        const Tracked *load = inFlight.find(*entry->instruction());
+        if (load && forwarding.judge({load->access, load->handling},
+                                     {tracked.access, tracked.handling}) !=
+                        ForwardingBlock::None)
+            return true;
+    }
+    return false;
+}
+
 void
 LoadGate::storeExecuting(const o3::DynInst &store)
 {

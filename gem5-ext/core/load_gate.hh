@@ -36,6 +36,9 @@ class LoadGate
     Admission admit(const o3::DynInstPtr &load,
                     const model::Forwarding::Side &side);
 
+    /** Whether a younger load has executed that should have waited for it. */
+    bool wasOvertaken(const o3::DynInst &store, const Tracked &tracked);
+
     /** Release the loads that waited only for this store's data. */
     void storeExecuting(const o3::DynInst &store);
 

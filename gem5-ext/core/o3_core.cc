@@ -10,6 +10,9 @@ namespace gem5::mte
 
 using model::Reporting;
 
+/** In the middle of the hole between the user's addresses and the kernel's. */
+constexpr Addr NoLoadsAddress = Addr{1} << 54;
+
 O3Core::O3Core(const MteO3CPUParams &params, const Pipeline &pipeline)
     : Core(*params.mte, params), pipeline(pipeline), costs(mte.settings),
       pipeCycles(mte.settings.count("l1d.latency_cycles") - 1),
@@ -112,14 +115,18 @@ O3Core::store(const o3::DynInstPtr &inst, PendingAccess &pending)
         return pending.perform();
 
     Tracked *early = inFlight.find(*inst);
-    (early ? *early : trackStore(inst, access)).executed =
-        pipeline.cpu.curCycle();
+    Tracked &tracked = early ? *early : trackStore(inst, access);
+    tracked.executed = pipeline.cpu.curCycle();
     loadGate.storeExecuting(*inst);
     Fault fault = pending.perform();
-    // The one effect of this on a store is that loads do not look to it for
-    // data. Whether they may pass it is for the forwarding policy to say.
-    if (access.tagOp && !access.writesData())
+    if (access.tagOp && !access.writesData()) {
+        // The one effect of this on a store is that loads do not look to it
+        // for data. Whether they may pass it is for the policy to say, so the
+        // queue's own search for loads that did must not find the others.
         inst->strictlyOrdered(true);
+        if (!loadGate.wasOvertaken(*inst, tracked))
+            inst->effAddr = NoLoadsAddress;
+    }
     return fault;
 }
 

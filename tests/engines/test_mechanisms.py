@@ -68,6 +68,12 @@ def test_a_tag_store_stops_forwarding_unless_the_machine_allows_it(loops):
     assert cycles(strict["forward_across_stg"]) > 1.5 * cycles(lax["forward_across_stg"])
 
 
+def test_an_unchecked_load_passes_a_tag_store(loops):
+    names = "stg_under_unchecked_load stg_beside_unchecked_load"
+    under, beside = loops(names, "--machine=pixel8-a715").values()
+    assert cycles(under) == pytest.approx(cycles(beside), rel=0.05)
+
+
 def test_ampereone_stalls_loads_at_a_checked_stores_page_offset(loops):
     names = "same_offset other_offset"
     aliased = loops(names, "--machine=ampereone")

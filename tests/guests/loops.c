@@ -39,6 +39,12 @@ LOOP(pair, "stp x3, x4, [x0]")
 LOOP(loads_and_stores, TEN("ldr x3, [x0]; str x4, [x0, 128]"))
 LOOP(forward, "str x3, [x0]; ldr x3, [x0]; add x3, x3, 1")
 LOOP(forward_across_stg, "str x3, [x0]; stg x0, [x0]; ldr x3, [x0]")
+/* The tag store's address comes late, and after the load that precedes it. */
+#define LATE_STG(offset)                                                      \
+    "sub x5, sp, 32; ldr x3, [sp, -32]; mul x3, x3, xzr; mul x3, x3, x3;"     \
+    "add x5, x5, x3; stg x5, [x5, " #offset "]"
+LOOP(stg_under_unchecked_load, LATE_STG(0))
+LOOP(stg_beside_unchecked_load, LATE_STG(16))
 LOOP(same_offset, "ldr x3, [x1]; add x3, x3, 1; str x3, [x0]")
 LOOP(other_offset, "ldr x3, [x1, 64]; add x3, x3, 1; str x3, [x0]")
 LOOP(ldg, TEN("ldg x3, [x0]; ldg x4, [x0]"))
@@ -67,6 +73,8 @@ static const struct
     ENTRY(loads_and_stores),
     ENTRY(forward),
     ENTRY(forward_across_stg),
+    ENTRY(stg_under_unchecked_load),
+    ENTRY(stg_beside_unchecked_load),
     ENTRY(same_offset),
     ENTRY(other_offset),
     ENTRY(ldg),
