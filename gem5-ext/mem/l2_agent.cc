@@ -50,7 +50,8 @@ L2Agent::L2Agent(const MteL2AgentParams &params)
                 mte.settings.count("l1d.latency_cycles")),
       tlb(mte.settings, *this,
           model::Tlb::Tables::atTopOf(params.tag_controller->dataBytes())),
-      prefetcher(mte.settings, mte.counters, *this, tlb)
+      prefetcher(mte.settings, mte.counters, *this, tlb,
+                 params.tag_controller->dataOfTagOnlyFills())
 {
     if (mte.settings.flag("tlb.timing"))
         mte.addressing(cpuId).tlb = &tlb;

@@ -41,6 +41,8 @@ class TagController : public SimObject, private model::Dram
     /** Fetch that data after all. */
     void fetchAbsentData(Addr paddr, model::Done done);
 
+    model::AbsentData &dataOfTagOnlyFills() { return absentData; }
+
     /** The memory that the tag store leaves for pages and their tables. */
     Addr dataBytes() const { return store->dataBytes(memoryBytes); }
 

@@ -33,9 +33,12 @@ class AbsentData
         return !use.overwritesLine;
     }
 
-    /** Fetch it after all. */
+    /** Fetch it after all. If it is there already, `done` is called at once.
+     */
     void fetch(Addr paddr, Done done)
     {
+        if (!lines.lacksData(paddr))
+            return done();
         const Addr line = lineOf(paddr);
         auto &waiters = waiting[line];
         waiters.push_back(std::move(done));

@@ -19,8 +19,8 @@ constexpr std::size_t QueueEntries = 128;
 } // namespace
 
 L2Prefetcher::L2Prefetcher(const Settings &settings, Counters &counters,
-                           L2Port &l2, Tlb &tlb)
-    : counters(counters), l2(l2), tlb(tlb),
+                           L2Port &l2, Tlb &tlb, AbsentData &absent)
+    : counters(counters), l2(l2), tlb(tlb), absent(absent),
       degree(settings.count("l2.prefetch_degree")),
       needsSteadyTag(settings.flag("mte.timing") &&
                      settings.flag("l2.prefetch_needs_steady_tag")),
@@ -103,9 +103,12 @@ L2Prefetcher::send(Addr vaddr, Addr paddr)
 {
     --idleEntries;
     tlb.prefetch(vaddr, [this, paddr] {
-        l2.read(paddr, L2Port::Reader::Prefetcher, [this] {
-            ++idleEntries;
-            sendQueued();
+        l2.read(paddr, L2Port::Reader::Prefetcher, [this, paddr] {
+            // The caches may have had the line with its tags alone.
+            absent.fetch(paddr, [this] {
+                ++idleEntries;
+                sendQueued();
+            });
         });
     });
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 
+#include "model/absent_data.hh"
 #include "model/stream_table.hh"
 #include "model/sweep_detector.hh"
 #include "model/tlb.hh"
@@ -22,7 +23,7 @@ class L2Prefetcher
 {
   public:
     L2Prefetcher(const Settings &settings, Counters &counters, L2Port &l2,
-                 Tlb &tlb);
+                 Tlb &tlb, AbsentData &absent);
 
     /** An L1 miss, or the first use of a line that the L1 prefetched. */
     void observe(Addr pc, Pointer pointer);
@@ -41,6 +42,7 @@ class L2Prefetcher
     Counters &counters;
     L2Port &l2;
     Tlb &tlb;
+    AbsentData &absent;
     const unsigned degree;
     const bool needsSteadyTag;
     /** The L2's miss entries that the L1 cannot fill, less those in use. */

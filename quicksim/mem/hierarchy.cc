@@ -40,13 +40,13 @@ cacheParams(const Context &context, const std::string &level,
 } // namespace
 
 Hierarchy::Private::Private(Context &context, Level &below, Tlb::Tables tables,
-                            unsigned core)
+                            model::AbsentData &absent, unsigned core)
     : core(core),
       l2(cacheParams(context, "l2", l2Cycles(context)), context.clock, below),
       l1i(cacheParams(context, "l1i"), context.clock, l2),
       l1d(cacheParams(context, "l1d"), context.clock, l2),
       l2Port(context, l2, core), tlb(context.settings, l2Port, tables),
-      prefetcher(context.settings, context.counters, l2Port, tlb)
+      prefetcher(context.settings, context.counters, l2Port, tlb, absent)
 {
     l1d.observer = [this](const Request &request) {
         prefetcher.observe(request.pc, request.pointer);
@@ -63,13 +63,15 @@ Hierarchy::Hierarchy(Context &context, unsigned cores)
           context.clock, l3,
           context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
 {
+    model::AbsentData &absent = controller.absentData();
     if (cores == 1) {
-        privates.push_back(std::make_unique<Private>(context, l3, tables, 0));
+        privates.push_back(
+            std::make_unique<Private>(context, l3, tables, absent, 0));
         return;
     }
     for (unsigned core = 0; core < cores; ++core) {
-        Private &own = *privates.emplace_back(
-            std::make_unique<Private>(context, interconnect, tables, core));
+        Private &own = *privates.emplace_back(std::make_unique<Private>(
+            context, interconnect, tables, absent, core));
         interconnect.attach(core, own.l1d);
         interconnect.attach(core, own.l2);
     }

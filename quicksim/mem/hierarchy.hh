@@ -20,7 +20,7 @@ class Hierarchy
     struct Private
     {
         Private(Context &context, Level &below, Tlb::Tables tables,
-                unsigned core);
+                model::AbsentData &absent, unsigned core);
 
         /** The request that one piece of an access makes. */
         Request requestFor(const Access &access, unsigned piece, Addr pc) const

@@ -78,3 +78,10 @@ def test_gem5s_own_dram_controllers_receive_what_was_counted(regions):
             assert received == pytest.approx(counted, abs=2)
         stated = re.search(r"system\.mte\.tag_dram_reads\s+(\d+)", block)
         assert int(stated[1]) == region.counters["tag_dram_reads"]
+
+
+@pytest.mark.engine("quick")
+def test_lines_that_malloc_only_tagged_are_prefetched_like_any_other(measure):
+    # This last cache is so large that it still holds them, without their data.
+    line = "array-list ops=20000 --machine=ampereone"
+    assert measure(line).cycles < 1.3 * measure(f"{line} --mte=off").cycles

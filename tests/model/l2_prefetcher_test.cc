@@ -13,11 +13,12 @@ namespace
 constexpr Addr Start = 0x100000, Unmapped = 0x200000;
 
 /** A prefetcher of degree 8 with 16 entries, over pages mapped one to one. */
-class Rig : L2Port
+class Rig : L2Port, Dram
 {
   public:
     explicit Rig(bool needs_steady_tag = false)
-        : keys(settings({"l2.prefetch_degree=8", "l2.mshrs=20", "l1d.mshrs=4",
+        : Dram(counters),
+          keys(settings({"l2.prefetch_degree=8", "l2.mshrs=20", "l1d.mshrs=4",
                          "tlb.timing=false", "tlb.l2_cycles=1",
                          "tlb.walkers=1", "tlb.walk_cycles=0",
                          "tlb.instruction_entries=1", "tlb.data_entries=1",
@@ -50,6 +51,7 @@ class Rig : L2Port
 
     Counters counters;
     std::set<Addr> fetched;
+    LineStates lines;
     bool answers = true;
 
   private:
@@ -58,6 +60,11 @@ class Rig : L2Port
         fetched.insert(paddr);
         pending.push_back(done);
     }
+    void issue(const DramAccess &, Done done) override
+    {
+        pending.push_back(done);
+    }
+    void after(double, Done done) override { pending.push_back(done); }
     void warm(Addr) override {}
     void after(Cycle, Done done) override { pending.push_back(done); }
     std::optional<Addr> peek(Addr vaddr) override
@@ -68,13 +75,26 @@ class Rig : L2Port
     std::vector<Done> pending;
     Settings keys;
     Tlb tlb{keys, *this, {0, PageBytes}};
-    L2Prefetcher prefetcher{keys, counters, *this, tlb};
+    std::unique_ptr<TagStore> store =
+        makeTagStore({keys, *this, counters, 2 * Unmapped});
+    AbsentData absent{lines, *store};
+    L2Prefetcher prefetcher{keys, counters, *this, tlb, absent};
 };
 
 TEST(L2Prefetcher, FollowsAStrideAcrossPagesInEitherDirection)
 {
     for (const std::int64_t stride : {64, -64, 128, 1072, -304})
         EXPECT_EQ(Rig().walk(Start, stride, 200), 197U) << stride;
+}
+
+TEST(L2Prefetcher, BringsTheDataOfALineThatHasOnlyItsTags)
+{
+    Rig rig;
+    const Addr ahead = Start + 10 * Addr{LineBytes};
+    rig.lines.setLacksData(ahead, true);
+    rig.walk(Start, LineBytes, 8);
+    EXPECT_FALSE(rig.lines.lacksData(ahead));
+    EXPECT_EQ(rig.counters.data_dram_reads, 1U);
 }
 
 TEST(L2Prefetcher, LeavesAStrideOfAPageAlone)
