@@ -26,7 +26,7 @@ runs.add_options(parser)
 run, _ = runs.parse(parser, sys.argv[1:])
 machine = run.machine()
 
-executable = programs.inspect(Path(run.command("gem5")[0])).loadable(Path(m5.options.outdir))
+executable = programs.inspect(run.executable()).loadable(Path(m5.options.outdir))
 system = systems.skeleton(run, machine, executable)
 system.membus.mem_side_ports = system.dram_bus.cpu_side_ports
 system.workload = objects.ArmEmuLinux(remote_gdb_port=0)

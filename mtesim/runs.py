@@ -107,7 +107,9 @@ class Run:
         machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
         labels = {"engine": engine} if self.checkpoints else {"machine": machine, "engine": engine}
         keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
-        return [str(self.executable()), *(f"{key}={value}" for key, value in keys.items())]
+        # A whole path would move the stack, and so the timing, with where mtesim is installed.
+        name = "/".join(self.executable().parts[-2:])
+        return [name, *(f"{key}={value}" for key, value in keys.items())]
 
     def root(self) -> str | None:
         """The sysroot that was asked for. Debian's packages are fetched if need be."""

@@ -12,6 +12,6 @@ from mtesim import workloads
 def test_it_runs(run_workload, name, compiler):
     result, log = run_workload(built(name), (*small(name), "ops=600"), compiler=compiler)
     assert result.exit == 0, log
-    assert result.command[0] == str(workloads.load(name).binary_by(compiler))
+    assert workloads.load(name).binary_by(compiler).match(result.command[0])
     assert result.pages_tagged > 0
     assert result.instructions >= 600
