@@ -1,6 +1,7 @@
 #include "arena.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define PRIVATE (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 #define RUN_COUNT (ARENA_BYTES / RUN_BYTES)
@@ -36,7 +37,8 @@ static struct run *
 new_run(unsigned class, bool is_large)
 {
     size_t bytes = bytes_of_class(class);
-    size_t count = is_large ? (bytes + PAGE_BYTES - 1) / RUN_BYTES + 1 : 1;
+    /* A large block's runs hold its whole pages, and then a guard page. */
+    size_t count = is_large ? (bytes + getpagesize() - 1) / RUN_BYTES + 1 : 1;
     uint32_t first = arena.runs_used;
     if (count > RUN_COUNT - first)
         return NULL;

@@ -206,12 +206,12 @@ posix_memalign(void **result, size_t alignment, size_t bytes)
 void *
 valloc(size_t bytes)
 {
-    return memalign(PAGE_BYTES, bytes);
+    return memalign(getpagesize(), bytes);
 }
 
-/* A block so aligned is of whole pages already. */
 void *
 pvalloc(size_t bytes)
 {
-    return valloc(bytes);
+    size_t whole = bytes + -bytes % getpagesize();
+    return valloc(whole < bytes ? SIZE_MAX : whole);
 }

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "runtime/workload.h"
 
@@ -76,6 +77,7 @@ first_stack_limit(void)
     getrlimit(RLIMIT_STACK, &limit);
     size_t bytes =
         limit.rlim_cur < MOST_STACK_BYTES ? limit.rlim_cur : MOST_STACK_BYTES;
+    bytes &= -(size_t)getpagesize(); /* A stack grows by whole pages. */
     return (char *)getauxval(AT_EXECFN) - bytes + (size_t)4 * PAGE_BYTES;
 }
 

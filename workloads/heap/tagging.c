@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "arena.h"
 
@@ -141,9 +142,12 @@ tag_on_first_touch(const void *address)
     size_t into = offset_of(address) - offset_of(start_of(run));
     if (!run->is_large || run->blocks == 0 || into >= run->block_bytes)
         return false;
-    into -= into % LAZY_BYTES;
+    /* mprotect opens whole pages, and all that it opens must be tagged. */
+    size_t page = getpagesize();
+    size_t chunk = page > LAZY_BYTES ? page : LAZY_BYTES;
+    into &= ~(chunk - 1);
     size_t left = run->block_bytes - into;
-    size_t bytes = left < LAZY_BYTES ? left : LAZY_BYTES;
+    size_t bytes = left < chunk ? left : chunk;
     if (mprotect(start_of(run) + into, bytes, WRITABLE | PROT_MTE) != 0)
         return false;
     set_tags(with_tag(start_of(run) + into, *run->states), bytes);

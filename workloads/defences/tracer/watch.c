@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "runtime/defence.h"
 
@@ -29,6 +30,7 @@ __attribute__((used)) static struct
 {
     char *start;
     size_t bytes;
+    size_t reach; /* how far from the start an access can fault */
     enum watch_method method;
     access_function *log;
 } watched __asm__("watched");
@@ -108,8 +110,7 @@ on_fault(int number, siginfo_t *info, void *context)
     const uint32_t *pc = (const uint32_t *)registers->pc;
     size_t offset = (char *)with_tag(info->si_addr, 0) - watched.start;
     bool by_page = watched.method == WATCH_BY_PAGE;
-    size_t reach = watched.bytes + (by_page ? -watched.bytes % PAGE_BYTES : 0);
-    if (offset >= reach) {
+    if (offset >= watched.reach) {
         signal(number, SIG_DFL);
         return;
     }
@@ -125,12 +126,17 @@ void
 watch(enum watch_method method, void *buffer, size_t bytes,
       access_function *log)
 {
+    size_t page = getpagesize();
     watched.start = buffer;
     watched.bytes = bytes;
+    watched.reach = bytes + (method == WATCH_BY_PAGE ? -bytes % page : 0);
     watched.method = method;
     watched.log = log;
     memset((void *)stepped, 0, sizeof stepped);
-    if (mprotect(steps, sizeof steps, PROT_READ | PROT_WRITE | PROT_EXEC))
+    /* On a kernel with larger pages, the steps start partway through one. */
+    size_t before = (uintptr_t)steps % page;
+    if (mprotect((void *)((uintptr_t)steps - before), before + sizeof steps,
+                 PROT_READ | PROT_WRITE | PROT_EXEC))
         refuse("the kernel allows no memory that is writable and executable");
     struct sigaction action = {.sa_sigaction = on_fault,
                                .sa_flags = SA_SIGINFO};
