@@ -8,14 +8,15 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mtesim import digests, locks
+from mtesim import apt_sources, digests, locks
 from mtesim.errors import UsageError, say
 from mtesim.paths import TOOLS
 
-SOURCES_VARIABLE = "MTESIM_APT_SOURCES"
+SOURCES_VARIABLE = apt_sources.VARIABLE
 MANIFEST = "packages.txt"
 """In a sysroot: the name and version of all that it holds."""
 
@@ -48,7 +49,34 @@ def sysroot(packages: Sequence[str]) -> Path:
                     _make(packages, root)
                 except OSError as error:
                     raise UsageError(f"cannot unpack packages in {_HOME}: {error}") from None
+                _failure_note(packages).unlink(missing_ok=True)
     return root
+
+
+def sysroot_unless_failed(packages: Sequence[str]) -> Path:
+    """Like `sysroot`, but a failure is remembered, and stands until the apt sources change."""
+    if (root := folder_of(packages)).is_dir():
+        return root
+    note, sources = _failure_note(packages), apt_sources.digest()
+    advice = f"Builds will not try again until the apt sources change, or you delete {note}"
+    with suppress(OSError):
+        if note.read_bytes().startswith(f"{sources}\n".encode()):
+            raise UsageError(
+                f"an earlier build could not fetch arm64 {', '.join(packages)}. {advice}, "
+                "which says why"
+            )
+    try:
+        return sysroot(packages)
+    except UsageError as error:
+        try:
+            note.write_bytes(os.fsencode(f"{sources}\n{error}\n"))
+        except OSError:
+            raise error from None
+        raise UsageError(f"{error}\n{advice}") from None
+
+
+def _failure_note(packages: Sequence[str]) -> Path:
+    return Path(f"{folder_of(packages)}.failed")
 
 
 def _make(packages: Sequence[str], root: Path) -> None:
@@ -66,6 +94,19 @@ def _make(packages: Sequence[str], root: Path) -> None:
 
 
 def _download(packages: Sequence[str], scratch: Path) -> list[Path]:
+    """From the user's sources, or else the system's, or else Ubuntu's ports archive."""
+    given = apt_sources.given()
+    try:
+        return _download_from(given, packages, scratch / "first")
+    except UsageError:
+        if given or not (ports := apt_sources.ubuntu_ports()):
+            raise
+    say("mtesim: trying Ubuntu's ports archive, which has its arm64 packages")
+    (scratch / "ports.list").write_text(ports)
+    return _download_from(scratch / "ports.list", packages, scratch / "ports")
+
+
+def _download_from(sources: Path | None, packages: Sequence[str], scratch: Path) -> list[Path]:
     """With an apt of our own, for which nothing is installed and the machine is an arm64."""
     for folder in ("lists/partial", "archives/partial", "empty"):
         (scratch / folder).mkdir(parents=True)
@@ -80,10 +121,8 @@ def _download(packages: Sequence[str], scratch: Path) -> list[Path]:
         "Dir::State": scratch,
         "Dir::State::status": scratch / "status",
     }
-    if given := os.environ.get(SOURCES_VARIABLE):
-        if not Path(given).is_file():
-            raise UsageError(f"{SOURCES_VARIABLE} is {given}, which is not a file")
-        options["Dir::Etc::SourceList"] = Path(given).resolve()
+    if sources:
+        options["Dir::Etc::SourceList"] = sources
         options["Dir::Etc::SourceParts"] = scratch / "empty"
     apt = ["apt-get", "-qq", *(f"--option={key}={value}" for key, value in options.items())]
     # A source that fails to update need not be the one that has them.

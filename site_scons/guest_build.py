@@ -44,7 +44,7 @@ def _libraries(workload: workloads.Workload) -> tuple[list[str], list[str]] | No
     if not workload.debian:
         return [], []
     try:
-        root = debian.sysroot(debian.names_in(workload.debian))
+        root = debian.sysroot_unless_failed(debian.names_in(workload.debian))
     except UsageError as error:
         say(f"mtesim: leaving out the workload {workload.name}: {error}")
         return None
