@@ -1,5 +1,6 @@
 """Calibration, against measurements that were simulated on a machine whose values we know."""
 
+import re
 import subprocess
 import sys
 
@@ -85,6 +86,32 @@ def test_it_gives_the_error_before_and_after(first):
     assert (before > 50, after < 3) == (True, True)
 
 
+def test_it_shows_its_progress(first):
+    steps = re.findall(
+        r"\[step (\d+) of at most (\d+)\] ([^;\n]+)(?:; loss so far (\S+),)?", first[1].stderr
+    )
+    numbers, limits, stages, losses = zip(*steps, strict=True)
+    assert list(map(int, numbers)) == list(range(1, len(steps) + 1))
+    assert list(map(int, limits)) == sorted(map(int, limits), reverse=True)
+    assert limits[-1] == numbers[-1]
+    assert {"choosing store_check.in_flight", "following the slopes"} < set(stages)
+    assert list(map(float, losses[1:])) == sorted(map(float, losses[1:]), reverse=True)
+    assert float(losses[-1]) < float(losses[1]) / 10
+
+
+def test_it_recovers_a_rate_that_starts_with_no_limit(tmp_path):
+    assert machines.load("ampereone")["store_check.rate"] == 0
+    truth, rows, new = (str(tmp_path / name) for name in ("chip.toml", "rows.csv", "new.toml"))
+    (tmp_path / "chip.toml").write_text('extends = "ampereone"\nstore_check.rate = 0.15\n')
+    params = "adds=0 barrier=none page=tagged"
+    points = [simulate.Point(truth, "store-loop", params, 2.0, m, "gcc") for m in ("off", "sync")]
+    batch = Batch(engines.ready("quick"), {p.name: p.run() for p in points}, tmp_path, 1)
+    simulate.record(batch, points, tmp_path / "rows.csv")
+    words = ["--machine=ampereone", "--key=store_check.rate", "--no-gem5", "--jobs=1"]
+    assert cli.main(["calibrate", rows, *words, f"--work={tmp_path}", f"--out={new}"]) == 0
+    assert machines.load(new)["store_check.rate"] == pytest.approx(0.15, rel=0.03)
+
+
 def test_it_resumes_and_never_sees_the_held_out_points(first, measured):
     folder, _, machine = first
     made = {path: path.stat().st_mtime_ns for path in folder.rglob("result.json")}
@@ -122,7 +149,6 @@ def test_what_is_known_is_left_alone_unless_the_chip_is_another():
     ("words", "message"),
     [
         ("--machine=pixel8-x3 --key=dram.latency", "did you mean 'dram.latency_ns'"),
-        ("--machine=pixel8-x3 --key=check_slots.count", "cannot move from 0"),
         ("--machine=pixel8-x3 --chip=ampere", "did you mean 'ampereone'"),
         ("--machine=pixel9-x4", "choose one with --chip"),
         ("--machine=pixel8-x3 --out=new.csv", "ends in .toml"),

@@ -10,8 +10,8 @@ from scipy.optimize import least_squares
 from mtesim.calibration import parameters
 from mtesim.calibration.model import Model, Values, Vector
 from mtesim.calibration.parameters import Choice, Parameter, Range
+from mtesim.calibration.progress import Progress
 from mtesim.calibration.secants import Secants
-from mtesim.errors import say
 from mtesim.machine_keys import Value
 from mtesim.machines import Machine
 
@@ -23,7 +23,11 @@ _PULL = 0.003
 _STEP = 1.25
 _STEPS = (6, 5)
 """The most after each measuring of the slopes, which costs as much as a step for every key."""
+_SCAN_POINTS = 7
+_SCAN_ROUNDS = 4
+"""The first spans a range, and each of the others halves the spacing around the best value."""
 _NO_EFFECT = 0.002
+_NO_DEPENDENCE = "no point depends on it"
 _WORTHWHILE = 0.98
 _LOOSE_FACTOR = 2
 
@@ -35,8 +39,24 @@ class Fit:
     """Why, by key."""
 
 
-def fit(model: Model, machine: Machine, free: Sequence[Parameter]) -> Fit:
-    search = _Search(model, machine, {p.key: machine[p.key] for p in free})
+def most_steps(free: Sequence[Parameter]) -> int:
+    """The most steps of progress that `fit` can take."""
+    ranges = [parameter for parameter in free if isinstance(parameter, Range)]
+    following = sum(_pass_steps(ranges, steps) for steps in _STEPS) + 1 if ranges else 0
+    return 1 + len(free) - len(ranges) + following
+
+
+def _pass_steps(ranges: Sequence[Range], descent: int) -> int:
+    """The most in one pass over the ranges: their scans, their slopes and a descent."""
+    return _SCAN_ROUNDS * sum(r.needs_scan for r in ranges) + 1 + descent
+
+
+def fit(
+    model: Model, machine: Machine, free: Sequence[Parameter], progress: Progress | None = None
+) -> Fit:
+    progress = progress or Progress(most_steps(free))
+    search = _Search(model, machine, {p.key: machine[p.key] for p in free}, progress)
+    search.start()
     for parameter in free:
         if isinstance(parameter, Choice):
             search.choose(parameter)
@@ -51,10 +71,12 @@ def _loss(errors: Vector) -> float:
 
 
 class _Search:
-    def __init__(self, model: Model, machine: Machine, values: dict[str, Value]) -> None:
+    def __init__(
+        self, model: Model, machine: Machine, values: dict[str, Value], progress: Progress
+    ) -> None:
         self.values = values
         self.undetermined: dict[str, str] = {}
-        self._model, self._machine = model, machine
+        self._model, self._machine, self._progress = model, machine, progress
         self._weights = np.array(
             [1 if target.metric == "slowdown" else _TIME_WEIGHT for target in model.targets]
         )
@@ -62,7 +84,12 @@ class _Search:
         self._sensitive: dict[str, Sequence[int]] = {}
         """The runs that a key moved when it was first tried. The others are not tried again."""
 
+    def start(self) -> None:
+        self._progress.step("simulating the starting machine")
+        self._note(self.values)
+
     def choose(self, choice: Choice) -> None:
+        self._progress.step(f"choosing {choice.key}")
         now = self._model.cycles(self.values)
         best, least = self.values[choice.key], _WORTHWHILE * self._cost(now)
         moved = False
@@ -75,19 +102,76 @@ class _Search:
                     best, least = value, self._cost(cycles)
         self.values[choice.key] = best
         if not moved:
-            self.undetermined[choice.key] = "no point depends on it"
-        self._report(choice.key)
+            self.undetermined[choice.key] = _NO_DEPENDENCE
+        self._note(self.values)
 
     def follow(self, ranges: Sequence[Range]) -> None:
+        placed = [parameter for parameter in ranges if not parameter.needs_scan]
         for steps in _STEPS:
-            self._report("the slopes")
-            slopes = self._slopes(ranges, self.values)
-            self._descend(ranges, Secants(slopes), steps)
-        self._round_off(ranges, slopes)
-        self._judge(ranges, slopes)
+            with self._progress.allowing(_pass_steps(ranges, steps)):
+                # A scan that finds nothing is made again, since other keys may have hidden a gain.
+                placed += [r for r in ranges if r not in placed and self._scan(r)]
+                if placed:
+                    self._progress.step("measuring the slopes")
+                    slopes = self._slopes(placed, self.values)
+                    self._descend(placed, Secants(slopes), steps)
+        self._progress.step("settling the values")
+        if placed:
+            self._round_off(placed, slopes)
+            self._judge(placed, slopes)
+        for parameter in placed:
+            if parameter.needs_scan:
+                self._restore_unless_better(parameter.key)
+        self._note(self.values)
+
+    def _scan(self, parameter: Range) -> bool:
+        """Search a whole range for a better value, and say whether one was found.
+
+        A limit that is never reached has no slope to follow. So the scan closes in on the best of
+        the values that have an effect, even while that is worse than having no limit.
+        """
+        key, now = parameter.key, self._model.cycles(self.values)
+        wanted = np.geomspace(parameter.low, parameter.high, _SCAN_POINTS).tolist()
+        spacing = wanted[1] / wanted[0]
+        costs: dict[float, float] = {}
+        for _ in range(_SCAN_ROUNDS):
+            self._progress.step(f"scanning {key}")
+            for value, cycles in self._try_each(parameter, wanted).items():
+                if np.abs(cycles - now).max() > _NO_EFFECT:
+                    costs[value] = self._cost(cycles)
+            if not costs:
+                self.undetermined[key] = _NO_DEPENDENCE
+                return False
+            best = min(costs, key=costs.__getitem__)
+            spacing = math.sqrt(spacing)
+            wanted = [best / spacing, best * spacing]
+        self.undetermined.pop(key, None)
+        if costs[best] >= _WORTHWHILE * self._cost(now):
+            return False
+        self.values[key] = best
+        self._note(self.values)
+        return True
+
+    def _try_each(self, parameter: Range, wanted: Sequence[float]) -> dict[float, Vector]:
+        """The runs' cycles at the nearest values to these that the machine allows."""
+        trials = {v: self.values | {parameter.key: v} for v in map(parameter.nearest, wanted)}
+        trials = {v: t for v, t in trials.items() if parameters.allows(self._machine, t)}
+        every = [(trial, self._all_runs) for trial in trials.values()]
+        return dict(zip(trials, self._model.cycles_of_each(every), strict=True))
+
+    def _restore_unless_better(self, key: str) -> None:
+        """A scan can move a key to make up for another's error, which has since been put right."""
+        trial = self.values | {key: self._machine[key]}
+        if parameters.allows(self._machine, trial):
+            ours, theirs = (self._cost(self._model.cycles(v)) for v in (self.values, trial))
+            if ours >= _WORTHWHILE * theirs:
+                self.values = trial
+                self.undetermined.pop(key, None)
 
     def _descend(self, ranges: Sequence[Range], secants: Secants, steps: int) -> None:
-        origin = np.log([r.nearest(self._machine.number(r.key)) for r in ranges])
+        start = self._place(ranges, self.values)
+        origin = np.where([r.needs_scan for r in ranges], start, self._place(ranges, {}))
+        least = math.inf
 
         def values_at(x: Vector) -> dict[str, Value]:
             return self.values | {
@@ -98,15 +182,19 @@ class _Search:
             return self._weighted(self._model.cycles(values_at(x)))
 
         def residuals(x: Vector) -> Vector:
+            nonlocal least
+            self._progress.step("following the slopes")
             if not parameters.allows(self._machine, values_at(x)):
                 return np.full(len(self._weights) + len(x), math.inf)  # It then steps shorter.
-            return np.concatenate([errors_at(x), _PULL * (x + start - origin)])
+            errors = errors_at(x)
+            if _loss(errors) < least:
+                least = self._note(values_at(x))
+            return np.concatenate([errors, _PULL * (x + start - origin)])
 
         def jacobian(x: Vector) -> Vector:
             slopes = secants.at(self._place(ranges, values_at(x)), errors_at(x))
             return np.vstack([slopes, _PULL * np.eye(len(x))])
 
-        start = self._place(ranges, self.values)
         # A little slack keeps a start that is on a bound from being pinned there.
         bounds = np.log([[r.low / 1.01 for r in ranges], [r.high * 1.01 for r in ranges]]) - start
         found = least_squares(
@@ -175,7 +263,7 @@ class _Search:
         spreads = _NOISE * np.sqrt(np.diag(np.linalg.inv(information)))
         for parameter, spread in zip(ranges, spreads, strict=True):
             if not self._sensitive[parameter.key]:
-                self.undetermined[parameter.key] = "no point depends on it"
+                self.undetermined[parameter.key] = _NO_DEPENDENCE
             elif spread > math.log(_LOOSE_FACTOR):
                 self.undetermined[parameter.key] = "its effect is slight, or like another key's"
             elif self.values[parameter.key] in (parameter.low, parameter.high):
@@ -187,6 +275,9 @@ class _Search:
     def _weighted(self, log_cycles: Vector) -> Vector:
         return np.asarray(self._weights * self._model.errors(log_cycles))
 
-    def _report(self, stage: str) -> None:
-        errors = self._model.errors(self._model.cycles(self.values))
-        say(f"mtesim: at {stage}, the sample's mean error is {np.abs(np.expm1(errors)).mean():.1%}")
+    def _note(self, values: Values) -> float:
+        """Give these values' loss, and show it as the progress so far."""
+        cycles = self._model.cycles(values)
+        mean_error = float(np.abs(np.expm1(self._model.errors(cycles))).mean())
+        self._progress.score(self._cost(cycles), mean_error)
+        return self._cost(cycles)

@@ -1,5 +1,6 @@
 """The keys that may be fitted, and the values that are physically sensible for each."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,8 @@ class Range:
     key: str
     low: float
     high: float
+    needs_scan: bool = False
+    """The machine's value is 0 or past the declared bounds, so it is no place to start from."""
 
     def nearest(self, value: float) -> float:
         value = min(max(value, self.low), self.high)
@@ -65,6 +68,7 @@ _DECLARED: tuple[Parameter, ...] = (
     Range("tagstore.max_misses", 1, 64),
     *(Range(key, 0.01, 4.0) for key in KEYS if key.endswith("rate") and "gzva" not in key),
 )
+_MARGIN = 2
 _KNOWN = ("published", "measured")
 
 
@@ -80,8 +84,12 @@ def free(machine: Machine, named: Sequence[str], *, same_chip: bool) -> list[Par
         if (key in named if named else not (same_chip and machine.settings[key].basis in _KNOWN))
     ]
     fitting = [_within(machine, parameter) for parameter in chosen]
-    # 0 switches a limit off, which is a design and no small value of it.
-    usable = [p for p in fitting if isinstance(p, Choice) or (machine[p.key] and p.low < p.high)]
+    # 0 switches a limit or a cost off. That is a design, which changes only if the key is named.
+    usable = [
+        p
+        for p in fitting
+        if isinstance(p, Choice) or ((named or machine[p.key]) and p.low < p.high)
+    ]
     for key in set(named) - {parameter.key for parameter in usable}:
         raise UsageError(f"{key} cannot move from {machine[key]} in {machine.name}")
     return usable
@@ -100,8 +108,22 @@ def _within(machine: Machine, parameter: Parameter) -> Parameter:
     key = parameter.key
     if isinstance(parameter, Choice):
         return Choice(key, tuple(v for v in parameter.values if allows(machine, {key: v})))
+    if not parameter.low <= machine.number(key) <= parameter.high:
+        parameter = replace(_widened(machine, parameter), needs_scan=True)
     if not isinstance(parameter.low, int):
         return parameter
     wholes = range(parameter.low, int(parameter.high) + 1)
     allowed = [value for value in wholes if allows(machine, {key: value})]
     return replace(parameter, low=min(allowed, default=1), high=max(allowed, default=1))
+
+
+def _widened(machine: Machine, parameter: Range) -> Range:
+    """Bounds that take in the machine's value, unless it is 0, with a margin if there is room."""
+    value = machine.number(parameter.key)
+    if not value:
+        return parameter
+    low, high = min(parameter.low, value / _MARGIN), max(parameter.high, value * _MARGIN)
+    if isinstance(parameter.low, int):
+        return replace(parameter, low=math.ceil(low), high=int(high))
+    low, high = (end if allows(machine, {parameter.key: end}) else value for end in (low, high))
+    return replace(parameter, low=low, high=high)

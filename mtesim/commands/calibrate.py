@@ -2,7 +2,6 @@
 
 import argparse
 import statistics
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from mtesim import engines, machines
 from mtesim.arguments import Parser, whole_number
 from mtesim.calibration import fit, outcome, parameters, targets
 from mtesim.calibration.model import Model
+from mtesim.calibration.progress import Progress
 from mtesim.commands import batches
 from mtesim.errors import UsageError, unknown
 from mtesim.machines import Machine, Setting
@@ -72,18 +72,21 @@ def main(argv: Sequence[str]) -> int:
         return Model(engine, args.machine, points, args.work, args.jobs)
 
     quick = engines.ready("quick")
-    found = fit.fit(model(quick, sample), machine, free)
+    slowdowns = [point for point in sample if point.metric == "slowdown"][:_CHECKED_IN_GEM5]
+    checks_in_gem5 = bool(slowdowns) and not args.no_gem5
+    progress = Progress(fit.most_steps(free) + 1 + checks_in_gem5)
+    found = fit.fit(model(quick, sample), machine, free, progress)
     settings = _settings(machine, found, chip, measured)
     outcome.write(args.out, args.machine, f"{chip}, fitted from {machine.name}", settings)
 
-    print("mtesim: scoring every point, before and after", file=sys.stderr)
+    progress.step("scoring every point, before and after")
     whole = model(quick, measured)
     errors = [whole.errors(whole.cycles(values)) for values in ({}, found.values)]
     outcome.show_values(machine, found)
     outcome.show_errors(measured, *errors)
 
-    slowdowns = [point for point in sample if point.metric == "slowdown"][:_CHECKED_IN_GEM5]
-    if slowdowns and not args.no_gem5:
+    if checks_in_gem5:
+        progress.step("checking in gem5")
         try:
             gem5 = engines.ready("gem5", [run.run() for run in model(quick, slowdowns).runs])
         except UsageError as error:
