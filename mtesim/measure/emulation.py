@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mtesim.measure import cores
-from mtesim.measure.survey import ARM_SHELLS, MIDR_FILE, Survey
+from mtesim.measure.survey import AARCH32_SHELL, ARM_SHELLS, MIDR_FILE, Survey
 
 _VIRTUAL_BOARDS = ("dummy-virt", "qemu", "sbsa-ref", "arm,fvp", "arm,foundation", "arm,vexpress")
 _VIRTUAL_ANDROIDS = ("goldfish", "ranchu", "cutf_cvm")
@@ -23,7 +23,10 @@ def _emulated_program(survey: Survey) -> Iterator[str]:
         if kernels and int(kernels, 16) != midr:
             yield "a program reads another MIDR than sysfs gives"
             break
-    if "features" in shell and "mte" not in shell["features"].split():
+    # Linux shows a 32-bit process only AArch32's features, which include Thumb and never MTE.
+    features = shell.get("features", "").split()
+    is_aarch32 = architecture == AARCH32_SHELL or "thumb" in features
+    if features and not is_aarch32 and "mte" not in features:
         yield "a program has MTE but /proc/cpuinfo does not"
     # qemu-user refuses this call whichever CPU it imitates, even where the shell is emulated too.
     if "seccomp" in shell and survey.probe.get("seccomp") == "0":

@@ -1,5 +1,6 @@
 """The hardware CSV of one device, which only ever grows by whole groups of rows."""
 
+import codecs
 import csv
 import fcntl
 import io
@@ -12,11 +13,14 @@ from pathlib import Path
 from mtesim.errors import UsageError
 from mtesim.validation import measurements
 
+_PAGE_COLUMNS = ("page_kib", "huge_pages")
 COLUMNS = (
     *measurements.REQUIRED,
     *("rep", "ops", "engine", "compiler", "ghz", "source", "run_ghz", "cpufreq_khz", "governor"),
-    *("cpus", "core", "midr", "device", "kernel", "sha256", "time", "format"),
+    *("cpus", "core", "midr", "device", "kernel", "sha256", "time", *_PAGE_COLUMNS, "format"),
 )
+_HEADERS = (COLUMNS, tuple(name for name in COLUMNS if name not in _PAGE_COLUMNS))
+"""A file from an older mtesim lacks the page columns. It grows under a second header."""
 _ELSEWHERE = "it is unchanged, so name another file with --output"
 
 Row = Mapping[str, str]
@@ -35,6 +39,8 @@ def plain(text: str) -> str:
 class Record:
     def __init__(self, path: Path, file: io.FileIO) -> None:
         self.path, self._file = path, file
+        self._header: tuple[str, ...] = ()
+        """The last one in the file."""
         self.rows: list[Row] = self._read()
 
     def require(self, what: str, cells: Row, among: Row | None = None) -> None:
@@ -42,7 +48,7 @@ class Record:
         for row in self.rows:
             if (among or {}).items() <= row.items():
                 for column, cell in cells.items():
-                    if row[column] != cell:
+                    if row.get(column, cell) != cell:
                         raise UsageError(
                             f"{self.path} was measured with another {what} "
                             f"({column} is {row[column]!r} there, and {cell!r} now); {_ELSEWHERE}"
@@ -53,10 +59,10 @@ class Record:
         size = self._file.seek(0, os.SEEK_END)
         text = io.StringIO()
         writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
-        if size == 0:
-            writer.writeheader()
-        elif os.pread(self._file.fileno(), 1, size - 1) != b"\n":
+        if size and os.pread(self._file.fileno(), 1, size - 1) != b"\n":
             text.write("\n")
+        if self._header != COLUMNS:
+            writer.writeheader()
         writer.writerows({**row, "format": measurements.FORMAT} for row in rows)
         data = text.getvalue().encode()
         try:
@@ -66,6 +72,7 @@ class Record:
         except OSError as error:
             self._file.truncate(size)
             raise UsageError(f"cannot write {self.path}: {error.strerror}") from None
+        self._header = COLUMNS
         self.rows += rows
 
     def _read(self) -> list[Row]:
@@ -74,20 +81,30 @@ class Record:
         if not header:
             return []
         # Rows in our layout could not be added to a table that has been saved in another.
-        if header.decode("utf-8-sig", errors="replace").rstrip() != ",".join(COLUMNS):
+        first = header.removeprefix(codecs.BOM_UTF8).rstrip()
+        if first not in (",".join(names).encode() for names in _HEADERS):
             raise UsageError(f"{self.path} is not as `mtesim measure` writes it; {_ELSEWHERE}")
-        text = self._file.readall().decode(errors="replace")
+        try:
+            text = (header + self._file.readall()).decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise UsageError(
+                f"{self.path} is not UTF-8, as the rows to be added are; "
+                "save it as UTF-8, or name another file with --output"
+            ) from None
         reader = csv.reader(io.StringIO(text, newline=None), strict=True)
         rows: list[Row] = []
         try:
             for cells in reader:
                 if not "".join(cells).strip():
                     continue
-                if len(cells) != len(COLUMNS) or cells[-1] != str(measurements.FORMAT):
+                if (names := tuple(map(str.strip, cells))) in _HEADERS:
+                    self._header = names
+                    continue
+                if len(cells) != len(self._header) or cells[-1] != str(measurements.FORMAT):
                     raise csv.Error(f"this is not a whole row of format {measurements.FORMAT}")
-                rows.append(dict(zip(COLUMNS, map(str.strip, cells), strict=True)))
+                rows.append(dict(zip(self._header, map(str.strip, cells), strict=True)))
         except csv.Error as error:
-            where = f"{self.path}:{reader.line_num + 1}"
+            where = f"{self.path}:{reader.line_num}"
             raise UsageError(f"{where}: {error}; delete it, or use another --output") from None
         if rows:
             measurements.read([self.path])  # It names any cell that `compare` would refuse.

@@ -1,5 +1,6 @@
 """A series of experiments on one type of core: what is left to do, the rows, and the progress."""
 
+import math
 import statistics
 import time
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from mtesim.measure.plan import Experiment
 from mtesim.measure.record import Record, Row, plain
 from mtesim.measure.survey import Survey
 from mtesim.measure.timing import Group, Timer
+from mtesim.validation import page_sizes
 
 _SAME_CLOCK = 0.01
 _MOVED_CLOCK = 0.03
@@ -30,6 +32,7 @@ class Session:
             "engine": "emulator" if self._signs else "native",
         }
         self._kernel = {"kernel": plain(survey.shell.get("kernel", ""))}
+        self._pages = {"page_kib": str(survey.page_kib or ""), "huge_pages": survey.huge_pages}
         self._core = {"core": cores.name(self._midr), "midr": f"{self._midr:#010x}"}
 
     def run(self, experiments: Sequence[Experiment]) -> None:
@@ -37,6 +40,7 @@ class Session:
         hashes = {binary: digests.of_file(binary) for binary in {e.binary for e in experiments}}
         self._record.require("device", self._device)
         self._record.require("kernel", self._kernel)
+        self._record.require("page setting", self._pages)
         self._record.require("core", self._core, {"machine": self._machine})
         for name, compiler, binary in {
             (e.workload.name, e.compiler, e.binary) for e in experiments
@@ -70,6 +74,9 @@ class Session:
         say(f"mtesim: {name}, CPU {cpus[0]} ({self._core['core']}), as {self._machine}")
         if self._signs:
             say(f"mtesim: not silicon, so rows get engine=emulator: {'; '.join(self._signs)}")
+        if self._survey.page_kib is None:
+            say(f"mtesim: warning: {name} does not give its page size, so page_kib is left empty")
+        page_sizes.warn(self._machine, self._survey.page_kib or math.nan, self._survey.huge_pages)
         possible, left_out = plan.possible(experiments, len(cpus), self._lacking_modes())
         if not possible:
             raise UsageError(f"there is nothing to measure after {'; '.join(left_out)}")
@@ -110,6 +117,7 @@ class Session:
         shared = {
             **self._device,
             **self._kernel,
+            **self._pages,
             **self._core,
             **dict(zip(("workload", "params", "compiler"), experiment.key, strict=True)),
             "machine": self._machine,

@@ -12,7 +12,8 @@ from mtesim.measure.device import PROBE, Device, RunError
 
 CPU_FOLDER = "/sys/devices/system/cpu/cpu"
 MIDR_FILE = "regs/identification/midr_el1"
-ARM_SHELLS = ("aarch64", "arm64", "armv8l")  # The last is a 32-bit shell on a 64-bit kernel.
+AARCH32_SHELL = "armv8l"  # What `uname -m` tells a 32-bit shell on a 64-bit kernel.
+ARM_SHELLS = ("aarch64", "arm64", AARCH32_SHELL)
 
 _SPEED_FILES = ("cpu_capacity", "cpufreq/cpuinfo_max_freq")
 _CPU_FILES = (MIDR_FILE, "mte_tcf_preferred", *_SPEED_FILES)
@@ -27,6 +28,9 @@ _QUESTIONS = {
     "board": "tr '\\000' ' ' </proc/device-tree/compatible",
     "features": "grep -m 1 ^Features /proc/cpuinfo",
     "seccomp": "grep ^Seccomp: /proc/self/status",
+    "page-bytes": "getconf PAGESIZE",
+    "mapping-page": "grep -m 1 ^KernelPageSize: /proc/self/smaps",
+    "huge-pages": "cat /sys/kernel/mm/transparent_hugepage/enabled",
     **{name: f"getprop {name}" for name in _PROPERTIES},
 }
 
@@ -46,6 +50,20 @@ class Survey:
     @property
     def model(self) -> str:
         return self.shell.get("ro.product.model") or self.shell.get("product", "")
+
+    @property
+    def page_kib(self) -> int | None:
+        """The size of the kernel's base pages. Not every device has getconf."""
+        if (size := self.shell.get("page-bytes", "")).isdecimal():
+            return int(size) // 1024 or None
+        match = re.search(r"([0-9]+) kB", self.shell.get("mapping-page", ""))
+        return int(match[1]) if match else None
+
+    @property
+    def huge_pages(self) -> str:
+        """When transparent huge pages are used: always, madvise or never. Empty if unknown."""
+        match = re.search(r"\[([a-z]+)\]", self.shell.get("huge-pages", ""))
+        return match[1] if match else ""
 
     def cpu_file(self, cpu: int, name: str) -> str:
         return self.shell.get(f"{CPU_FOLDER}{cpu}/{name}", "")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from mtesim.errors import UsageError
-from mtesim.validation import dichler, measurements
+from mtesim.validation import dichler, measurements, page_sizes
 
 
 def read(paths: Sequence[Path], simulated: Path) -> pd.DataFrame:
@@ -24,7 +24,9 @@ def read(paths: Sequence[Path], simulated: Path) -> pd.DataFrame:
             raise UsageError(f"none of these files of Dichler's can be used: {left_out}")
         if left_out:
             print(f"mtesim: left out of Dichler's results: {left_out}", file=sys.stderr)
-    return measurements.joined(tables)
+    table = measurements.joined(tables)
+    page_sizes.warn_of_rows(table)
+    return table
 
 
 def _files(path: Path, simulated: Path) -> list[Path]:

@@ -20,8 +20,8 @@ from mtesim.validation.sheet import Sheet
 FORMAT = 1
 
 REQUIRED = ("machine", "workload", "params", "mte", "metric", "value")
-NUMBERS = ("value", "spread_low", "spread_high", "ghz")
-LABELS = ("rep", "ops", "engine", "compiler", "variant", "source", "reason")
+NUMBERS = ("value", "spread_low", "spread_high", "ghz", "page_kib")
+LABELS = ("rep", "ops", "engine", "compiler", "variant", "source", "reason", "huge_pages")
 CHOICES = {
     "mte": ("off", "sync", "async", "asymm"),
     "metric": ("cycles_per_op", "ns_per_op", "slowdown"),
@@ -60,7 +60,7 @@ def parse(cells: Sheet) -> pd.DataFrame:
     table["params"] = _params(cells, table["workload"])
     table |= {name: cells.convert(name, functools.partial(_choice, name)) for name in CHOICES}
     table |= _numbers(cells, table["metric"] == "slowdown")
-    table |= {name: cells.convert(name, _folded) for name in ("engine", "compiler")}
+    table |= {name: cells.convert(name, _folded) for name in ("engine", "compiler", "huge_pages")}
     table["format"] = np.full(len(cells.lines), FORMAT)
     table["file"] = np.array([str(cells.path)], object).repeat(len(cells.lines))
     table["line"] = np.array(cells.lines, int)

@@ -17,7 +17,7 @@ __all__ = ["SILICON_ENGINES", "Experiment", "Point", "reduce"]
 # Any other engine is taken for a simulator or an emulator.
 SILICON_ENGINES = ("", "native", "silicon", "hardware")
 
-_TRAITS = ("source", "compiler", "ghz", "role")
+_TRAITS = ("source", "page_kib", "huge_pages", "compiler", "ghz", "role")
 """What a time should share with its baseline, the most important first."""
 _COLUMNS = [*Experiment._fields, *_TRAITS, "mte", "metric", "engine", "variant", "reason"]
 _COLUMNS += ["value", "spread_low", "spread_high", "file", "line"]

@@ -114,3 +114,14 @@ def test_a_workload_without_a_baseline_gets_only_times(bench, phone):
     assert bench.measured() == {(name, "sync")}
     [point] = points.reduce(measurements.read([bench.output]))
     assert point.metric == "ns_per_op"
+
+
+@pytest.mark.parametrize("has_getconf", [True, False])
+def test_the_shell_is_asked_for_the_page_size(bench, phone, has_getconf):
+    if has_getconf:
+        (phone / "bin" / "getconf").write_text('#!/bin/sh\n[ "$1" = PAGESIZE ] && echo 16384\n')
+        (phone / "bin" / "getconf").chmod(0o755)
+    status, said = bench.measure(*ONE)
+    assert status == 0, said
+    kib = 16 if has_getconf else os.sysconf("SC_PAGESIZE") // 1024
+    assert {row["page_kib"] for row in bench.rows()} == {str(kib)}

@@ -149,6 +149,79 @@ def test_any_one_sign_gives_an_emulator_away(change):
     assert len(emulation.signs(described(**change))) == 1
 
 
+AARCH32 = "Features : half thumb fastmult vfp edsp neon vfpv3 tls vfpv4 idiva idivt lpae aes crc32"
+
+
+@pytest.mark.parametrize("architecture", ["armv8l", "aarch64"])
+def test_a_32_bit_shell_is_no_sign_and_hides_none(tmp_path, architecture):
+    shell = {"architecture": architecture, "features": AARCH32}
+    rows = session(tmp_path / "h.csv", described(shell=shell), [3] * 4, 0)
+    assert {row["engine"] for row in rows} == {"native"}
+    assert emulation.signs(described(shell=shell | {"ro.boot.qemu": "1"})) == [
+        "ro.boot.qemu is set"
+    ]
+    assert len(emulation.signs(described(shell=shell, probe={"seccomp": "0"}))) == 1
+
+
+def with_pages(kib, huge="always [madvise] never"):
+    return described(shell={"page-bytes": str(kib * 1024), "huge-pages": huge})
+
+
+@pytest.mark.parametrize(
+    ("found", "cells", "warning"),
+    [
+        (with_pages(4), ("4", "madvise"), None),
+        (with_pages(16), ("16", "madvise"), "with 16 KiB pages, but the model simulates 4 KiB"),
+        (with_pages(4, "[always] never"), ("4", "always"), "transparent huge pages always on"),
+        (described(shell={"mapping-page": "KernelPageSize:   64 kB"}), ("64", ""), "with 64 KiB"),
+    ],
+)
+def test_pages_are_recorded_and_others_than_the_models_are_warned_of(
+    tmp_path, capsys, found, cells, warning
+):
+    path = tmp_path / "h.csv"
+    rows = session(path, found, [3] * 4, 0)
+    assert {(row["page_kib"], row["huge_pages"]) for row in rows} == {cells}
+    by_measure = capsys.readouterr().err
+    assert cli.main(["compare", str(path), str(path)]) == 0
+    by_compare = capsys.readouterr().err
+    cli.main(["calibrate", str(path), "--machine=pixel8-x3", "--key=?", f"--out={path}.toml"])
+    for said in (by_measure, by_compare, capsys.readouterr().err):
+        assert said.count(warning or "warning") == bool(warning)
+
+
+def test_two_page_sizes_are_never_repeats_of_each_other(tmp_path):
+    paths = [tmp_path / "4.csv", tmp_path / "16.csv"]
+    session(paths[0], with_pages(4), [3] * 4, 0)
+    with pytest.raises(UsageError, match="page_kib is '4' there, and '16' now"):
+        session(paths[0], with_pages(16), [3] * 4, 1)
+    session(paths[1], with_pages(16), [3] * 4, 0)
+    paths[1].write_text(paths[1].read_text().replace("off,ns_per_op,2,", "off,ns_per_op,1,"))
+    found = points.reduce(measurements.read(paths))
+    assert sorted(point.value for point in found if point.mte == "sync") == [3, 6]
+
+
+def test_a_file_without_the_page_columns_is_read_whole_and_resumed(tmp_path):
+    path = tmp_path / "h.csv"
+    session(path, with_pages(16), [3] * 4, 0)
+    old = path.read_text().replace(",page_kib,huge_pages", "").replace(",16,madvise", "")
+    path.write_text(old)
+    assert len(session(path, with_pages(16), [3] * 4, 0, 1)) == 8
+    assert len(session(path, with_pages(16), [3] * 4, 0, 1, 2)) == 12
+    assert path.read_text().startswith(old)
+    assert path.read_text().count("machine,workload") == 2
+    assert list(measurements.read([path]).page_kib.fillna(0)) == [0] * 4 + [16] * 8
+
+
+def test_utf_8_rows_are_not_added_to_a_file_in_another_encoding(tmp_path):
+    path, found = tmp_path / "h.csv", described(shell={"ro.product.model": "Müller"})
+    session(path, found, [3] * 4, 0)
+    path.write_bytes(saved := path.read_text(encoding="utf-8").encode("cp1252"))
+    with pytest.raises(UsageError, match="is not UTF-8"):
+        session(path, found, [3] * 4, 1)
+    assert path.read_bytes() == saved
+
+
 def test_qemu_is_found_by_its_behaviour_when_all_else_is_disguised():
     if not (qemu := shutil.which("qemu-aarch64")) or not PROBE.exists():
         pytest.skip("this needs qemu-aarch64 and the probe")
