@@ -142,7 +142,10 @@ def _sources(folder: Path) -> dict[str, Path]:
 
 @functools.cache
 def _read(source: Path) -> Workload:
-    text = source.read_text(encoding="utf-8")
+    try:
+        text = source.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{source} is not UTF-8 text; save it as UTF-8") from None
     is_numeric = f'#include "{_NUMERIC_HEADER}"' in text
     if is_numeric:
         text += (WORKLOADS / _NUMERIC_HEADER).read_text(encoding="utf-8")

@@ -6,8 +6,9 @@ import os
 
 import pytest
 
+import mtesim
 from mtesim.errors import UsageError
-from mtesim.validation import measurements, textfile
+from mtesim.validation import measurements, points, textfile
 
 HEADER = "machine,workload,params,mte,metric,value"
 CLEAN = (
@@ -68,6 +69,45 @@ def test_the_way_a_file_was_saved_does_not_matter(read, text):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
 def test_encodings(read, encoding):
     assert required(read(CLEAN, encoding)) == EXPECTED
+
+
+def with_sources(*names):
+    rows = (f"m,w,,sync,slowdown,{2 + n},{name}\r\n" for n, name in enumerate(names))
+    return f"{HEADER},source\r\n{''.join(rows)}"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_accented_names_are_exact_and_stay_apart(read, encoding):
+    names = ["Müller", "Möller", "Šimek € Œ", "é"]
+    found = points.reduce(read(with_sources(*names), encoding))
+    assert [(p.source, p.value) for p in found] == list(zip(names, (2, 3, 4, 5), strict=True))
+
+
+def test_a_name_is_one_source_however_its_accents_are_composed(read):
+    [point] = points.reduce(read(with_sources("Müller", "Mu\u0308ller")))
+    assert (point.source, point.value) == ("Müller", 2.5)
+
+
+def test_accents_may_come_late_in_a_long_file(read):
+    table = read(with_sources(*["plain"] * 100_000, "Müller", "Möller"), "cp1252")
+    assert list(table.source[-3:]) == ["plain", "Müller", "Möller"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_unmarked_utf_16_is_read_exactly_or_refused(read, encoding):
+    table = read(with_sources("Müller", "Möller"), encoding)
+    assert (list(table.source), list(table.line)) == (["Müller", "Möller"], [2, 3])
+    with pytest.raises(UsageError, match="UTF-16 with no byte-order mark"):
+        read(with_sources("Erdős"), encoding)
+
+
+def test_labels_that_look_like_numbers_stay_text(tmp_path):
+    path, labels = tmp_path / "in.csv", ["007", "7", "1.10", "1.1", "1e3", "nan"]
+    rows = (f"{x},{x},,sync,slowdown,2,{x},{x}\n" for x in labels)
+    path.write_text(f"{HEADER},source,compiler\n{''.join(rows)}")
+    frame = mtesim.compare(path, path)
+    for column in ("machine", "workload", "source", "compiler"):
+        assert sorted(frame[column]) == sorted(labels)
 
 
 @pytest.mark.parametrize(

@@ -310,6 +310,13 @@ def test_adding_a_workload_is_adding_one_file(build, example, monkeypatch):
     assert workloads.load("load-loop").parse(["offset=5"]) == {"offset": "5"}
 
 
+def test_a_source_in_another_encoding_is_named(example, tmp_path, monkeypatch):
+    (tmp_path / "mine.c").write_text(f"/* By Müller. */\n{example}", encoding="cp1252")
+    monkeypatch.setattr(workloads, "WORKLOADS", tmp_path)
+    with pytest.raises(UsageError, match=r"mine\.c is not UTF-8"):
+        workloads.load("mine")
+
+
 def test_a_wrong_result_gives_no_rows(build, example):
     result = emulate(build("wrong", example.replace("] = 1;", "] = 2;")), "ops=100")
     assert (result.returncode, result.stdout) == (1, "")

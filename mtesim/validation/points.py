@@ -1,6 +1,7 @@
 """Reduces measurement rows to points: one time or one slowdown for each experiment and mode."""
 
 import itertools
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -97,10 +98,11 @@ def _firsts(numbers: Indices) -> Indices:
 
 
 def _first_spelling(labels: "pd.Series[str]") -> NDArray[Any]:
-    """Labels that differ only in letter case are the same."""
+    """Labels that differ only in letter case, or in how accents are composed, are the same."""
     codes, texts = pd.factorize(labels.to_numpy())
     first: dict[str, str] = {}
-    return np.array([first.setdefault(text.lower(), text) for text in texts], object)[codes]
+    spellings = [first.setdefault(unicodedata.normalize("NFC", t).lower(), t) for t in texts]
+    return np.array(spellings, object)[codes]
 
 
 def _medians(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,14 +1,14 @@
-"""A text file's lines, in any Unicode encoding, once it is known not to be too large."""
+"""A text file's lines, in Unicode or Windows-1252, once it is known not to be too large."""
 
 import io
-import itertools
-import json
 import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
+
+from bs4.dammit import UnicodeDammit
 
 from mtesim.errors import UsageError
 
@@ -16,6 +16,8 @@ MAX_BYTES = 2 << 30
 MAX_LINES = 10_000_000
 MAX_LINE_BYTES = 1 << 20
 
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
+"""For a file with no byte-order mark. The last takes any bytes, so no two names ever merge."""
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 
@@ -36,10 +38,8 @@ def opened(path: Path) -> Iterator[tuple[int, Iterator[str]]]:
         if status.st_size > MAX_BYTES:
             raise UsageError(f"{path} is over the limit of {MAX_BYTES >> 30} GiB")
         with path.open("rb") as file:
-            encoding = json.detect_encoding(file.read(4))
             count = _count_lines(path, file)
-            with io.TextIOWrapper(file, encoding, errors="replace") as text:
-                yield count, itertools.chain.from_iterable(_blocks(text))
+            yield count, _lines(path, file.read())
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
 
@@ -63,8 +63,13 @@ def _count_lines(path: Path, file: BinaryIO) -> int:
     return count
 
 
-def _blocks(file: TextIO) -> Iterator[list[str]]:
-    while lines := file.readlines(1 << 16):
-        if _INVISIBLE.search("".join(lines)):
-            lines = [_INVISIBLE.sub("", _COLOUR.sub("", line)) for line in lines]
-        yield lines
+def _lines(path: Path, data: bytes) -> Iterator[str]:
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    # Unmarked UTF-16 arrives with a NUL beside each Latin-1 letter, and any other letter garbled.
+    if "\0" in text[:2] and text[::2].strip("\0") and text[1::2].strip("\0"):
+        raise UsageError(
+            f"{path} is binary, or is UTF-16 with no byte-order mark; save it as CSV in UTF-8"
+        )
+    visible = _INVISIBLE.sub("", _COLOUR.sub("", text))
+    # A StringIO would hold four bytes for each character.
+    return io.TextIOWrapper(io.BytesIO(visible.encode()), "utf-8")
