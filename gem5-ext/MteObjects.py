@@ -37,6 +37,7 @@ class MteTagController(SimObject):
     cpu_side = ResponsePort("To the crossbar that is the point of coherence")
     mem_side = RequestPort("To the DRAM controllers")
     system = Param.System(Parent.any, "The system whose memory this is")
+    caches = VectorParam.BaseCache(Parent.all, "Every cache, to tell whether a line is cached")
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
 
 

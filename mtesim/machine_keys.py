@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 
 from mtesim.errors import UsageError, unknown
 from mtesim.paths import EXTENSION
@@ -11,6 +12,7 @@ Value = bool | int | float | str | list[str]
 
 MODES = ("sync", "async", "asymm")
 DRAM_STANDARDS = ("lpddr5-6400", "ddr5-4400", "ddr5-6400", "ddr4-2400")
+_SLOWEST_RATE, _FASTEST_RATE = 1e-6, 16
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,23 @@ def _number(low: float, high: float, help_text: str) -> Key:
         if not low <= _as_number(value) <= high:
             raise UsageError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
         return _as_number(value)
+
+    return Key(help_text, convert)
+
+
+def _rate(help_text: str) -> Key:
+    """So many a cycle, where 0 stands for no limit."""
+
+    def convert(name: str, value: object) -> float:
+        rate = _as_number(value)
+        # A rate too small for a float must not become "no limit".
+        is_zero = rate == 0 and Decimal(str(value)) == 0
+        if not is_zero and not _SLOWEST_RATE <= rate <= _FASTEST_RATE:
+            raise UsageError(
+                f"{name} must be a number from {_SLOWEST_RATE:f} to {_FASTEST_RATE} a cycle, "
+                f"or 0 for no limit, not {value!r}"
+            )
+        return rate
 
     return Key(help_text, convert)
 
@@ -116,8 +135,8 @@ KEYS: dict[str, Key] = {
     "core.load_store_pipes": _count(0, 8, "Pipes for either"),
     "core.store_pipes": _count(0, 8, "Pipes for stores alone"),
     "core.store_latency_cycles": _count(1, 16, "From a store's issue until it can forward"),
-    "core.load_rate": _number(0, 16, "Loads a cycle, sustained; 0: all that the pipes allow"),
-    "core.store_rate": _number(0, 16, "Stores a cycle, likewise"),
+    "core.load_rate": _rate("Loads a cycle, sustained; 0: all that the pipes allow"),
+    "core.store_rate": _rate("Stores a cycle, likewise"),
     "core.store_barrier_cycles": _count(0, 64, "What DMB ST adds between two stores' writes"),
     "core.vector_load_cycles": _count(0, 16, "What a floating-point or vector load adds"),
     "core.vector_store_cycles": _count(0, 16, "What such a store adds before it can forward"),
@@ -154,6 +173,7 @@ KEYS: dict[str, Key] = {
     "dram.latency_ns": _number(0, 1000, "Interconnect and controller, beyond the DRAM's timings"),
     "dram.slow_clock_ns": _number(0, 5000, "Added while the core seldom stalls on memory"),
     "dram.scatter_pages": _flag("False: pages get consecutive frames, as after a boot"),
+    "dram.scatter_seed": _count(0, 10**6, "Chooses among the orders of scattered frames"),
     "kernel.call_cycles": _count(0, 10**6, "What a system call takes; no kernel code runs"),
     "kernel.mapping_cycles": _count(0, 10**6, "Added for one such as mmap, mprotect or madvise"),
     "kernel.page_fault_cycles": _count(0, 10**6, "What the first touch of a page takes"),
@@ -162,12 +182,12 @@ KEYS: dict[str, Key] = {
     "mte.preferred_mode": _choice(MODES, "For a thread that asks for both sync and async"),
     "mte.timing": _flag("False keeps MTE's behaviour and takes away all its costs"),
     "mte.checks_without_faults": _flag("Tagged pages cost as in sync mode even with faults off"),
-    "load_check.rate": _number(0, 16, "Checked loads a cycle; 0: no limit"),
+    "load_check.rate": _rate("Checked loads a cycle; 0: no limit"),
     "store_check.blocks_commit": _flag("In sync mode a store reads its tags before it commits"),
     "store_check.cycles": _number(0, 1000, "From the tags' arrival to the end of the check"),
     "store_check.vector_cycles": _number(0, 1000, "Added for a floating-point or vector store"),
     "store_check.restart_cycles": _number(0, 1000, "Added if an unchecked store came just before"),
-    "store_check.rate": _number(0, 16, "Checks begun a cycle; 0: no limit"),
+    "store_check.rate": _rate("Checks begun a cycle; 0: no limit"),
     "store_check.in_flight": _count(0, 1024, "Checks at once: 1 serialises, 0 is unlimited"),
     "store_check.uses_load_port": _flag("A store's tag read needs a port that loads left free"),
     "check_slots.count": _count(0, 1024, "Lines whose tags checks may wait for; 0 is unlimited"),
@@ -181,14 +201,16 @@ KEYS: dict[str, Key] = {
     "forwarding.alias_bits": _count(0, 56, "Then, low address bits compared; 0 is all of them"),
     "tag_ops.irg_latency_cycles": _count(1, 64, "IRG's latency"),
     **{
-        f"tag_ops.{op}_rate": _number(0, 16, f"{op.upper().replace('_', ' ')} a cycle; 0: no limit")
+        f"tag_ops.{op}_rate": _rate(f"{op.upper().replace('_', ' ')} a cycle; 0: no limit")
         for op in _TAG_OPS
     },
     "tagstore.kind": _choice(TAG_STORES, "Where tags are kept"),
     "tagstore.platform_mte": _flag("False: firmware has left MTE off, so memory keeps no tags"),
     "tagstore.timing": _flag("False: tags cost nothing in memory, and all the same in the core"),
     "tagstore.tag_only_fills": _flag("A miss by LDG, STG, ST2G or DC GVA fetches no data"),
-    "tagstore.max_misses": _count(1, 1024, "Tag cache misses, or ECC updates, in flight"),
+    "tagstore.ecc_always_rmw": _flag("ECC: any write-back with a clean half reads its line first"),
+    "tagstore.misses_per_channel": _count(1, 1024, "Tag cache misses, or ECC updates, in flight"),
+    "tagstore.max_misses": _count(0, 1 << 16, "A total in place of that; 0 follows the channels"),
     "tagstore.cache_kib": _count(0, 1 << 16, "The sequestered store's tag cache; 0 for none"),
     "tagstore.cache_ways": _count(1, 64, "Its associativity"),
     "tagstore.replacement": _choice(_policies("replacement"), "Its replacement policy"),

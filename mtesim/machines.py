@@ -13,6 +13,9 @@ FORMAT = 1
 BASES = ("published", "measured", "fitted", "assumed")
 _HEADER = ("format", "extends", "description")
 _LINE_BYTES = 64
+_DEFAULTS = MACHINES / "common" / "defaults.toml"
+# A file that gave every key of the first release lacks these, and gets their defaults.
+_OPTIONAL_KEYS = ("dram.scatter_seed", "tagstore.ecc_always_rmw", "tagstore.misses_per_channel")
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,9 @@ def load(name: str) -> Machine:
     """Load a bundled machine by name, or a machine file by path."""
     path = _locate(name, Path())
     description, settings = _read(path, ())
+    if absent := [key for key in _OPTIONAL_KEYS if key not in settings]:
+        defaults = _read(_DEFAULTS, ())[1]
+        settings |= {key: defaults[key] for key in absent}
     if missing := [key for key in KEYS if key not in settings]:
         raise UsageError(
             f"{path} has no {missing[0]} and lacks {len(missing) - 1} other keys; "

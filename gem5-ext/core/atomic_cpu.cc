@@ -178,6 +178,7 @@ AtomicCPU::sendPacket(RequestPort &port, const PacketPtr &pkt)
         warmer->serve(cpuId(), *pkt);
         return 0;
     }
+    controller.noteCoreRequest(*pkt);
     const Tick latency = AtomicSimpleCPU::sendPacket(port, pkt);
     if (&port == &dcachePort && controller.usedAbsentData(*pkt))
         controller.fetchAbsentData(pkt->getAddr(), [] {});

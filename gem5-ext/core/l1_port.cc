@@ -26,6 +26,7 @@ L1Port::L1Port(const Setup &setup, ClockedObject &cpu, Port &queue_port,
 bool
 L1Port::send(PacketPtr pkt)
 {
+    controller.noteCoreRequest(*pkt);
     if (sendTimingReq(pkt))
         return true;
     blocked = true;

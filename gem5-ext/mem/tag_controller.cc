@@ -1,5 +1,6 @@
 #include "mem/tag_controller.hh"
 
+#include <algorithm>
 #include <utility>
 
 #include "isa/debug_flags.hh"
@@ -33,7 +34,7 @@ unpaidDelay(const Packet &pkt)
 
 TagController::TagController(const MteTagControllerParams &params)
     : SimObject(params), Dram(params.mte->counters), system(*params.system),
-      mte(*params.mte), memoryBytes(system.memSize()),
+      mte(*params.mte), caches(params.caches), memoryBytes(system.memSize()),
       requestorId(system.getRequestorId(this)),
       store(model::makeTagStore(
           {mte.settings, *this, mte.counters, memoryBytes})),
@@ -68,7 +69,7 @@ TagController::init()
 model::Parts
 TagController::partsOf(const Packet &pkt)
 {
-    return pkt.isWrite() ? mte.lines.dirty(pkt.getAddr())
+    return pkt.isWrite() ? fills.writeBack(pkt.getAddr())
                          : fills.fill(pkt.getAddr(), fillPurpose(*pkt.req));
 }
 
@@ -84,6 +85,8 @@ TagController::request(PacketPtr pkt)
 {
     if (owesRequestRetry || requestsBlocked || !requests.empty() ||
         !store->ready()) {
+        if (!store->ready())
+            store->noteStall();
         owesRequestRetry = true;
         return false;
     }
@@ -121,9 +124,7 @@ TagController::request(PacketPtr pkt)
 void
 TagController::fill(PacketPtr pkt, model::Parts parts)
 {
-    const double slow_ns =
-        governor.read(causeOf(*pkt->req), static_cast<double>(curTick()) /
-                                              sim_clock::as_float::ns);
+    const double slow_ns = governor.read(causeOf(*pkt->req), nowNs());
     store->read(pkt->getAddr(), parts, [this, pkt, slow_ns] {
         if (slow_ns > 0)
             after(slow_ns, [this, pkt] { respond(pkt); });
@@ -200,6 +201,21 @@ TagController::functional(PacketPtr pkt)
     memSide.sendFunctional(pkt);
 }
 
+void
+TagController::noteCoreRequest(const Packet &pkt)
+{
+    if (pkt.getSize() != model::LineBytes || !pkt.isWrite() ||
+        fillPurpose(*pkt.req) != model::FillPurpose::Data)
+        return;
+    const Addr line = pkt.getAddr();
+    const auto has_line = [&](const BaseCache *cache) {
+        return cache->inCache(line, pkt.isSecure()) ||
+               cache->inMissQueue(line, pkt.isSecure());
+    };
+    if (std::none_of(caches.begin(), caches.end(), has_line))
+        mte.lines.noteAllocationWithoutFill(line);
+}
+
 bool
 TagController::usedAbsentData(const Packet &pkt)
 {
@@ -256,6 +272,12 @@ TagController::after(double nanoseconds, model::Done done)
     schedule(new EventFunctionWrapper(expire, "tag store timer", true),
              curTick() +
                  static_cast<Tick>(nanoseconds * sim_clock::as_float::ns));
+}
+
+double
+TagController::nowNs() const
+{
+    return static_cast<double>(curTick()) / sim_clock::as_float::ns;
 }
 
 void

@@ -3,8 +3,10 @@
 #include <deque>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "isa/mte_system.hh"
+#include "mem/cache/base.hh"
 #include "mem/port.hh"
 #include "model/absent_data.hh"
 #include "model/fill_policy.hh"
@@ -31,6 +33,13 @@ class TagController : public SimObject, private model::Dram
     Port &getPort(const std::string &name, PortID index) override;
     void init() override;
     DrainState drain() override;
+
+    /**
+     * A core is about to send this to its L1. gem5 answers the miss of a
+     * whole-line write at the point of coherence, so no request for it would
+     * tell us that the line was never read.
+     */
+    void noteCoreRequest(const Packet &pkt);
 
     /**
      * Whether a core's access, which the caches have served, used data that
@@ -114,6 +123,7 @@ class TagController : public SimObject, private model::Dram
 
     void issue(const model::DramAccess &access, model::Done done) override;
     void after(double nanoseconds, model::Done done) override;
+    double nowNs() const override;
 
     /** Send whatever can be sent, and let refused neighbours try again. */
     void pump();
@@ -122,6 +132,7 @@ class TagController : public SimObject, private model::Dram
 
     System &system;
     MteSystem &mte;
+    const std::vector<BaseCache *> caches;
     const Addr memoryBytes;
     const RequestorID requestorId;
     const std::unique_ptr<model::TagStore> store;

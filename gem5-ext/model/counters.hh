@@ -8,6 +8,7 @@
     X(checked_stores, "Stores and atomics whose tag was checked")             \
     X(tag_loads, "LDG instructions")                                          \
     X(tag_stores, "Instructions that store tags")                             \
+    X(dropped_tag_stores, "Those that met a page with no tags")               \
     X(sync_tag_faults, "Mismatches that faulted precisely")                   \
     X(async_tag_faults, "Mismatches that were only recorded")                 \
     X(store_checks, "Store checks made before commit")                        \
@@ -27,7 +28,8 @@
     X(tag_cache_hits, "Tag cache lookups that hit")                           \
     X(tag_cache_misses, "Tag cache lookups that went to DRAM")                \
     X(tag_cache_merges, "Tag cache lookups that joined a miss in flight")     \
-    X(tag_miss_waits, "Tag cache lookups that found every miss entry busy")   \
+    X(tag_miss_waits, "Requests that found all the tag store's MSHRs busy")   \
+    X(tag_miss_stall_cycles, "Cycles in which one was waiting")               \
     X(late_tag_fills, "Line fills whose tags came after their data")          \
     X(data_dram_reads, "DRAM reads of data lines, for any purpose")           \
     X(data_dram_writes, "DRAM writes of data lines")                          \

@@ -63,6 +63,8 @@ class Dram
     }
 
     virtual void after(double nanoseconds, Done done) = 0;
+    /** The simulated time, which only stall counters need. */
+    virtual double nowNs() const { return 0; }
 
   protected:
     virtual void issue(const DramAccess &access, Done done) = 0;

@@ -24,7 +24,7 @@ purposeOf(const Access &access)
                                         : FillPurpose::Tags;
 }
 
-/** Decides which halves of a line a fill moves. */
+/** Decides which halves of a line a fill or a write-back moves. */
 class FillPolicy
 {
   public:
@@ -37,6 +37,7 @@ class FillPolicy
     /** What to fetch. Asking again, as a retried request does, is harmless. */
     Parts fill(Addr line, FillPurpose purpose)
     {
+        lines.noteFill(line);
         if (!tags.hasFrame(line))
             return DataOnly;
         Parts wanted = DataAndTags;
@@ -45,6 +46,11 @@ class FillPolicy
         const Parts parts = store.supplies(wanted);
         lines.setLacksData(line, !parts.data);
         return parts;
+    }
+
+    Parts writeBack(Addr line) const
+    {
+        return store.carries(lines.dirty(line), lines.held(line));
     }
 
   private:

@@ -21,7 +21,8 @@ class FrameOrder
         : shuffled(settings.flag("dram.scatter_pages")
                        ? (Addr{settings.count("dram.size_mib")} << 20) / 2 /
                              RunBytes
-                       : 0)
+                       : 0),
+          seed(settings.count("dram.scatter_seed"))
     {}
 
     /** Frames from here up keep their places. */
@@ -34,6 +35,7 @@ class FrameOrder
         if (number >= shuffled)
             return frame;
         // Each step is one to one on a power of two.
+        number = (number + seed * 0x2545f491) % shuffled;
         for (const Addr odd : {0x9e3779b1U, 0x85ebca6bU, 0xc2b2ae35U}) {
             number = number * odd % shuffled;
             number ^= number >> 7;
@@ -45,7 +47,7 @@ class FrameOrder
     /** One way of an L1, which real cores index by virtual address. */
     static constexpr Addr RunBytes = 4 * PageBytes;
 
-    const Addr shuffled;
+    const Addr shuffled, seed;
 };
 
 } // namespace mtesim::model

@@ -23,8 +23,11 @@ LineStates::noteWrite(const Access &write)
         Frame &frame = frames.obtain(piece.paddr);
         if (write.writesData())
             frame.dirtyData |= bitOf(piece.paddr);
-        if (write.kind == AccessKind::TagStore)
-            frame.dirtyTags |= bitOf(piece.paddr);
+        if (write.kind != AccessKind::TagStore)
+            continue;
+        frame.dirtyTags |= bitOf(piece.paddr);
+        if (piece.size == LineBytes)
+            frame.replacedTags |= bitOf(piece.paddr);
     }
 }
 
@@ -37,13 +40,38 @@ LineStates::dirty(Addr paddr) const
     return {(frame->dirtyData & bitOf(paddr)) != 0, true};
 }
 
+Parts
+LineStates::held(Addr paddr) const
+{
+    const Frame *frame = frames.find(paddr);
+    if (!frame)
+        return DataAndTags;
+    return {dirty(paddr).data || !lacksData(paddr),
+            (frame->unreadTags & ~frame->replacedTags & bitOf(paddr)) == 0};
+}
+
 void
 LineStates::noteWriteBack(Addr paddr)
 {
     if (Frame *frame = frames.find(paddr)) {
         frame->dirtyData &= ~bitOf(paddr);
         frame->dirtyTags &= ~bitOf(paddr);
+        frame->unreadTags &= ~(frame->replacedTags & bitOf(paddr));
+        frame->replacedTags &= ~bitOf(paddr);
     }
+}
+
+void
+LineStates::noteAllocationWithoutFill(Addr paddr)
+{
+    frames.obtain(paddr).unreadTags |= bitOf(paddr);
+}
+
+void
+LineStates::noteFill(Addr paddr)
+{
+    if (Frame *frame = frames.find(paddr))
+        frame->unreadTags &= ~bitOf(paddr);
 }
 
 void

@@ -20,9 +20,9 @@ constexpr Parts TagsOnly{false, true};
 constexpr Parts DataAndTags{true, true};
 
 /**
- * What the caches know of a tagged line beyond "valid" and "dirty": which
- * half is dirty, and whether only its tags were fetched. It is kept here, by
- * physical address, so that an engine's caches need not know about tags.
+ * What the caches know of a line beyond "valid" and "dirty": which
+ * half is dirty, and which half was never read from memory. It is kept here,
+ * by physical address, so that an engine's caches need not know about tags.
  */
 class LineStates
 {
@@ -30,9 +30,16 @@ class LineStates
     /** Call it as a store, an atomic or a tag store commits. */
     void noteWrite(const Access &write);
 
-    /** The halves that a write-back of this line carries. */
+    /** The halves of a dirty line that have been modified. */
     Parts dirty(Addr paddr) const;
+    /** The halves of a dirty line whose values the caches have in full. */
+    Parts held(Addr paddr) const;
     void noteWriteBack(Addr paddr);
+
+    /** A whole-line write such as DC ZVA has missed, and read nothing. */
+    void noteAllocationWithoutFill(Addr paddr);
+    /** The line has been read from memory. */
+    void noteFill(Addr paddr);
 
     void setLacksData(Addr paddr, bool lacks);
     bool lacksData(Addr paddr) const;
@@ -44,6 +51,8 @@ class LineStates
     struct Frame
     {
         std::uint64_t dirtyData = 0, dirtyTags = 0, withoutData = 0;
+        /** Never read; and all overwritten since the last write-back. */
+        std::uint64_t unreadTags = 0, replacedTags = 0;
     };
 
     FrameTable<Frame> frames;

@@ -18,6 +18,7 @@ TagChecker::retire(ThreadState &thread, const Access &access)
         ++counters.tag_loads;
     if (access.kind == AccessKind::TagStore) {
         ++counters.tag_stores;
+        counters.dropped_tag_stores += access.onTaggedPage() ? 0 : 1;
         tags.store(access);
     }
 

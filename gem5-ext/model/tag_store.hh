@@ -35,6 +35,12 @@ class TagStore
     /** The halves that a fill brings when these are wanted. */
     virtual Parts supplies(Parts) const { return DataAndTags; }
 
+    /** The halves that a write-back brings, of those that the caches hold. */
+    virtual Parts carries(Parts dirty, Parts /* held */) const
+    {
+        return dirty;
+    }
+
     /**
      * Whether this is one DRAM access of the same line and nothing more, as
      * it is without MTE. The engine may then make and count it itself.
@@ -44,6 +50,8 @@ class TagStore
 
     /** False while the store wants no more requests. */
     virtual bool ready() const { return true; }
+    /** The engine is holding a request back, as the store is not ready. */
+    virtual void noteStall() {}
 
     virtual void read(Addr line, Parts, Done done)
     {

@@ -65,6 +65,7 @@ _DECLARED: tuple[Parameter, ...] = (
     Range("store_check.restart_cycles", 0.5, 30.0),
     Range("check_slots.count", 1, 64),
     Range("tagstore.lookup_ns", 1.0, 200.0),
+    Range("tagstore.misses_per_channel", 1, 64),
     Range("tagstore.max_misses", 1, 64),
     *(Range(key, 0.01, 4.0) for key in KEYS if key.endswith("rate") and "gzva" not in key),
 )

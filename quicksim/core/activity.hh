@@ -13,16 +13,18 @@ namespace mtesim::quick
 class Activity
 {
   public:
-    /** It can be told of cycles up to `span` ahead. */
-    Activity(const Clock &clock, std::size_t span)
+    /** Cycles up to `span` ahead are bits of a ring, and others are events. */
+    Activity(Clock &clock, std::size_t span)
         : clock(clock), span(span), words(span / WordBits + 2)
     {}
 
-    /** Have the core run in a later cycle, or as near to it as can be noted.
-     */
+    /** Have the core run in a later cycle. */
     [[gnu::always_inline]] void at(Cycle cycle)
     {
-        note(std::min(cycle, clock.now() + span));
+        if (cycle <= clock.now() + span)
+            note(cycle);
+        else
+            atDistant(cycle);
     }
 
     void nextCycle() { note(clock.now() + 1); }
@@ -60,7 +62,13 @@ class Activity
         last = std::max(last, cycle);
     }
 
-    const Clock &clock;
+    [[gnu::noinline]] void atDistant(Cycle cycle)
+    {
+        if (cycle != Never)
+            clock.after(cycle - clock.now(), [this] { thisCycle(); });
+    }
+
+    Clock &clock;
     const std::size_t span;
     Ring<std::uint64_t> words;
     Cycle last = 0;

@@ -41,7 +41,7 @@ MemoryController::fetch(const Request &request, Done done)
                 : governor.read(request.cause, context.clock.nanoseconds());
     if (slow_ns > 0)
         done = [this, slow_ns, done] { after(slow_ns, done); };
-    send({request.overwritesLine ? Job::Acknowledge : Job::Fill,
+    send({request.overwritesLine ? Job::Allocate : Job::Fill,
           lineOf(request.paddr), request.purpose, std::move(done)});
 }
 
@@ -80,6 +80,7 @@ MemoryController::pump()
 {
     while (arrived > 0 && !channelOf(jobs.front().line).full()) {
         if (!store->ready()) {
+            store->noteStall();
             // A store does not say when it is ready again, so keep asking.
             if (!std::exchange(retrying, true)) {
                 context.clock.after(busCycles + 1, [this] {
@@ -99,11 +100,13 @@ MemoryController::pump()
 void
 MemoryController::serve(Job &job)
 {
-    if (job.kind == Job::Acknowledge)
+    if (job.kind == Job::Allocate)
+        context.lines.noteAllocationWithoutFill(job.line);
+    if (job.kind == Job::Allocate || job.kind == Job::Acknowledge)
         return job.done();
     const bool fill = job.kind == Job::Fill;
-    const model::Parts parts = fill ? fills.fill(job.line, job.purpose)
-                                    : context.lines.dirty(job.line);
+    const model::Parts parts =
+        fill ? fills.fill(job.line, job.purpose) : fills.writeBack(job.line);
     context.trace(Topic::MteTagStore, "%s of %#lx:%s%s",
                   fill ? "Fill" : "Write-back", job.line,
                   parts.data ? " data" : "", parts.tags ? " tags" : "");

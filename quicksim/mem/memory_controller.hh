@@ -42,6 +42,8 @@ class MemoryController final : public Level, private model::Dram
         enum Kind : std::uint8_t
         {
             Fill,
+            /** A whole-line write, which takes its line without a read. */
+            Allocate,
             WriteBack,
             Acknowledge,
         };
@@ -59,6 +61,7 @@ class MemoryController final : public Level, private model::Dram
 
     void issue(const model::DramAccess &access, Done done) override;
     void after(double nanoseconds, Done done) override;
+    double nowNs() const override { return context.clock.nanoseconds(); }
 
     Context &context;
     const Addr memoryBytes;

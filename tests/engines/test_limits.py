@@ -42,3 +42,23 @@ def test_stores_keep_to_their_rate_and_may_not_forward(simulate, guest):
     cycles = _cycles(simulate, guest, ["stores", "forward"], settings)
     assert cycles["stores"] == pytest.approx(10 / 0.5, rel=0.05)
     assert cycles["forward"] > 1.5 * (1 + 4 + 1)
+
+
+@pytest.mark.sampled(3)
+@pytest.mark.parametrize(
+    ("key", "workload"),
+    [
+        ("store_check.rate", "access-rate op=str"),
+        ("core.store_rate", "access-rate op=str"),
+        ("core.load_rate", "access-rate op=ldr"),
+        ("load_check.rate", "access-rate op=ldr"),
+        *(
+            (f"tag_ops.{op.replace('-', '_')}_rate", f"tag-rate op={op}")
+            for op in ("irg", "ldg", "stg", "st2g", "stzg", "stz2g", "stgp", "dc-gva")
+        ),
+    ],
+)
+def test_a_very_low_rate_is_kept_to(run_workload, key, workload):
+    name, *words = workload.split()
+    result, _ = run_workload(name, (*words, "ops=64"), overrides={key: "0.0001"})
+    assert result.cycles_per_op == pytest.approx(10_000, rel=0.25)

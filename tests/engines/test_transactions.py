@@ -8,6 +8,7 @@ LINES = 256
 NO_CACHE_OR_PREFETCH = [
     f"--set={key}=0" for key in ("tagstore.cache_kib", "l1d.prefetch_degree", "l2.prefetch_degree")
 ]
+SMALL_CACHES = "--set=l2.kib=128 --set=l3.kib=256 --set=l3.ways=16"
 COUNTERS = ("data_dram_reads", "data_dram_writes", "tag_dram_reads", "tag_dram_writes")
 
 # The first six of each are Figure 2 of Ampere's paper. A read-modify-write is a read and a write.
@@ -27,7 +28,11 @@ EXPECTED = {
     ("ecc", "read-data"): (1, 0, 0, 0),
     ("ecc", "write-data"): (1, 1, 0, 0),
     ("ecc", "read-tag-then-data"): (1, 0, 0, 0),
-    ("ecc", "read-and-write-tag"): (2, 1, 0, 0),
+    # A line that was filled has its tags, so its write-back is one write.
+    ("ecc", "read-and-write-tag"): (1, 1, 0, 0),
+    ("ecc", "store"): (1, 1, 0, 0),
+    ("ecc", "tagged-store"): (1, 1, 0, 0),
+    ("ecc", "read-then-write-data"): (1, 1, 0, 0),
 }
 
 
@@ -50,6 +55,38 @@ def per_line(region):
 @pytest.mark.parametrize(("store", "operation"), EXPECTED)
 def test_each_operation_makes_its_transactions(regions, store, operation):
     assert per_line(regions(f"--tagstore={store}")[0][operation]) == EXPECTED[store, operation]
+
+
+def test_only_a_write_that_never_read_its_line_is_a_read_modify_write(regions):
+    by_name, _ = regions("--tagstore=ecc")
+    updating = {name for name, region in by_name.items() if region.counters["rmw_dram_reads"]}
+    assert updating == {"write-tag", "write-data"}
+
+
+def test_every_write_back_of_one_half_can_be_made_to_read_first(regions):
+    by_name, _ = regions("--tagstore=ecc", "--set=tagstore.ecc_always_rmw=true")
+    for name in ("store", "tagged-store", "read-and-write-tag"):
+        assert per_line(by_name[name]) == (2, 1, 0, 0)
+    assert per_line(by_name["write-both"]) == (0, 1, 0, 0)
+
+
+def test_random_writes_to_ecc_memory_need_no_read_modify_write(measure):
+    count = measure("random-write size=4MiB ops=4000 --machine=ampereone " + SMALL_CACHES).counters
+    assert (count["data_dram_writes"] > 3000, count["rmw_dram_reads"]) == (True, 0)
+
+
+@pytest.mark.parametrize("store", ["sequestered", "ecc --set=tagstore.ecc_always_rmw=true"])
+def test_a_tag_stores_mshrs_scale_with_the_channels_and_count_their_stalls(measure, store):
+    def stalls(keys):
+        line = f"random-write size=4MiB ops=2000 --mte=async --tagstore={store} {SMALL_CACHES}"
+        line += " --set=tagstore.cache_kib=0 --set=tagstore.misses_per_channel=1"
+        result = measure(f"{line} {keys}")
+        count = result.counters
+        assert bool(count["tag_miss_waits"]) == bool(count["tag_miss_stall_cycles"])
+        return count["tag_miss_stall_cycles"] / result.cycles
+
+    assert 0.5 < stalls("--set=dram.channels=2") <= 1
+    assert stalls("--set=dram.channels=64") < 0.05
 
 
 def test_with_the_platforms_mte_off_an_ecc_write_is_only_a_write(regions):

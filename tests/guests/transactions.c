@@ -26,6 +26,9 @@ OPERATION(zero, "dc zva, %0")
 OPERATION(tag, "dc gva, %0")
 OPERATION(tag_and_zero, "dc gzva, %0")
 OPERATION(tag_granule, "stg %0, [%0]")
+OPERATION(store, "str xzr, [%0]")
+OPERATION(load_then_zero, "ldr x9, [%0]; dsb sy; dc zva, %0")
+OPERATION(zero_then_tag, "dc zva, %0; dsb sy; dc gva, %0")
 
 static void
 pass(char *buffer, void (*operation)(char *))
@@ -64,5 +67,9 @@ main(void)
     region("write-data", false, zero);
     region("read-tag-then-data", true, load_tag_then_data);
     region("read-and-write-tag", true, tag_granule);
+    region("store", false, store);
+    region("tagged-store", true, store);
+    region("read-then-write-data", false, load_then_zero);
+    region("write-data-then-tag", true, zero_then_tag);
     return 0;
 }

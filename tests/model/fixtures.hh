@@ -15,11 +15,14 @@ inline Settings
 settings(const std::vector<std::string> &changes = {})
 {
     std::vector<std::string> all{
+        "core.ghz=2",
         "core.load_pipes=1",
         "core.load_store_pipes=1",
         "core.load_rate=0",
         "core.store_rate=0",
         "l2.prefetch_needs_steady_tag=false",
+        "dram.channels=1",
+        "dram.scatter_seed=0",
         "dram.slow_clock_ns=0",
         "dram.scatter_pages=false",
         "mte.modes=sync,async,asymm",
@@ -44,7 +47,9 @@ settings(const std::vector<std::string> &changes = {})
         "tagstore.platform_mte=true",
         "tagstore.timing=true",
         "tagstore.tag_only_fills=true",
-        "tagstore.max_misses=8",
+        "tagstore.ecc_always_rmw=false",
+        "tagstore.misses_per_channel=8",
+        "tagstore.max_misses=0",
         "tagstore.cache_kib=0",
         "tagstore.cache_ways=2",
         "tagstore.replacement=lru",

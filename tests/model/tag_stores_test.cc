@@ -34,6 +34,8 @@ struct Bench : Dram
 
     void after(double, Done done) override { done(); }
 
+    double nowNs() const override { return now; }
+
     void answerOne()
     {
         const Done done = unanswered.front();
@@ -61,6 +63,7 @@ struct Bench : Dram
     std::string log;
     Addr lastLine = 0;
     int fills = 0;
+    double now = 0;
 };
 
 /** Both, tags, then data; each read and then written. */
@@ -143,6 +146,48 @@ TEST(Sequestered, MissesAreBounded)
     EXPECT_FALSE(bench.store->ready());
     EXPECT_EQ(bench.finish(), "rr");
     EXPECT_TRUE(bench.store->ready());
+}
+
+TEST(Sequestered, EachChannelAddsMshrsUnlessATotalIsGiven)
+{
+    for (const auto &[total, reads] :
+         {std::pair("0", "rrrrrr"), {"2", "rr"}}) {
+        Bench bench({"tagstore.misses_per_channel=3", "dram.channels=2",
+                     std::string("tagstore.max_misses=") + total});
+        for (Addr line = 0; line < 10; ++line)
+            bench.read(line * 2048, TagsOnly);
+        EXPECT_EQ(bench.log, reads);
+    }
+}
+
+TEST(TagStore, AStallLastsUntilAnMshrIsFree)
+{
+    for (const std::string kind : {"sequestered", "ecc"}) {
+        Bench bench({"tagstore.kind=" + kind, "tagstore.max_misses=1"});
+        bench.store->write(0, TagsOnly);
+        bench.now = 10;
+        if (bench.store->ready())
+            bench.store->write(2048, TagsOnly);
+        bench.store->noteStall();
+        bench.now = 40;
+        bench.finish();
+        EXPECT_EQ(bench.counters.tag_miss_waits, 1U);
+        EXPECT_EQ(bench.counters.tag_miss_stall_cycles, 60U);
+    }
+}
+
+TEST(LineStates, OnlyWritingAllOfItsTagsMakesUpForAnUnreadLine)
+{
+    LineStates lines;
+    lines.noteAllocationWithoutFill(0);
+    lines.noteWrite(tagAccess(TagOp::Stg, tagged(0, 1)));
+    EXPECT_FALSE(lines.held(0).tags);
+    lines.noteWrite(tagAccess(TagOp::DcGva, tagged(0, 1)));
+    EXPECT_TRUE(lines.held(0).tags);
+    lines.noteWriteBack(0);
+    EXPECT_TRUE(lines.held(0).tags);
+    lines.noteAllocationWithoutFill(0);
+    EXPECT_FALSE(lines.held(0).tags);
 }
 
 TEST(Sequestered, DirtyTagsReachDramOnlyWhenEvicted)

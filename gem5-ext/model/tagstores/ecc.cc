@@ -1,3 +1,4 @@
+#include "model/miss_pool.hh"
 #include "model/tag_store.hh"
 
 namespace mtesim::model
@@ -6,21 +7,28 @@ namespace
 {
 
 /**
- * Tags in the ECC bits of their own line. Any read brings both halves, and
- * writing one half means reading the line first to keep the other. The
- * controller cannot tell which lines have tags, so that is true of all.
+ * Tags in the ECC bits of their own line. Any read brings both halves, which
+ * then travel together, so writing back a line that was filled is one write.
+ * A line that was written without being read lacks a half, and the controller
+ * must read the line to preserve that half. The controller cannot tell which
+ * pages have tags, so untagged memory pays for such writes too.
  */
 class EccTagStore : public TagStore
 {
   public:
     explicit EccTagStore(const TagStoreContext &context)
-        : TagStore(context),
-          maxUpdates(context.settings.count("tagstore.max_misses"))
+        : TagStore(context), counters(context.counters), updates(context),
+          alwaysRmw(context.settings.flag("tagstore.ecc_always_rmw"))
     {}
 
     Parts supplies(Parts wanted) const override
     {
         return wanted.data || wanted.tags ? DataAndTags : wanted;
+    }
+
+    Parts carries(Parts dirty, Parts held) const override
+    {
+        return alwaysRmw ? dirty : held;
     }
 
     bool isPlainRead(Parts parts) const override { return parts.data; }
@@ -30,7 +38,13 @@ class EccTagStore : public TagStore
         return parts.data && parts.tags;
     }
 
-    bool ready() const override { return updates < maxUpdates; }
+    bool ready() const override { return !updates.full(); }
+
+    void noteStall() override
+    {
+        if (updates.stall())
+            ++counters.tag_miss_waits;
+    }
 
     void read(Addr line, Parts parts, Done done) override
     {
@@ -44,18 +58,19 @@ class EccTagStore : public TagStore
     {
         if (isPlainWrite(parts))
             return TagStore::write(line, parts);
-        ++updates;
+        updates.take();
         dram.access({line, DramAccess::Data, DramAccess::ReadToModify},
                     [this, line] {
-                        --updates;
+                        updates.release();
                         TagStore::write(line, DataAndTags);
                     });
     }
 
   private:
-    const unsigned maxUpdates;
+    Counters &counters;
     /** Read-modify-writes that are waiting for their read. */
-    unsigned updates = 0;
+    MissPool updates;
+    const bool alwaysRmw;
 };
 
 [[maybe_unused]] const bool added = TagStores::add<EccTagStore>("ecc");

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/miss_pool.hh"
 #include "model/tag_cache.hh"
 #include "model/tag_store.hh"
 
@@ -22,7 +23,7 @@ class SequesteredTagStore : public TagStore
         : TagStore(context), counters(context.counters),
           cache(context.settings), tagBase(dataPart(context.memoryBytes)),
           lookupNs(context.settings.number("tagstore.lookup_ns")),
-          maxMisses(context.settings.count("tagstore.max_misses"))
+          pool(context)
     {}
 
     Addr dataBytes(Addr memoryBytes) const override
@@ -38,7 +39,7 @@ class SequesteredTagStore : public TagStore
     }
 
     bool isPlainWrite(Parts parts) const override { return !parts.tags; }
-    bool ready() const override { return waiting.size() < maxMisses; }
+    bool ready() const override { return waiting.size() < pool.size; }
 
     void read(Addr line, Parts parts, Done done) override
     {
@@ -126,9 +127,12 @@ class SequesteredTagStore : public TagStore
                 return true;
             }
         }
-        if (misses.size() >= maxMisses)
+        if (pool.full()) {
+            pool.stall();
             return false;
+        }
 
+        pool.take();
         ++counters.tag_cache_misses;
         misses.push_back({request, request});
         dram.access(
@@ -143,6 +147,7 @@ class SequesteredTagStore : public TagStore
         misses.erase(std::find_if(
             misses.begin(), misses.end(),
             [first](const Miss &miss) { return miss.first == first; }));
+        pool.release();
 
         bool dirty = false;
         for (const Request *request = first; request; request = request->next)
@@ -180,7 +185,7 @@ class SequesteredTagStore : public TagStore
     TagCache cache;
     const Addr tagBase;
     const double lookupNs;
-    const unsigned maxMisses;
+    MissPool pool;
 
     /** Reused, since one is needed for every tagged miss. */
     std::deque<Request> requests;
