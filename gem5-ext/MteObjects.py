@@ -72,6 +72,7 @@ class MteLinux(ArmEmuLinux):
         PyBindMethod("ending"),
         PyBindMethod("pagesTagged"),
         PyBindMethod("peakPages"),
+        PyBindMethod("record"),
         PyBindMethod("obstacle"),
         PyBindMethod("checkpoint"),
     ]
@@ -79,6 +80,9 @@ class MteLinux(ArmEmuLinux):
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
     seed = Param.UInt64(1, "Seeds IRG and getrandom")
     sysroot = Param.String("", "An absolute path that exists under this folder is opened there")
+    mounts = VectorParam.String([], "Each is GUEST=HOST: the guest's name for a host's path")
+    guest_executable = Param.String("", "What /proc/self/exe gives; by default the host's path")
+    guest_cwd = Param.String("", "What getcwd gives at first; by default the host's path")
     stdout_fd = Param.Int(1, "The host descriptor for the guest's standard output")
     stdin_log = Param.String("", "A file to which standard input is copied as it is read")
     checkpointing = Param.Bool(False, "Hold output back, and stop rather than touch the host")

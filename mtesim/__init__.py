@@ -8,9 +8,17 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mtesim.api import SimulatorError, UsageError, compare, read_sweep, run, sweep
+    from mtesim.api import (
+        ResultWarning,
+        SimulatorError,
+        UsageError,
+        compare,
+        read_sweep,
+        run,
+        sweep,
+    )
 
-__all__ = ["SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
+__all__ = ["ResultWarning", "SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
 __version__ = "0.1.0"
 
 

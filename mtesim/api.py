@@ -2,16 +2,19 @@
 
 import dataclasses
 import os
+import re
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from mtesim import engines, jobs, results
+from mtesim import engines, errors, jobs, overhead, results
 from mtesim import settings as setting
-from mtesim.errors import SimulatorError, UsageError
+from mtesim.errors import ResultWarning, SimulatorError, UsageError
 from mtesim.paths import HARDWARE
 from mtesim.settings import Settings
 from mtesim.sweeps import study as studies
@@ -19,9 +22,10 @@ from mtesim.sweeps import sweep as sweeping
 from mtesim.sweeps import table
 from mtesim.validation import inputs, measurements, points, report, scoring
 
-__all__ = ["SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
+__all__ = ["ResultWarning", "SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
 
 File = str | os.PathLike[str]
+_LOG_LINES = 8
 
 
 def run(
@@ -40,8 +44,14 @@ def run(
     wanted = setting.run_of(given)
     chosen = engines.ready(engines.check_name(engine), [wanted])
     with _folder(out) as folder:
-        result = chosen.simulate(wanted, folder, setting.stdin_of(given))
+        simulate = partial(chosen.simulate, stdin=setting.stdin_of(given))
+        result = simulate(dataclasses.replace(wanted, repeat=1), folder)
+        if wanted.repeat > 1:
+            result = overhead.complete(wanted, result, folder, simulate)
+            result.write(folder)
         output = (folder / results.LOG_NAME).read_text(errors="replace")
+    for warning in result.warnings:
+        warnings.warn(warning, ResultWarning, stacklevel=2)
     rows = [
         {"cycles": r.cycles, "instructions": r.instructions, **r.counters} for r in result.regions
     ]
@@ -62,6 +72,7 @@ def sweep(
     scheduler: str | None = None,
     time_limit: float | None = None,
     confirm: bool = False,
+    rerun: bool = False,
     **more: object,
 ) -> pd.DataFrame:
     """Sweep a workload or a study, and give its results.csv. A failed point raises nothing."""
@@ -80,10 +91,18 @@ def sweep(
     with _folder(out) as folder:
         count = workers or jobs.cores()
         options = sweeping.Options(
-            folder, count, engines.check_name(engine), scheduler, time_limit, confirm
+            folder, count, engines.check_name(engine), scheduler, time_limit, confirm, rerun
         )
-        sweeping.run(study, options)
-        return table.read(folder)
+        listed = [row for row in sweeping.run(study, options) if row["role"] == "point"]
+        frame = table.read(folder)
+        if out is None:
+            frame["folder"] = float("nan")
+            for column in ("error", "warnings"):
+                frame[column] = frame[column].map(partial(_quoting_log, folder), na_action="ignore")
+    for warning, rows in table.by_warning(listed).items():
+        text = f"for {len(rows)} of {len(listed)} points: {warning}"
+        warnings.warn(text, ResultWarning, stacklevel=2)
+    return frame
 
 
 def read_sweep(folder: File) -> pd.DataFrame:
@@ -113,8 +132,23 @@ def _given(workload: str | None, settings: Settings | None, more: Settings) -> S
 
 @contextmanager
 def _folder(out: File | None) -> Iterator[Path]:
-    if out is not None:
-        yield Path(out)
-        return
-    with tempfile.TemporaryDirectory(prefix="mtesim-") as name:
-        yield Path(name)
+    """Without `out` it is deleted afterwards, so an error quotes its log in place of naming it."""
+    try:
+        if out is not None:
+            yield Path(out)
+            return
+        with tempfile.TemporaryDirectory(prefix="mtesim-") as name:
+            try:
+                yield Path(name)
+            except SimulatorError as error:
+                raise SimulatorError(_quoting_log(Path(name), str(error))) from None
+    except OSError as error:
+        raise UsageError(errors.describe(error)) from None
+
+
+def _quoting_log(folder: Path, message: str) -> str:
+    def quote(named: re.Match[str]) -> str:
+        lines = (folder / named[1]).read_text(errors="replace").splitlines()[-_LOG_LINES:]
+        return "; its log ends:\n" + "\n".join(lines) if lines else ""
+
+    return re.sub(rf"; see (.*?{re.escape(results.LOG_NAME)})", quote, message)

@@ -2,9 +2,12 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from decimal import Decimal, DecimalException
 from typing import Any, NoReturn
 
 from mtesim.errors import UsageError, unknown
+
+_POWERS = {"K": 3, "M": 6, "G": 9, "T": 12}
 
 
 class Parser(argparse.ArgumentParser):
@@ -45,6 +48,24 @@ def whole_number(low: int, high: int = 2**63 - 1) -> Callable[[str], int]:
             pass
         span = f"{low} or more" if high == 2**63 - 1 else f"from {low} to {high}"
         raise argparse.ArgumentTypeError(f"expected a whole number, {span}, not {text!r}")
+
+    return check
+
+
+def large_number(low: int) -> Callable[[str], int]:
+    """An option's type: a whole number that may also be written as 1e6 or 2.5G."""
+
+    def check(text: str) -> int:
+        power = _POWERS.get(text.strip()[-1:].upper(), 0)
+        try:
+            number = Decimal(text.strip()[:-1] if power else text).scaleb(power)
+            if low <= number < 2**63 and number == number.to_integral_value():
+                return int(number)
+        except DecimalException:
+            pass
+        raise argparse.ArgumentTypeError(
+            f"expected a whole number, {low} or more, such as 250000, 1e6 or 5G, not {text!r}"
+        )
 
     return check
 

@@ -1,7 +1,6 @@
 """Many runs at once, each in its own folder. One that was finished before is not made again."""
 
 import functools
-import os
 import re
 import time
 from collections import Counter
@@ -10,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mtesim import debian, digests, heaps, locks, results
+from mtesim import digests, guest_record, locks, processes, programs, results
 from mtesim.engines import Engine
 from mtesim.errors import SimulatorError, UsageError, say
 from mtesim.jobs import KEY_NAME, Job, LocalWorkers, Workers
@@ -32,15 +31,20 @@ class Batch:
         terse: bool = False,
         time_limit: float | None = None,
         stdin: Mapping[str, Path] | None = None,
+        rerun: bool = False,
     ) -> None:
-        """A terse batch says how many runs it will make, and nothing of each."""
+        """A terse batch says how many runs it will make, and nothing of each.
+
+        With `rerun`, runs that were finished before are made again.
+        """
         self.failures: dict[str, str] = {}
         self._engine, self._terse, self._time_limit = engine, terse, time_limit
         self._workers = LocalWorkers(jobs) if isinstance(jobs, int) else jobs
         self._runs = _sharing_checkpoints(engine, runs, out / "checkpoints")
-        self._stdin = stdin or {}
+        self._stdin, self._rerun = stdin or {}, rerun
         self._folder = out / "runs" / engine.name
         self._digest = functools.cache(digests.of_file)
+        self._still_holds = functools.cache(guest_record.still_holds)
 
     def __iter__(self) -> Iterator[tuple[str, Result]]:
         """Give results as they come, and show progress on standard error."""
@@ -49,11 +53,11 @@ class Batch:
             todo = {}
             machines: dict[str, Machine] = {}  # Reading their files would be most of the time.
             for name, run in self._runs.items():
-                which = repr((run.machine_file, run.overrides, run.mte))
+                which = repr((run.machine_file, run.overrides, run.mte, run.layout))
                 if which not in machines:
                     machines[which] = run.machine()
                 job = self._job(name, machines[which])
-                if earlier := _earlier(job):
+                if earlier := self._earlier(job):
                     yield name, earlier
                 else:
                     todo[name] = job
@@ -99,33 +103,41 @@ class Batch:
     def _job(self, name: str, machine: Machine) -> Job:
         run, stdin = self._runs[name], self._stdin.get(name)
         command = run.command(self._engine.name)
-        # A program's arguments that name files are taken to be its inputs.
-        named = [] if run.workload else [run.on_host(word) for word in command[1:]]
-        if run.debian:
-            named.append(run.on_host(f"/{debian.MANIFEST}"))
-        if run.heap:
-            named.append(heaps.LIBRARY)
-        inputs = filter(os.path.isfile, named)
-        files = [*self._parts, run.executable(), *inputs, *filter(None, [stdin])]
+        files = [*self._parts, *_loaded_files(run), *filter(None, [stdin])]
+        # Relative paths depend on the folder, and an address limit moves the guest's memory.
+        setting = ["" if run.workload else str(Path.cwd()), str(processes.address_space_limit())]
         # Where the checkpoints are kept changes nothing.
         options = replace(run, checkpoints=None).arguments() if run.checkpoints else run.arguments()
         try:
             words = [*map(self._digest, files), *command, *options, *machine.assignments()]
         except OSError as error:
             raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
-        key = digests.of_words(words)
+        key = digests.of_words([*words, *setting])
         return Job(self._engine, run, self.folder_of(name), key, stdin, self._time_limit)
 
     @functools.cached_property
     def _parts(self) -> list[Path]:
         return self._engine.parts
 
+    def _earlier(self, job: Job) -> Result | None:
+        """The job's result from before, if the guest would find every file as it did then."""
+        with suppress(OSError, UsageError, ValueError):
+            if not self._rerun and (job.folder / KEY_NAME).read_text() == job.key:
+                result = results.read(job.folder)
+                if all(self._still_holds(*state) for state in result.inputs.items()):
+                    return result
+        return None
 
-def _earlier(job: Job) -> Result | None:
-    with suppress(OSError, UsageError, ValueError):
-        if (job.folder / KEY_NAME).read_text() == job.key:
-            return results.read(job.folder)
-    return None
+
+def _loaded_files(run: Run) -> list[Path]:
+    """What an engine loads itself. The files that the guest opens are in the result."""
+    if run.workload:
+        return [run.executable()]
+    program = programs.inspect(run.executable(), allow_dynamic=True)
+    sysroot = program.find_sysroot(run.root())
+    if not program.interpreter or not sysroot:
+        return [program.path]
+    return [program.path, sysroot / program.interpreter.lstrip("/")]
 
 
 def _sharing_checkpoints(engine: Engine, runs: Mapping[str, Run], store: Path) -> dict[str, Run]:

@@ -1,7 +1,9 @@
 """The `mtesim` command line."""
 
 import importlib
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 
 from mtesim import __version__
@@ -39,4 +41,7 @@ def _dispatch(argv: Sequence[str]) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if threading.current_thread() is threading.main_thread():
+        # A batch scheduler ends a job so, and what has been finished should be kept.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     return report_errors(lambda: _dispatch(sys.argv[1:] if argv is None else argv))

@@ -19,6 +19,8 @@ from mtesim.paths import TOOLS
 SOURCES_VARIABLE = apt_sources.VARIABLE
 MANIFEST = "packages.txt"
 """In a sysroot: the name and version of all that it holds."""
+GUEST_HOME = "/@home"
+"""The name by which a guest knows the folder `home` of its sysroot."""
 
 _HOME = TOOLS / "debian"
 _GEM5_UID = 100
@@ -50,6 +52,8 @@ def sysroot(packages: Sequence[str]) -> Path:
                 except OSError as error:
                     raise UsageError(f"cannot unpack packages in {_HOME}: {error}") from None
                 _failure_note(packages).unlink(missing_ok=True)
+    with suppress(OSError):  # One that an earlier release unpacked names the host's folder.
+        _give_home(root)
     return root
 
 
@@ -89,7 +93,7 @@ def _make(packages: Sequence[str], root: Path) -> None:
             manifest.append(_run("dpkg-deb", "--show", str(archive)))
         (draft / MANIFEST).write_text("".join(manifest))
         _make_self_contained(draft)
-        _give_home(draft, root)
+        _give_home(draft)
         draft.rename(root)
 
 
@@ -150,11 +154,13 @@ def _make_self_contained(root: Path) -> None:
     (root / "etc/ld.so.cache").touch()
 
 
-def _give_home(draft: Path, root: Path) -> None:
+def _give_home(root: Path) -> None:
     """So that a program neither reads the user's settings nor leaves its own among them."""
-    (draft / "home").mkdir(exist_ok=True)
-    users = (f"guest:x:{uid}:{uid}::{root}/home:\n" for uid in (os.getuid(), _GEM5_UID))
-    (draft / "etc/passwd").write_text("".join(users))
+    passwd = root / "etc/passwd"
+    users = "".join(f"guest:x:{uid}:{uid}::{GUEST_HOME}:\n" for uid in (os.getuid(), _GEM5_UID))
+    if not passwd.exists() or GUEST_HOME not in passwd.read_text():
+        (root / "home").mkdir(exist_ok=True)
+        passwd.write_text(users)
 
 
 def _run(*command: str) -> str:

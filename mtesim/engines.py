@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from mtesim import building
+from mtesim import building, replay
 from mtesim.arguments import Parser, one_of
 from mtesim.errors import UsageError
 from mtesim.gem5 import install as gem5_install
@@ -35,7 +35,7 @@ class Engine(Protocol):
         """The same for runs that can share a checkpoint. None if the engine makes none."""
 
     def simulate(
-        self, run: Run, folder: Path, stdin: Path | None = None, watch: Watch | None = None
+        self, run: Run, folder: Path, stdin: replay.Input = None, watch: Watch | None = None
     ) -> Result:
         """Run with all output going to the folder's log."""
 

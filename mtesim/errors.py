@@ -17,6 +17,15 @@ class SimulatorError(Exception):
     """A simulation failed for a reason that is not the guest's."""
 
 
+class ResultWarning(UserWarning):
+    """What the Python API issues for each of a result's `warnings`."""
+
+
+def describe(error: OSError) -> str:
+    """Such as a full disk, which may be met wherever anything is written."""
+    return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+
+
 def say(line: str) -> None:
     """Standard output is for results, and for the guest."""
     print(line, file=sys.stderr, flush=True)
@@ -25,7 +34,12 @@ def say(line: str) -> None:
 def report_errors(command: Callable[[], int]) -> int:
     """Run a command, turning its errors into one message and an exit status."""
     try:
-        return command()
+        status = command()
+        sys.stdout.flush()
+        return status
+    except OSError as error:
+        print(f"mtesim: {describe(error)}", file=sys.stderr)
+        return USAGE_STATUS
     except (UsageError, SimulatorError) as error:
         print(f"mtesim: {error}", file=sys.stderr)
         return USAGE_STATUS if isinstance(error, UsageError) else SIMULATOR_STATUS

@@ -4,12 +4,13 @@ import functools
 import re
 from collections.abc import Mapping
 
-from mtesim.errors import UsageError
-from mtesim.paths import BUILD, WORKLOADS
+from mtesim.paths import BUILD, GUEST_BUILD, WORKLOADS
 
 LIBRARY = BUILD / "heap" / "libmtesim-heap.so"
 OBJECT = LIBRARY.with_name("mtesim-heap.o")
 """The same, for a static program."""
+TAGGING_POLICY = "tag-all"
+"""The one that stands in for glibc's own heap tagging."""
 
 _POLICY = re.compile(r'^HEAP_POLICY\(\w+,\s*\.name = "([^"]+)"', re.MULTILINE)
 
@@ -17,7 +18,10 @@ _POLICY = re.compile(r'^HEAP_POLICY\(\w+,\s*\.name = "([^"]+)"', re.MULTILINE)
 @functools.cache
 def _sweeps_by_policy() -> dict[str, bool]:
     """A policy sweeps if its file starts the sweeper."""
-    texts = (path.read_text(encoding="utf-8") for path in sorted(WORKLOADS.glob("heap/*.c")))
+    texts = (
+        path.read_text(encoding="utf-8", errors="replace")
+        for path in sorted(WORKLOADS.glob("heap/*.c"))
+    )
     return {name: "sweep_start(" in text for text in texts for name in _POLICY.findall(text)}
 
 
@@ -31,7 +35,6 @@ def threads(policy: str, env: Mapping[str, str]) -> int:
 
 
 def environment(policy: str, env: Mapping[str, str]) -> dict[str, str]:
-    if re.search(r"[\s:]", str(LIBRARY)):
-        raise UsageError(f"LD_PRELOAD cannot name {LIBRARY}, whose path has a space or a colon")
-    preloaded = ":".join(filter(None, [str(LIBRARY), env.get("LD_PRELOAD")]))
+    library = f"{GUEST_BUILD}/{LIBRARY.relative_to(BUILD)}"
+    preloaded = ":".join(filter(None, [library, env.get("LD_PRELOAD")]))
     return {**env, "LD_PRELOAD": preloaded, "MTESIM_HEAP": policy}

@@ -1,55 +1,67 @@
 """Where a run's input, output and result go, in the same way for either engine."""
 
-import sys
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from mtesim import overhead, results, summary
-from mtesim.errors import SimulatorError, UsageError
+from mtesim import locks, overhead, replay, results, summary
+from mtesim.errors import SimulatorError, say
 from mtesim.results import Result
 from mtesim.runs import Run
 
-BASELINE_FOLDER, STDIN_NAME = "baseline", "stdin"
-
 
 @contextmanager
-def logged(folder: Path, stdin: Path | None) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+def logged(folder: Path, stdin: replay.Input) -> Iterator[tuple[int, IO[bytes]]]:
     """Prepare an unattended run's folder, and give its input and its log, which failures name."""
     results.prepare(folder)
     log_path = folder / results.LOG_NAME
-    with log_path.open("wb") as log, (stdin or Path("/dev/null")).open("rb") as source:
+    with log_path.open("wb") as log, replay.opened(stdin) as source:
         try:
             yield source, log
         except SimulatorError as error:
             raise SimulatorError(f"{error}; see {log_path}") from None
 
 
-def prepare_attended(run: Run, folder: Path) -> Path | None:
-    """Prepare the folder. If a baseline will follow, return the file to copy the input to."""
+@contextmanager
+def claimed(folder: Path) -> Iterator[Path]:
+    """The folder, or one inside it if another run is using that. Waiting could block a pipeline."""
+    for number in itertools.count(1):
+        choice = folder / f"run-{number}" if number > 1 else folder
+        with locks.tried(choice / "run.lock") as is_ours:
+            if is_ours:
+                if choice != folder:
+                    say(f"mtesim: another run is using {folder}, so results go to {choice}")
+                yield choice
+                return
+
+
+def prepare_attended(run: Run, folder: Path) -> replay.Input:
+    """Prepare the folder. If more runs will follow, return their input."""
     results.prepare(folder)
-    if not run.overhead:
+    if not run.overhead and run.repeat == 1:
         return None
-    stdin_log = folder.resolve() / STDIN_NAME
-    stdin_log.write_bytes(b"")
-    return stdin_log
+    source = replay.of_stdin(folder)
+    if isinstance(source, replay.Recording):
+        source.log.write_bytes(b"")
+    return source
 
 
-def conclude(
-    run: Run, result: Result, folder: Path, simulate: Callable[[Run, Path], Result]
-) -> int:
+def stdin_log(source: replay.Input) -> Path | None:
+    """Where the first run is to copy what it reads."""
+    return source.log if isinstance(source, replay.Recording) else None
+
+
+def conclude(run: Run, result: Result, folder: Path, simulate: overhead.Simulate) -> int:
     """Write an attended run's result, add any baseline, print the summary and return the status."""
-    result.write(folder)
-    if run.overhead:
-        baseline = folder / BASELINE_FOLDER
-        try:
-            found = overhead.measure(run, result, lambda base: simulate(base, baseline))
-        except UsageError as error:
-            print(f"mtesim: there is no slowdown to give: {error}", file=sys.stderr)
-        else:
-            result = replace(result, overhead=found)
+    try:
+        result.write(folder)
+        if run.overhead or run.repeat > 1:
+            result = overhead.complete(run, result, folder, simulate)
             result.write(folder)
-    print(summary.render(result, folder), file=sys.stderr)
+    except OSError:  # The figures need not be lost with the file.
+        say(summary.render(result, None))
+        raise
+    say(summary.render(result, folder))
     return result.exit

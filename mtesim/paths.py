@@ -10,6 +10,8 @@ _INSTALLED = (_PACKAGE / workspace.SOURCES_NAME).is_dir()
 ROOT = workspace.of(_PACKAGE) if _INSTALLED else _PACKAGE.parent
 TOOLS = workspace.home() / "tools" if _INSTALLED else ROOT / ".tools"
 BUILD = ROOT / "build"
+GUEST_BUILD = "/@built-in/build"
+"""The name by which a guest knows BUILD."""
 MACHINES = ROOT / "configs" / "machines"
 WORKLOADS = ROOT / "workloads"
 STUDIES = ROOT / "studies"

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import resource
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
@@ -17,6 +18,12 @@ _prctl = ctypes.CDLL(None).prctl
 def end_with_parent() -> None:
     """Have Linux kill this process when the thread that started it ends."""
     _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+
+
+def address_space_limit() -> int | None:
+    """In bytes, as `ulimit -v` sets it. The simulators inherit it."""
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else limit
 
 
 def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:

@@ -1,6 +1,7 @@
 """result.json: what a run measured, and everything needed to tell what was run."""
 
 import json
+import os
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -47,6 +48,16 @@ class Overhead:
 
 
 @dataclass(frozen=True)
+class Repeat:
+    """One of the runs of --repeat. It has a slowdown with --overhead."""
+
+    seed: int
+    layout: int
+    cycles: int
+    slowdown: float | None
+
+
+@dataclass(frozen=True)
 class Result:
     engine: str
     machine: dict[str, Any]
@@ -65,6 +76,14 @@ class Result:
     overhead: Overhead | None = None
     profile: dict[str, dict[str, int]] | None = None
     """Cycles by file, and by address in hexadecimal as the file gives it."""
+    warnings: list[str] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The files that the guest read or looked for, each with the state in which it found them."""
+    refused_calls: list[str] = field(default_factory=list)
+    output_checksum: str = ""
+    input_lost: bool = False
+    """Whether some piped input could not be kept for the baseline."""
 
     @property
     def cycles(self) -> int:
@@ -82,10 +101,15 @@ class Result:
         return total
 
     @property
+    def is_cut(self) -> bool:
+        """Whether a count of instructions may have decided what was measured."""
+        bounded = any(option.startswith("--max-insts") for option in self.options)
+        return bounded or "--skip-insts=0" not in self.options
+
+    @property
     def cycles_per_op(self) -> float | None:
         """For a workload that ran to its end with every operation measured."""
-        cut = any(o.startswith("--max-insts") for o in self.options)
-        if not self.workload or not self.regions or cut or "--skip-insts=0" not in self.options:
+        if not self.workload or not self.regions or self.is_cut:
             return None
         return self.cycles / len(self.regions) / int(self.parameters["ops"])
 
@@ -95,9 +119,13 @@ class Result:
 
 def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
     """Replace the file in one step, so that it is never half written."""
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n")
-    partial.replace(path)
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n")
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def prepare(folder: Path) -> None:
@@ -119,6 +147,7 @@ def read(folder: Path) -> Result:
         fields["ending"] = Ending(**fields["ending"])
         fields["regions"] = [Region(**region) for region in fields["regions"]]
         fields["overhead"] = fields["overhead"] and Overhead(**fields["overhead"])
+        fields["repeats"] = [Repeat(**repeat) for repeat in fields.get("repeats", ())]
         return Result(**fields)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtesim import debian, heaps, machines, workloads
-from mtesim.arguments import Parser, assignment, one_of, whole_number
+from mtesim import debian, heaps, libc, machines, programs, workloads
+from mtesim.arguments import Parser, assignment, large_number, one_of, whole_number
 from mtesim.errors import UsageError
 from mtesim.machine_keys import MODES, TAG_STORES
 from mtesim.machines import Machine
@@ -21,6 +21,8 @@ USAGE = "[OPTIONS] [WORKLOAD [KEY=VALUE ...] | -- PROGRAM [ARG ...]]"
 
 # glibc's settings. 5 leaves the mode to the CPU's preference, the only way to asymmetric mode.
 _HEAP_TAGGING = {"off": 0, "sync": 3, "async": 1, "asymm": 5}
+# Each layout moves the stack by an odd number of lines and a granule more, within a page.
+_LAYOUT_VARIABLE, _STACK_STEP, _PAGE_BYTES = "MTESIM_LAYOUT", 25 * 64 + 16, 4096
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ class Run:
     """The packages that make up its sysroot."""
     heap: str | None = None
     """The policy of our allocator, if that stands in for the program's."""
+    layout: int = 0
+    """Moves the guest's stack, heap and physical frames, as another day on a real machine would."""
+    repeat: int = 1
 
     def __post_init__(self) -> None:
         threads = self.threads()
@@ -65,7 +70,9 @@ class Run:
 
     def machine(self) -> Machine:
         """The machine with its overrides, if it can run in this mode."""
-        machine = machines.load(self.machine_file).override(self.overrides)
+        machine = machines.load(self.machine_file).override(
+            {"dram.scatter_seed": self.layout, **self.overrides} if self.layout else self.overrides
+        )
         if self.mte == "off":
             return machine
         if self.mte not in machine.modes:
@@ -78,8 +85,15 @@ class Run:
         return machine.override({"mte.preferred_mode": "asymm"}) if self.mte == "asymm" else machine
 
     def alone(self) -> "Run":
-        """To be made again: with no baseline of its own, and no trace."""
-        return replace(self, overhead=False, debug_flags="")
+        """To be made again: once, with no baseline of its own, and no trace."""
+        return replace(self, overhead=False, debug_flags="", repeat=1)
+
+    def repetitions(self) -> list["Run"]:
+        """The runs that --repeat stands for, each alone. The first is this one."""
+        return [
+            replace(self.alone(), seed=self.seed + n, layout=self.layout + n)
+            for n in range(self.repeat)
+        ]
 
     def with_mode(self, mte: str) -> "Run":
         return replace(self, mte=mte)
@@ -141,9 +155,27 @@ class Run:
                 f"--heap needs a dynamic program; link {program.path} with {heaps.OBJECT} instead"
             )
 
+    def preloaded_heap(self) -> str | None:
+        """The policy that was asked for, or else one that stands in for glibc's missing tagging.
+
+        It does so in every mode, so that a run and its baseline have the same allocator.
+        """
+        if self.heap or self.workload or "LD_PRELOAD" in self.env:
+            return self.heap
+        try:
+            program = programs.inspect(self.executable(), allow_dynamic=True)
+            sysroot = program.find_sysroot(self.root())
+        except UsageError:  # The engine says why it cannot be run.
+            return None
+        lacking = libc.is_dynamic_glibc(program) and not libc.tags_heap(program, sysroot)
+        return heaps.TAGGING_POLICY if lacking else None
+
     def environment(self) -> list[str]:
         """The guest's whole environment. The user's own setting of heap tagging stands."""
-        env = heaps.environment(self.heap, self.env) if self.heap else dict(self.env)
+        heap = self.preloaded_heap()
+        env = heaps.environment(heap, self.env) if heap else dict(self.env)
+        if self.layout:
+            env[_LAYOUT_VARIABLE] = "x" * (self.layout * _STACK_STEP % _PAGE_BYTES)
         tunables = env.get("GLIBC_TUNABLES", "")
         if self.workload is None and "glibc.mem.tagging=" not in tunables:
             tagging = f"glibc.mem.tagging={_HEAP_TAGGING[self.mte]}"
@@ -159,6 +191,8 @@ class Run:
             "skip-insts": self.skip_insts,
             "max-insts": self.max_insts,
             "seed": self.seed,
+            "layout": self.layout or None,
+            "repeat": self.repeat if self.repeat > 1 else None,
             "debug-flags": self.debug_flags or None,
             "sysroot": self.sysroot,
             "debian": ",".join(self.debian) or None,
@@ -247,13 +281,27 @@ def add_options(parser: Parser) -> None:
     add(
         "--skip-insts",
         default=0,
-        type=whole_number(0),
+        type=large_number(0),
         metavar="N",
         help="measure nothing in the first N instructions",
     )
-    add("--max-insts", type=whole_number(1), metavar="N", help="bound each region")
+    add("--max-insts", type=large_number(1), metavar="N", help="bound each region, as in 5G")
     add("--checkpoints", metavar="DIR", help="fast-forward once, and keep the state here (gem5)")
     add("--seed", default=1, type=whole_number(0), metavar="N", help="for tags and workloads")
+    add(
+        "--layout",
+        default=0,
+        type=whole_number(0, 100_000),
+        metavar="N",
+        help="another placement of the stack, the heap and physical frames",
+    )
+    add(
+        "--repeat",
+        default=1,
+        type=whole_number(1, 1000),
+        metavar="N",
+        help="run with N seeds and layouts, and give the spread",
+    )
     add("--debug-flags", default="", metavar="FLAG,...", help="gem5's, or ours such as Mte")
 
 
@@ -304,6 +352,8 @@ def parse(
         sysroot=args.sysroot,
         debian=args.debian,
         heap=args.heap,
+        layout=args.layout,
+        repeat=args.repeat,
         checkpoints=args.checkpoints,
         compiler=args.compiler or workloads.COMPILERS[0],
     )

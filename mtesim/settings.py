@@ -22,6 +22,8 @@ _OPTIONS = (
     "compiler",
     "cpus",
     "seed",
+    "layout",
+    "repeat",
     "skip-insts",
     "max-insts",
     "sysroot",
@@ -92,6 +94,8 @@ def of_run(run: Run) -> dict[str, object]:
         "sysroot": run.sysroot,
         "debian": run.debian,
         "heap": run.heap,
+        "layout": run.layout,
+        "repeat": run.repeat > 1 and run.repeat,
     }
     settings |= {name: value for name, value in unusual.items() if value}
     return settings | run.overrides | {f"env.{name}": value for name, value in run.env.items()}

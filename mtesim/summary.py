@@ -1,6 +1,8 @@
 """A result in words, for the terminal."""
 
 import signal
+import statistics
+from collections.abc import Sequence
 from pathlib import Path
 
 from mtesim.results import FILE_NAME, Ending, Result
@@ -20,6 +22,7 @@ _STALLS = (
     ("lost forwarding", "forwards_lost", "loads", "forwarding_stall_cycles"),
     ("L1 read ports", "port_waits", "waits", "port_stall_cycles"),
     ("tag instructions", "tag_stores", "tag stores", "tag_op_stall_cycles"),
+    ("tag store MSHRs", "tag_miss_waits", "waits", "tag_miss_stall_cycles"),
 )
 
 
@@ -39,17 +42,18 @@ def describe_death(ending: Ending) -> str:
     return text
 
 
-def render(result: Result, folder: Path) -> str:
-    """The summary that follows a run."""
+def render(result: Result, folder: Path | None) -> str:
+    """The summary that follows a run, whose result has been written in `folder`."""
     what = result.workload or Path(result.command[0]).name
     keys = "".join(f" {key}={value}" for key, value in result.parameters.items())
     lines = [
         f"mtesim: {what}{keys} on {result.machine['name']}, MTE {result.mte}, "
         f"{result.machine['tagstore']['kind']} tags (simulated by {result.engine})"
     ]
-    rows = [*_measurements(result), ("results", str(folder / FILE_NAME))]
+    rows = _measurements(result) + ([("results", str(folder / FILE_NAME))] if folder else [])
     lines += [f"  {name:<17}{text}" for name, text in rows]
     lines += [f"mtesim: {note}" for note in _notes(result)]
+    lines += [f"mtesim: warning: {warning}" for warning in result.warnings]
     return "\n".join(lines)
 
 
@@ -82,17 +86,27 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
         against = "MTE off" if overhead.baseline == "mte-off" else "MTE's timing costs off"
         base = f"{overhead.baseline_cycles:,} cycles"
         rows.append(("slowdown", f"{overhead.slowdown:.2f}x, against {base} with {against}"))
+    if result.repeats:
+        cycles_of_each = [repeat.cycles for repeat in result.repeats]
+        rows.append(
+            (f"{len(result.repeats)} repeats", f"cycles {_spread(cycles_of_each, '{:,.0f}')}")
+        )
+    if slowdowns := [repeat.slowdown for repeat in result.repeats if repeat.slowdown]:
+        rows.append(("", f"slowdown {_spread(slowdowns, '{:.3f}x')}"))
     return rows
+
+
+def _spread(values: Sequence[float], form: str) -> str:
+    mean = statistics.fmean(values)
+    middle, low, high = map(form.format, (mean, min(values), max(values)))
+    deviation = statistics.stdev(values) / mean
+    return f"{middle} on average, from {low} to {high} (standard deviation {deviation:.2%})"
 
 
 def _notes(result: Result) -> list[str]:
     notes = []
-    count = result.counters
-    checked = count["checked_loads"] + count["checked_stores"] + count["sync_tag_faults"]
     if not result.regions:
         notes.append("nothing was measured: the program ended before a region began")
-    elif result.mte != "off" and not checked:
-        notes.append("MTE is on, but no access was tag-checked in what was measured")
     if result.ending.cause == "signal":
         notes.append(describe_death(result.ending))
     elif result.ending.cause == "max-insts":

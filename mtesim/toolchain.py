@@ -2,7 +2,9 @@
 
 import os
 import subprocess
+from pathlib import Path
 
+from mtesim import libc
 from mtesim.conda import Tool
 
 GCC = "aarch64-linux-gnu-gcc"
@@ -17,3 +19,9 @@ def gcc_version() -> str:
 
 def clang_version() -> str:
     return subprocess.check_output([CLANG, "-dumpversion"], text=True).strip()
+
+
+def libc_tags_heap() -> bool:
+    """Whether the C library with which static programs are linked can tag its heap."""
+    archive = subprocess.check_output([GCC, "-print-file-name=libc.a"], text=True).strip()
+    return libc.file_tags_heap(Path(archive))

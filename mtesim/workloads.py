@@ -89,6 +89,8 @@ class Workload:
     libraries: tuple[str, ...] = ()
     debian: str = ""
     """The packages that have its libraries. Where they cannot be had, it is not built."""
+    tags_heap: bool = False
+    """Whether it needs malloc to tag its blocks."""
 
     def choices(self, name: str) -> list[str]:
         return next(p for p in self.parameters if p.name == name).allowed.split("|")
@@ -175,6 +177,7 @@ def _read(source: Path) -> Workload:
         flags=tuple(fields.get("flags", "").split()),
         libraries=tuple(fields.get("libraries", "").split()),
         debian=fields.get("debian", ""),
+        tags_heap=fields.get("tags_heap", "0") != "0",
     )
 
 

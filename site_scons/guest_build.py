@@ -74,6 +74,16 @@ def _drop_in(env: Any, heap: Any) -> list[Any]:
     return [*whole, *env.Program(str(heaps.LIBRARY), whole, LINKFLAGS=flags, LIBS=[])]
 
 
+def _in_place_of_glibc(env: Any, workload: workloads.Workload) -> list[Any]:
+    """Our own code for whatever the workload takes from glibc's heap tagging."""
+    if workload.tags_heap:
+        flags = [*_HEAP_FLAGS, f'-DDEFAULT_POLICY=\\"{heaps.TAGGING_POLICY}\\"']
+        return [env.Object(f"{env['OBJECTS']}/tagging-malloc.o", str(_DROP_IN), CFLAGS=flags)]
+    if "__libc_mtag_tag_region" in workload.source.read_text(encoding="utf-8"):
+        return [_object(env, _HEAP / "glibc" / "tag_region.c", "-O2")]
+    return []
+
+
 def _wasm2c() -> Path:
     if not shutil.which(toolchain.CLANG):
         raise UsageError(f"the workloads need {toolchain.CLANG} (Debian: clang-19 and lld-19)")
@@ -110,6 +120,7 @@ def workload_programs(host: Any) -> list[Any]:
     wasm = {w.name: _through_wasm(host, w) for w in every if w.is_numeric}
     libraries = {w.name: found for w in every if (found := _libraries(w))}
     programs = []
+    libc_tags_heap = shutil.which(toolchain.GCC) and toolchain.libc_tags_heap()
     for compiler in workloads.COMPILERS:
         env = _for_guest(host, compiler)
         sources = sorted(Path("workloads/runtime").glob("*.c"))
@@ -135,7 +146,12 @@ def workload_programs(host: Any) -> list[Any]:
                     wasm[workload.name],
                     CFLAGS=[level, "-w", "-ffunction-sections", *wasm_flags()],
                 )
-            programs += env.Program(str(workload.binary_by(compiler)), objects)
+            ours = _in_place_of_glibc(env, workload)
+            linked = objects if libc_tags_heap else [*objects, *ours]
+            programs += env.Program(str(workload.binary_by(compiler)), linked)
+            if ours and compiler == workloads.COMPILERS[0]:
+                # So that they are tested where the C library can still tag.
+                env.Alias("tests", env.Program(f"build/tests/our-heap/{name}", [*objects, *ours]))
 
     env = _for_guest(host)
     for source in sorted(Path("workloads/probe").glob("*.c")):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mtesim import cli, programs, runs
+from mtesim import cli, programs, runs, settings
 from mtesim.arguments import Parser
 from mtesim.errors import UsageError
 from mtesim.paths import BUILD, ROOT
@@ -54,7 +54,7 @@ def refusal(capsys):
         ("run --set tagstore.platform_mte=false", "--mte off"),
         ("run --machine ampereone --mte async", "ampereone has no async mode"),
         ("run --cpus 0", "from 1 to 64"),
-        ("run --max-insts 1e6", "whole number"),
+        ("run --max-insts 1.5", "whole number"),
         ("run storeloop", "did you mean 'store-loop'"),
         ("run store-loop add=1", "did you mean 'adds'"),
         ("run store-loop -- /bin/sh", "not both"),
@@ -147,3 +147,24 @@ def test_list_shows_machines_workloads_and_keys(capsys):
     assert cli.main(["list"]) == cli.main(["list", "keys", "--machine=ampereone"]) == 0
     shown = capsys.readouterr().out
     assert all(word in shown for word in ("pixel8-a715", "adds=0", "forwarding.alias_bits"))
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("1e6", 10**6), ("5G", 5 * 10**9), ("2.5m", 2_500_000), ("1_000", 1000), ("1000000.0", 10**6)],
+)
+def test_a_count_of_instructions_may_be_written_short(text, count):
+    run = settings.run_of({"max-insts": text, "skip-insts": text})
+    assert (run.max_insts, run.skip_insts) == (count, count)
+
+
+@pytest.mark.parametrize("text", ["1.5", "0", "G", "5GiB", "nan", "inf", "1e999999999", "-1K", ""])
+def test_what_is_no_count_of_instructions_is_refused(text):
+    with pytest.raises(UsageError, match="such as 250000, 1e6 or 5G"):
+        settings.run_of({"max-insts": text})
+
+
+@pytest.mark.parametrize("rate", ["1e-20", "1e-400", "-1", "17", "nan"])
+def test_a_rate_that_could_not_be_kept_to_is_refused(rate):
+    with pytest.raises(UsageError, match=r"from 0\.000001 to 16 a cycle, or 0 for no limit"):
+        settings.run_of({"store_check.rate": rate})

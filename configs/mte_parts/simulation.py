@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import m5
 from mte_parts import fast_forward
 from mte_parts import system as systems
 from mte_parts.regions import Driver
-from mtesim import __version__, outputs, runs
+from mtesim import __version__, caveats, guest_record, outputs, runs
 from mtesim.arguments import Parser
 from mtesim.errors import unknown
 from mtesim.gem5 import extension, launch
@@ -26,22 +27,28 @@ def main(argv: Sequence[str]) -> int:
     parser = Parser(prog="mte_o3.py", usage=f"gem5.opt [-d DIR] configs/%(prog)s {runs.USAGE}")
     runs.add_options(parser)
     parser.add_argument(fast_forward.OPTION, type=Path, help=argparse.SUPPRESS)
+    parser.add_argument(launch.CLAIMED_OPTION, action="store_true", help=argparse.SUPPRESS)
     run, args = runs.parse(parser, argv)
     launch.check(run)
     extension.load()
     if args.make_checkpoint:
         fast_forward.make(run, launch.program_of(run), args.make_checkpoint)
         return 0
-    folder = Path(m5.options.outdir)
-    stdin_log = outputs.prepare_attended(run, folder)
+    wanted = Path(m5.options.outdir)
+    with nullcontext(wanted) if args.folder_is_claimed else outputs.claimed(wanted) as folder:
+        return _attend(run, folder)
+
+
+def _attend(run: runs.Run, folder: Path) -> int:
+    source = outputs.prepare_attended(run, folder)
 
     # Standard output is the guest's alone; whatever gem5 prints goes to standard error.
-    host = systems.Host(folder, os.dup(1), stdin_log)
+    host = systems.Host(folder, os.dup(1), outputs.stdin_log(source))
     os.dup2(2, 1)
     sys.stdout.flush()
 
     # gem5 can build only one system, so a baseline gets a process of its own.
-    again = partial(launch.simulate, extension.RUNNING_GEM5.resolve(), stdin=stdin_log)
+    again = partial(launch.simulate, extension.RUNNING_GEM5.resolve(), stdin=source)
     return outputs.conclude(run, _simulate(run, host), folder, again)
 
 
@@ -59,7 +66,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
     driver = Driver(system, run, has_markers, systems.core_period(machine), bool(restored))
     status, ending = driver.run()
     profile = {hex(pc): cycles for pc, cycles in sorted(driver.profile.items())}
-    return Result(
+    result = Result(
         engine=launch.ENGINE,
         machine=machine.to_json(),
         mte=run.mte,
@@ -76,6 +83,7 @@ def _simulate(run: runs.Run, host: systems.Host) -> Result:
         host_seconds=round(time.process_time() - started, 3),
         profile={str(program.path.resolve()): profile} if run.profile else None,
     )
+    return caveats.added(guest_record.add(result, system.workload.record()), run, program)
 
 
 def _enable_debug_flags(names: str) -> None:

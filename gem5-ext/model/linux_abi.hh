@@ -21,7 +21,7 @@ namespace mtesim::model::abi
 constexpr int ProtBti = 0x10;
 constexpr int ProtMte = 0x20;
 
-constexpr std::uint64_t AtHwcap = 16, AtHwcap2 = 26;
+constexpr std::uint64_t AtHwcap = 16, AtHwcap2 = 26, AtExecfn = 31;
 constexpr std::uint64_t HwcapCpuid = 1 << 11;
 constexpr std::uint64_t Hwcap2Mte = 1 << 18, Hwcap2Mte3 = 1 << 22;
 
@@ -33,6 +33,9 @@ constexpr unsigned PrMteTagShift = 3, PrValidBits = 19;
 constexpr int SegvMteAsync = 8, SegvMteSync = 9;
 constexpr std::uint64_t SaExposeTagbits = 0x800, SaRestorer = 0x04000000;
 constexpr int Signals = 64;
+
+/** The guest's process ID in every run. Its threads count up from here. */
+constexpr int ProcessId = 100;
 
 constexpr std::uint64_t AddressSpaceEnd = 1ULL << 48;
 constexpr unsigned InstructionBytes = 4;

@@ -160,12 +160,7 @@ std::optional<Addr>
 AddressSpace::findFree(Addr size, Addr ceiling) const
 {
     constexpr Addr Lowest = 16 * PageBytes;
-    for (auto area = std::make_reverse_iterator(areas.lower_bound(ceiling));
-         area != areas.rend(); ++area) {
-        if (area->second.end <= ceiling && ceiling - area->second.end >= size)
-            break;
-        ceiling = area->first;
-    }
+    ceiling = used.highestRoom(size, ceiling);
     if (ceiling < Lowest || ceiling - Lowest < size)
         return std::nullopt;
     return ceiling - size;
@@ -188,6 +183,7 @@ AddressSpace::map(Range range, const Mapping &mapping)
 {
     unmap(range);
     areas.emplace(range.start, Area{range.end, mapping});
+    used.add(range.start, range.end);
 }
 
 void
@@ -198,6 +194,7 @@ AddressSpace::adopt(Range range, const Mapping &mapping)
     split(range);
     areas.erase(areas.lower_bound(range.start), areas.lower_bound(range.end));
     areas.emplace(range.start, Area{range.end, mapping});
+    used.add(range.start, range.end);
     for (Addr vpage = range.start; vpage < range.end; vpage += PageBytes) {
         if (const auto *entry = table.lookup(vpage))
             enter(vpage, entry->paddr, mapping);
@@ -210,6 +207,7 @@ AddressSpace::unmap(Range range)
     discard(range);
     split(range);
     writeBackFiles(range);
+    used.remove(range.start, range.end);
     areas.erase(areas.lower_bound(range.start), areas.lower_bound(range.end));
 }
 
@@ -234,10 +232,12 @@ AddressSpace::move(Range from, Addr to)
     const auto last = areas.lower_bound(from.end);
     const std::vector<std::pair<Addr, Area>> moved(first, last);
     areas.erase(first, last);
+    used.remove(from.start, from.end);
     for (auto [start, area] : moved) {
         area.end += shift;
         area.mapping.toOffset -= shift;
         areas.emplace(start + shift, area);
+        used.add(start + shift, area.end);
     }
 
     const std::vector<Addr> pages(resident.lower_bound(from.start),

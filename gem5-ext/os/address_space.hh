@@ -9,6 +9,7 @@
 #include <set>
 
 #include "mem/page_table.hh"
+#include "model/extents.hh"
 #include "os/frames.hh"
 #include "os/mapped_file.hh"
 
@@ -109,6 +110,8 @@ class AddressSpace
     void transfer(Archive &archive)
     {
         archive(areas, resident, stack, _pagesTagged);
+        for (const auto &[start, area] : areas)
+            used.add(start, area.end);
     }
 
   private:
@@ -133,6 +136,8 @@ class AddressSpace
     model::TagMemory &tags;
 
     Areas areas;
+    /** The addresses that the areas cover. */
+    model::Extents used;
     /** The page table's keys, in order, so that huge ranges stay cheap. */
     std::set<Addr> resident;
     Range stack{0, 0};

@@ -18,7 +18,7 @@ allCalls()
     CallTable all;
     for (CallTable part :
          {memoryCalls(), signalCalls(), threadCalls(), waitCalls(),
-          transferCalls(), descriptorCalls(), stockCalls()})
+          transferCalls(), descriptorCalls(), pathCalls(), stockCalls()})
         all.merge(part);
     return all;
 }
@@ -45,6 +45,7 @@ dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc)
             return kernel.refuse(thread, tie);
     }
 
+    notePath(call, number);
     Result result = -ENOSYS;
     if (handler != calls.end()) {
         result = handler->second.run(call);
@@ -58,8 +59,10 @@ dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc)
         if (reported.insert(number).second)
             warn("System call %d is not emulated, and gives ENOSYS.", number);
     }
-    if (result)
+    if (result) {
+        kernel.record.noteResult(number, *result);
         tc.setReg(ArmISA::int_reg::X0, *result);
+    }
 }
 
 } // namespace gem5::mte

@@ -45,6 +45,7 @@ CallTable threadCalls();
 CallTable waitCalls();
 CallTable transferCalls();
 CallTable descriptorCalls();
+CallTable pathCalls();
 CallTable stockCalls();
 
 /** Make the call that the thread's registers ask for. */
@@ -53,10 +54,21 @@ void dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc);
 /** The host's descriptor for one of the guest's, or -1. */
 int hostDescriptor(Process &process, int fd);
 
-/** The host's name for the path in argument 1, if the sysroot has it. */
-std::optional<std::string> inSysroot(const Call &call);
+/** A directory's host descriptor, and the host's name for a path from it. */
+struct HostPath
+{
+    int directory;
+    std::string path;
+};
+
+/** From argument `index`, a directory, and the next. None if that faults. */
+std::optional<HostPath> hostPath(const Call &call, int index = 0);
+/** The host's name for the path in argument 1, if it is not the guest's. */
+std::optional<std::string> relocated(const Call &call);
 /** openat, of such a file. */
-int openInSysroot(Call &call, const std::string &path);
+int openRelocated(Call &call, const std::string &path);
+/** Record the file that the call is about to open or examine, if any. */
+void notePath(const Call &call, std::uint64_t number);
 
 /** The lowest unused descriptor from `lowest` on, or -EMFILE. */
 int freeDescriptor(Process &process, int lowest = 0);

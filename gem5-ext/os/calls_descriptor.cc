@@ -2,11 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <climits>
-#include <cstdlib>
-#include <cstring>
 #include <memory>
 #include <string>
 
@@ -202,29 +198,6 @@ sysFstat(Call &call)
     return writeStat(call, 1, host);
 }
 
-struct HostPath
-{
-    int directory;
-    std::string path;
-};
-
-/** The first two arguments: a directory, and a path from it. */
-std::optional<HostPath>
-hostPath(const Call &call)
-{
-    Process &process = call.kernel.process;
-    const auto path = call.user.readString(call.pointer(1));
-    if (!path)
-        return std::nullopt;
-    if (const auto inside = inSysroot(call))
-        return HostPath{AT_FDCWD, *inside};
-    const bool from_cwd = call.integer(0) == AT_FDCWD;
-    const bool redirect = !path->empty() && (from_cwd || path->front() == '/');
-    return HostPath{from_cwd ? AT_FDCWD
-                             : hostDescriptor(process, call.integer(0)),
-                    redirect ? process.checkPathRedirect(*path) : *path};
-}
-
 Result
 sysNewfstatat(Call &call)
 {
@@ -235,28 +208,6 @@ sysNewfstatat(Call &call)
     if (fstatat(file->directory, file->path.c_str(), &host, call.integer(3)))
         return -errno;
     return writeStat(call, 2, host);
-}
-
-Result
-sysReadlinkat(Call &call)
-{
-    const auto link = hostPath(call);
-    if (!link)
-        return -EFAULT;
-    if (call.integer(3) <= 0)
-        return -EINVAL;
-    std::array<char, PATH_MAX + 1> target{};
-    const bool found = link->path == "/proc/self/exe"
-                           ? realpath(call.kernel.process.progName(),
-                                      target.data()) != nullptr
-                           : readlinkat(link->directory, link->path.c_str(),
-                                        target.data(), PATH_MAX) >= 0;
-    if (!found)
-        return -errno;
-    const int size =
-        std::min<int>(std::strlen(target.data()), call.integer(3));
-    return call.user.write(call.pointer(2), target.data(), size) ? size
-                                                                 : -EFAULT;
 }
 
 Result
@@ -279,25 +230,12 @@ hostDescriptor(Process &process, int fd)
     return entry ? entry->getSimFD() : -1;
 }
 
-std::optional<std::string>
-inSysroot(const Call &call)
-{
-    const std::string &root = call.kernel.params.sysroot;
-    if (root.empty())
-        return std::nullopt;
-    const std::string path =
-        call.user.readString(call.pointer(1)).value_or("");
-    if (path.size() < 2 || path[0] != '/' ||
-        access((root + path).c_str(), F_OK) != 0)
-        return std::nullopt;
-    return root + path;
-}
-
 int
-openInSysroot(Call &call, const std::string &path)
+openRelocated(Call &call, const std::string &path)
 {
     constexpr int GuestDirectory = 040000;
-    constexpr int Portable = O_ACCMODE | O_APPEND | O_TRUNC | O_CREAT | O_EXCL;
+    constexpr int Portable =
+        O_ACCMODE | O_APPEND | O_TRUNC | O_CREAT | O_EXCL | O_NONBLOCK;
     const int flags = (call.integer(2) & Portable) |
                       (call.integer(2) & GuestDirectory ? O_DIRECTORY : 0);
     Process &process = call.kernel.process;
@@ -325,7 +263,6 @@ descriptorCalls()
         {29, {"ioctl", [](Call &) { return -ENOTTY; }}},
         {57, {"close", sysClose}},
         {59, {"pipe2", sysPipe2}},
-        {78, {"readlinkat", sysReadlinkat}},
         {79, {"newfstatat", sysNewfstatat}},
         {80, {"fstat", sysFstat}},
         {82, {"fsync", sysSync}},

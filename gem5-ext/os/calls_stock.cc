@@ -97,20 +97,16 @@ stock(const char *name, const std::vector<Check> &checks = {})
             }};
 }
 
-/** A call on a path, which `instead` answers if the sysroot has that. */
+/** gem5's openat has some files of its own, but knows only the host's paths.
+ */
 Handler
-rooted(const Handler &usual, int (*instead)(Call &, const std::string &))
+openAt()
 {
+    const Handler usual = stock("openat", {pathAt(0), roomForDescriptor});
     return {usual.name, [=](Call &call) -> Result {
-                const auto path = inSysroot(call);
-                return path ? instead(call, *path) : usual.run(call);
+                const auto path = relocated(call);
+                return path ? openRelocated(call, *path) : usual.run(call);
             }};
-}
-
-int
-accessInSysroot(Call &call, const std::string &path)
-{
-    return access(path.c_str(), call.integer(2)) ? -errno : 0;
 }
 
 } // namespace
@@ -119,18 +115,10 @@ CallTable
 stockCalls()
 {
     return {
-        {17, stock("getcwd", {buffer(0)})},
-        {34, stock("mkdirat", {pathAt(0)})},
-        {35, stock("unlinkat", {pathAt(0)})},
-        {38, stock("renameat", {pathAt(0), pathAt(2)})},
         {46, stock("ftruncate", {descriptor(0)})},
         {47, stock("fallocate", {descriptor(0)})},
-        {48, rooted(stock("faccessat", {pathAt(0)}), accessInSysroot)},
-        {49, stock("chdir", {path(0)})},
-        {53, stock("fchmodat", {pathAt(0)})},
         {55, stock("fchown", {descriptor(0)})},
-        {56, rooted(stock("openat", {pathAt(0), roomForDescriptor}),
-                    openInSysroot)},
+        {56, openAt()},
         {61, stock("getdents64", {descriptor(0), buffer(1)})},
         {62, stock("lseek", {descriptor(0)})},
         {153, stock("times", {output(0, 32)})},

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <fstream>
 #include <vector>
 
 #include "os/calls.hh"
@@ -73,9 +72,8 @@ receive(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
                         : read(fd, data.data(), data.size());
     if (count < 0)
         return -errno;
-    if (const auto &log = call.kernel.params.stdin_log;
-        fd == 0 && !log.empty())
-        std::ofstream(log, std::ios::app).write(data.data(), count);
+    if (call.kernel.record.copiesInput(fd))
+        call.kernel.record.noteInput(data.data(), count);
 
     Addr done = 0;
     for (const Buffer &buffer : transfer.buffers) {
@@ -94,15 +92,19 @@ send(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
         call.user.read(buffer.base, data.data() + done, buffer.size);
         done += buffer.size;
     }
-    if (call.kernel.params.checkpointing && call.integer(0) <= STDERR_FILENO) {
+    ssize_t count = done;
+    if (call.kernel.params.checkpointing && call.integer(0) <= STDERR_FILENO)
         call.kernel.heldOutput.emplace_back(call.integer(0), data);
-        return done;
-    }
-    const ssize_t count = transfer.offset
-                              ? pwrite(fd, data.data(), done, *transfer.offset)
-                              : write(fd, data.data(), done);
-    if (count >= 0)
+    else if (transfer.offset)
+        count = pwrite(fd, data.data(), done, *transfer.offset);
+    else
+        count = write(fd, data.data(), done);
+    if (count >= 0) {
+        data.resize(count);
+        if (fd == call.kernel.params.stdout_fd)
+            call.kernel.record.noteOutput(data);
         return count;
+    }
     const int error = errno;
     if (error == EPIPE)
         call.kernel.signals.send(call.thread, {SIGPIPE, SI_USER});

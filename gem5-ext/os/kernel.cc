@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 
 #include "arch/arm/regs/int.hh"
 #include "isa/debug_flags.hh"
@@ -37,6 +38,15 @@ killed(Addr pc, const std::string &reason)
     return {128 + SIGKILL, Signal{SIGKILL, SI_KERNEL}, pc, reason};
 }
 
+model::GuestPaths::Names
+namesIn(const MteLinuxParams &params, const Process &process)
+{
+    std::string executable = params.guest_executable;
+    if (executable.empty())
+        executable = std::filesystem::canonical(process.progName());
+    return {params.sysroot, executable, params.guest_cwd, params.mounts};
+}
+
 } // namespace
 
 Kernel::Kernel(const MteLinuxParams &params, System &system,
@@ -51,7 +61,8 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
       heap{process.memState->getBrkPoint(), process.memState->getBrkPoint()},
       mmapCeiling(process.memState->getMmapEnd()),
       scheduler(system, mte, [this] { return codePage() + ParkingOffset; }),
-      signals(scheduler), costs(mte.settings, mte.counters)
+      signals(scheduler), paths(namesIn(params, process)),
+      record(paths, params.stdin_log), costs(mte.settings, mte.counters)
 {
     for (Thread &thread : scheduler.threads) {
         timerTicks.emplace_back(
@@ -83,7 +94,7 @@ Kernel::transfer(Archive &archive)
     space.transfer(archive);
     scheduler.transfer(archive);
     signals.transfer(archive);
-    archive(heap, heldOutput, threadsCreated, randomsUsed);
+    archive(heap, record, heldOutput, threadsCreated, randomsUsed);
     for (Event &tick : timerTicks)
         archive.event(tick, process);
 }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/guest_record.hh"
 #include "model/kernel_costs.hh"
 #include "os/address_space.hh"
 #include "os/scheduler.hh"
@@ -90,6 +91,9 @@ class Kernel
 
     Scheduler scheduler;
     Signals signals;
+
+    const model::GuestPaths paths;
+    model::GuestRecord record;
 
     std::optional<Ending> ending;
     /** Each write on the way to a checkpoint, with its descriptor. */

@@ -150,6 +150,12 @@ Linux::ending() const
     return fields;
 }
 
+std::vector<std::string>
+Linux::record() const
+{
+    return kernel ? kernel->record.entries() : std::vector<std::string>();
+}
+
 std::uint64_t
 Linux::pagesTagged() const
 {

@@ -40,6 +40,8 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
     std::uint64_t pagesTagged() const;
     /** The most pages that the program has had in memory at a time. */
     std::uint64_t peakPages() const;
+    /** The entries of the process's GuestRecord. */
+    std::vector<std::string> record() const;
     /** Why the process cannot be saved as it now is. Empty if it can. */
     std::string obstacle() const;
     /**

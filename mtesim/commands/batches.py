@@ -12,6 +12,13 @@ def add_options(parser: Parser, machine_help: str = "only these machines") -> No
     add("--workload", action="append", default=[], metavar="NAME", help="only these workloads")
     add("--out", type=Path, default=Path("out"), metavar="DIR", help="default: %(default)s")
     add_jobs(parser)
+    add_rerun(parser)
+
+
+def add_rerun(parser: Parser) -> None:
+    parser.add_argument(
+        "--rerun", "--force", action="store_true", help="make finished runs again too"
+    )
 
 
 def add_jobs(parser: Parser) -> None:

@@ -22,7 +22,7 @@ def main(argv: Sequence[str]) -> int:
     runs = {case.name: case.run() for case in cases}
     made: list[dict[str, Result]] = []
     for engine in [engines.ready(name, list(runs.values())) for name in engines.NAMES]:
-        batch = Batch(engine, runs, args.out, args.jobs)
+        batch = Batch(engine, runs, args.out, args.jobs, rerun=args.rerun)
         made.append(dict(batch))
         batch.raise_failures()
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mtesim import engines, results, runs
+from mtesim import engines, outputs, replay, results, runs
 from mtesim.arguments import Parser
 from mtesim.errors import say
 from mtesim.explain import explanation
@@ -22,11 +22,12 @@ def main(argv: Sequence[str]) -> int:
     if args.explain:
         run = replace(run, overhead=True, profile=True)
     engine = engines.ready(args.engine, [run])
-    with suppress(OSError):  # The engine says why a folder cannot be written.
-        (args.out / explanation.FILE_NAME).unlink()
-
-    status = engine.attend(run, args.out)
-    made = args.explain and (args.out / results.FILE_NAME).exists()
-    if made and results.read(args.out).overhead:
-        say(explanation.make(engine, run, args.out).render(args.out))
+    with outputs.claimed(args.out) as folder:
+        with suppress(OSError):  # The engine says why a folder cannot be written.
+            (folder / explanation.FILE_NAME).unlink()
+        source = replay.of_stdin(folder) if args.explain else None
+        status = engine.attend(run, folder)
+        made = args.explain and (folder / results.FILE_NAME).exists()
+        if made and results.read(folder).overhead:
+            say(explanation.make(engine, run, folder, source).render(folder))
     return status

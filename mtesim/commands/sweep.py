@@ -37,6 +37,7 @@ def _parser() -> Parser:
     engines.add_option(parser)
     add("--out", type=Path, metavar="DIR", help="default: out/sweep, or out/STUDY")
     batches.add_jobs(parser)
+    batches.add_rerun(parser)
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, not on the local cores")
     add("--time-limit", type=_seconds, metavar="SECONDS", help="for each run (default: none)")
     add("--confirm", action="store_true", help="use the quick engine, and check it in gem5")
@@ -57,11 +58,13 @@ def main(argv: Sequence[str]) -> int:
 
     out = args.out or Path("out") / name
     options = sweep.Options(
-        out, args.jobs, args.engine, args.scheduler, args.time_limit, args.confirm
+        out, args.jobs, args.engine, args.scheduler, args.time_limit, args.confirm, args.rerun
     )
     rows = [row for row in sweep.run(study, options) if row["role"] == "point"]
     _show(study, rows)
     print(f"Results: {out / table.FILE_NAME}\nReport: {out / 'report.html'}")
+    for warning, warned in table.by_warning(rows).items():
+        say(f"mtesim: warning, for {len(warned)} of {len(rows)} points: {warning}")
     failed = [row for row in rows if row["status"] == "failed"]
     if failed:
         say(f"mtesim: {len(failed)} of {len(rows)} points failed:")
@@ -81,9 +84,12 @@ def _study(argv: Sequence[str]) -> tuple[Study, argparse.Namespace, str]:
         plain = Parser()
         runs.add_options(plain)
         given = [k for k, usual in vars(plain.parse([])).items() if getattr(args, k) != usual]
-        if given != ["words"] or len(args.words) > 1 or "--" in argv:
+        if set(given) - {"words", "repeat"} or len(args.words) > 1 or "--" in argv:
             raise UsageError("a study says what to run; change it with --vary KEY=VALUE")
-        return studies.load(args.words[0]), args, Path(args.words[0]).stem
+        study = studies.load(args.words[0])
+        if args.repeat > 1:
+            study = replace(study, fixed={**study.fixed, "repeat": args.repeat})
+        return study, args, Path(args.words[0]).stem
     if not args.vary:
         raise UsageError(
             f"give --vary KEY=A,B,C, a study's file, or a study: {', '.join(studies.names())}"
@@ -95,7 +101,13 @@ def _show(study: Study, rows: Sequence[table.Row]) -> None:
     if len(rows) > _MOST_SHOWN:
         return
     columns = list(dict.fromkeys([*study.keys, "mte"]))
-    slowdowns = ("slowdown", "gem5_slowdown", "published_slowdown")
+    slowdowns = (
+        "slowdown",
+        "common_slowdown",
+        *table.SPREAD,
+        "gem5_slowdown",
+        "published_slowdown",
+    )
     figures = [name for name in slowdowns if any(name in row for row in rows)]
     tables.show(
         [*columns, "cycles", *figures],
@@ -107,6 +119,11 @@ def _show(study: Study, rows: Sequence[table.Row]) -> None:
             ]
             for row in rows
         ],
+    )
+    print(
+        "slowdown is against each point's own design with MTE off. "
+        "To compare designs, use common_slowdown:\n"
+        "it is against one machine that has no MTE and none of the varied designs."
     )
 
 

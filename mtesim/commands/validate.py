@@ -31,7 +31,8 @@ def main(argv: Sequence[str]) -> int:
     rows = simulate.rows(measurements.read(hardware), selection)
     points = simulate.points(rows, selection)
     runs = {point.name: point.run() for point in points}
-    batch = Batch(engines.ready(args.engine, list(runs.values())), runs, args.out, args.jobs)
+    engine = engines.ready(args.engine, list(runs.values()))
+    batch = Batch(engine, runs, args.out, args.jobs, rerun=args.rerun)
     simulated = args.out / simulate.FILE_NAME
     status = 0
     provenance.forget(simulated)

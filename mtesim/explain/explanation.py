@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from mtesim import outputs, results
+from mtesim import overhead, replay, results
 from mtesim.engines import Engine
 from mtesim.errors import SimulatorError, UsageError, say
 from mtesim.explain import causes as finding
@@ -66,15 +66,15 @@ class Explanation:
         return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
-def make(engine: Engine, run: Run, folder: Path) -> Explanation:
-    """The folder has the run's result, with its profile, its baseline and its input."""
+def make(engine: Engine, run: Run, folder: Path, stdin: replay.Input = None) -> Explanation:
+    """The folder has the run's result, with its profile and its baseline."""
     result = results.read(folder)
-    baseline = results.read(folder / outputs.BASELINE_FOLDER)
+    baseline = results.read(folder / overhead.BASELINE_FOLDER)
 
     def simulate(changed: Run, name: str) -> Result:
         say(f"mtesim: running again: {name}")
         place = folder / "explain" / name.replace(" ", "-")
-        again = engine.simulate(changed, place, folder / outputs.STDIN_NAME)
+        again = engine.simulate(changed, place, stdin)
         if again.exit != result.exit or not again.cycles:
             raise SimulatorError(
                 f"the run in {place} ended with status {again.exit}, not {result.exit}; "

@@ -16,7 +16,13 @@ from mtesim.runs import Run
 FORMAT = 1
 MANIFEST = "checkpoint.json"
 
-_VISIBLE_KEYS = ("mte.preferred_mode", "dram.size_mib", "dram.scatter_pages", "core.refinements")
+_VISIBLE_KEYS = (
+    "mte.preferred_mode",
+    "dram.size_mib",
+    "dram.scatter_pages",
+    "dram.scatter_seed",
+    "core.refinements",
+)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import signal
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtesim import processes, results
+from mtesim import processes, replay, results
 from mtesim.errors import INTERRUPTED_STATUS, USAGE_STATUS, SimulatorError
 from mtesim.gem5 import checkpoints, launch
 from mtesim.results import Result
@@ -27,7 +27,7 @@ class Gem5Engine:
         self,
         run: Run,
         folder: Path,
-        stdin: Path | None = None,
+        stdin: replay.Input = None,
         watch: processes.Watch | None = None,
     ) -> Result:
         return launch.simulate(self.binary, run, folder, stdin, watch)

@@ -2,20 +2,30 @@
 
 from pathlib import Path
 
-from mtesim import outputs, processes, programs, results
-from mtesim.errors import SimulatorError
+from mtesim import outputs, processes, programs, replay, results
+from mtesim.errors import SimulatorError, UsageError
 from mtesim.gem5 import extension
 from mtesim.paths import ROOT
 from mtesim.runs import Run
 
 ENGINE = "gem5"
 CONFIG = ROOT / "configs" / "mte_o3.py"
+CLAIMED_OPTION = "--folder-is-claimed"
+"""Tells the configuration script that no other run can be using its folder."""
+_HOST_MIB = 1024
 
 
 def check(run: Run) -> None:
     """Refuse a run that gem5 cannot make."""
     if run.workload is None:
         program_of(run)
+    if limit := processes.address_space_limit():
+        needed = run.machine().count("dram.size_mib") + _HOST_MIB
+        if limit >> 20 < needed:
+            raise UsageError(
+                f"ulimit -v allows {limit >> 20:,} MiB of addresses, and gem5 needs {needed:,} "
+                "MiB: raise the limit, or --set a smaller dram.size_mib"
+            )
 
 
 def program_of(run: Run) -> programs.Program:
@@ -35,14 +45,14 @@ def parts() -> list[Path]:
 
 def command(binary: Path, run: Run, folder: Path, *extra: str) -> list[str]:
     options = ["--quiet", "--listener-mode=off", f"--outdir={folder}"]
-    return [str(binary), *options, str(CONFIG), *extra, *run.arguments()]
+    return [str(binary), *options, str(CONFIG), CLAIMED_OPTION, *extra, *run.arguments()]
 
 
 def simulate(
     binary: Path,
     run: Run,
     folder: Path,
-    stdin: Path | None = None,
+    stdin: replay.Input = None,
     watch: processes.Watch | None = None,
 ) -> results.Result:
     """Run with all output going to the folder's log."""

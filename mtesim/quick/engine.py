@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from mtesim import outputs
+from mtesim import outputs, replay
 from mtesim.processes import Watch
 from mtesim.quick import install, launch, progress
 from mtesim.results import Result
@@ -24,7 +24,7 @@ class Quick:
         return None
 
     def simulate(
-        self, run: Run, folder: Path, stdin: Path | None = None, watch: Watch | None = None
+        self, run: Run, folder: Path, stdin: replay.Input = None, watch: Watch | None = None
     ) -> Result:
         def started(simulation: launch.Simulation) -> None:
             if watch:
@@ -36,7 +36,8 @@ class Quick:
         return result
 
     def attend(self, run: Run, folder: Path) -> int:
-        stdin_log = outputs.prepare_attended(run, folder)
+        source = outputs.prepare_attended(run, folder)
+        streams = launch.Streams(stdin_log=outputs.stdin_log(source))
         with progress.attending() as watch:
-            result = launch.simulate(self.qemu, run, launch.Streams(stdin_log=stdin_log), watch)
-        return outputs.conclude(run, result, folder, partial(self.simulate, stdin=stdin_log))
+            result = launch.simulate(self.qemu, run, streams, watch)
+        return outputs.conclude(run, result, folder, partial(self.simulate, stdin=source))

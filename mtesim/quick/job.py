@@ -4,7 +4,7 @@ import mmap
 import os
 import struct
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +21,8 @@ class Report:
     regions: list[Region] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
     profile: Counter[int] = field(default_factory=Counter)
+    record: list[str] = field(default_factory=list)
+    """For `guest_record`."""
     mappings: list[tuple[int, int, int, str]] = field(default_factory=list)
     """The start, end, offset and path of each file that the guest had mapped as it ended."""
 
@@ -58,8 +60,8 @@ class Job:
         """Ask the plugin to report what it has, and end."""
         _WORD.pack_into(self._progress, _WORD.size, 1)
 
-    def report(self) -> Report | None:
-        """None if the plugin did not write it to its end."""
+    def report(self, renamed: Mapping[str, str]) -> Report | None:
+        """None if the plugin did not write it to its end. `renamed` is for mapped files."""
         path = self.folder / "report"
         report = Report()
         for entry in path.read_bytes().split(b"\0")[:-1] if path.exists() else ():
@@ -71,9 +73,11 @@ class Job:
             elif key == "profile":
                 pc, cycles = map(int, value.split())
                 report.profile[pc] += cycles
+            elif key == "record":
+                report.record.append(value)
             elif key == "mapping":
                 start, end, offset, file = value.split(" ", 3)
-                report.mappings.append((int(start), int(end), int(offset), file))
+                report.mappings.append((int(start), int(end), int(offset), renamed.get(file, file)))
             else:
                 report.fields[key] = value
         return report if "cause" in report.fields else None

@@ -1,15 +1,16 @@
 """Running a simulation in a QEMU process."""
 
+import fcntl
 import os
-import shutil
 import signal
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from mtesim import __version__, processes, programs
+from mtesim import __version__, caveats, guest_record, guest_view, processes, programs
 from mtesim.errors import SimulatorError, UsageError, unknown
 from mtesim.quick import endings, install
 from mtesim.quick import job as jobs
@@ -29,16 +30,19 @@ DEBUG_FLAGS = (
     "MteLinux",
 )
 
-_COPY = "program"
 # A CPU with MTE and 64-byte DC blocks, and a guest whose addresses do not depend on the host.
 QEMU_OPTIONS = ("-cpu", "neoverse-n2,sve=off", "-R", "64G", "-s", "8M", "-r", "6.12.0")
+_GUEST_BYTES, _FEWEST_GUEST_BYTES, _HOST_BYTES = 64 << 30, 256 << 20, 1 << 30
+_COPY = "mtesim-program"
+_COPY_AS_MAPPED = f"/memfd:{_COPY} (deleted)"
+_FIRST_DESCRIPTOR, _SHORTEST_NAME = 100, 24
 
 
 @dataclass(frozen=True)
 class Streams:
     """The guest's input and output, which are ours unless given, and where to copy its input."""
 
-    stdin: IO[bytes] | None = None
+    stdin: IO[bytes] | int | None = None
     output: IO[bytes] | None = None
     stdin_log: Path | None = None
 
@@ -66,12 +70,26 @@ def check(run: Run) -> programs.Program | None:
         if name not in DEBUG_FLAGS:
             raise unknown("debug flag of the quick engine", name, DEBUG_FLAGS)
     _environment(run)
+    guest_bytes()
     if run.workload:
         return None
     program = programs.inspect(run.executable(), allow_dynamic=True)
     program.find_sysroot(run.root())
     run.check_heap(program)
     return program
+
+
+def guest_bytes() -> int:
+    """The guest's address space, all of which QEMU reserves. Under `ulimit -v` it is smaller."""
+    limit = processes.address_space_limit()
+    if limit is None:
+        return _GUEST_BYTES
+    if limit < _HOST_BYTES + _FEWEST_GUEST_BYTES:
+        raise UsageError(
+            f"ulimit -v allows {limit >> 20:,} MiB of addresses, and the quick engine needs "
+            f"{(_HOST_BYTES + _FEWEST_GUEST_BYTES) >> 20:,} MiB or more"
+        )
+    return min(_GUEST_BYTES, 1 << ((limit - _HOST_BYTES).bit_length() - 1))
 
 
 def simulate(
@@ -81,6 +99,7 @@ def simulate(
     machine, command = run.machine(), run.command(ENGINE)
     program = check(run) or programs.inspect(run.built_executable())
     versions = {"mtesim": __version__, "qemu": install.qemu_version(qemu)}
+    view = guest_view.of(run, program, ENGINE)
     options = {
         "cpus": run.cpus,
         "seed": run.seed,
@@ -90,10 +109,20 @@ def simulate(
         "profile": str(run.profile).lower(),
         "debug_flags": run.debug_flags,
         "stdin_log": streams.stdin_log or "",
+        "hides_terminal": str(run.overhead or run.repeat > 1).lower(),
+        "sysroot": view.sysroot,
+        "executable": view.executable,
+        "working_folder": view.working_folder,
+        "mounts": len(view.mounts),
+        **{f"mount{number}": mount for number, mount in enumerate(view.mounts)},
+        "loaded_file": _COPY_AS_MAPPED,
     }
     settings = [*machine.assignments(), *(f"run.{key}={value}" for key, value in options.items())]
-    with jobs.create(settings) as job:
-        process = _start(qemu, run, program, job, streams)
+    with (
+        _in_memory(program.path) as copy,
+        jobs.create([*settings, f"run.loaded_descriptor={copy}"]) as job,
+    ):
+        process = _start(qemu, run, view, copy, job, streams)
         try:
             if watch:
                 watch(Simulation(process, job))
@@ -102,14 +131,16 @@ def simulate(
             process.kill()
             process.wait()
             raise
-        report = job.report()
+        report = job.report({_COPY_AS_MAPPED: str(program.path.resolve())})
         if not report or (report.fields["cause"] == "emulator" and process.returncode >= 0):
             raise SimulatorError(f"QEMU stopped with status {process.returncode} and no result")
         status, ending = endings.interpret(report, process.returncode, job.stopping)
         profile = report.profile_by_file() if run.profile else None
-        if profile and (copied := profile.pop(str(job.folder / _COPY), None)):
-            profile[str(program.path.resolve())] = copied
-    return Result(
+    cramped = (
+        f"ulimit -v left the guest {guest_bytes() >> 20:,} MiB of addresses, not "
+        f"{_GUEST_BYTES >> 20:,}, so its layout and its cycles differ a little from the usual"
+    )
+    result = Result(
         engine=ENGINE,
         machine=machine.to_json(),
         mte=run.mte,
@@ -125,33 +156,47 @@ def simulate(
         peak_pages=int(report.fields["peak_pages"]),
         host_seconds=round(float(report.fields["host_seconds"]), 3),
         profile=profile,
+        warnings=[cramped] if guest_bytes() < _GUEST_BYTES else [],
     )
+    return caveats.added(guest_record.add(result, report.record), run, program)
+
+
+@contextmanager
+def _in_memory(program: Path) -> Iterator[int]:
+    """A descriptor of a copy with no path, since QEMU puts the real path on the guest's stack."""
+    with os.fdopen(os.memfd_create(_COPY), "wb") as copy:
+        copy.write(program.read_bytes())
+        copy.flush()
+        descriptor = fcntl.fcntl(copy, fcntl.F_DUPFD_CLOEXEC, _FIRST_DESCRIPTOR)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def _start(
-    qemu: Path, run: Run, program: programs.Program, job: jobs.Job, streams: Streams
+    qemu: Path, run: Run, view: guest_view.View, copy: int, job: jobs.Job, streams: Streams
 ) -> subprocess.Popen[bytes]:
     set_by_option, inherited = _environment(run)
-    name, *arguments = run.command(ENGINE)
+    name, *arguments = view.argv
     plugin = ",".join(
         part.replace(",", ",,") for part in (f"file={install.PLUGIN}", f"job={job.folder}")
     )
-    sysroot = program.find_sysroot(run.root())
-    executable = program.path.absolute()
-    if not os.access(executable, os.X_OK):  # QEMU insists, though it only reads the file.
-        executable = shutil.copyfile(executable, job.folder / _COPY)
-        executable.chmod(0o700)
+    # The plugin writes the guest's own name for the program over this one.
+    room = max(len(os.fsencode(view.executable)), _SHORTEST_NAME)
+    executable = f"/proc/self/fd/{copy}".rjust(room, "/")
     command = [
-        *(str(qemu), *QEMU_OPTIONS, "-seed", str(run.seed), "-plugin", plugin),
-        *(("-L", str(sysroot)) if sysroot else ()),
+        *(str(qemu), *QEMU_OPTIONS, "-R", str(guest_bytes()), "-seed", str(run.seed)),
+        *("-plugin", plugin, *(("-L", view.sysroot) if view.sysroot else ())),
         # QEMU reverses them.
         *(word for variable in reversed(set_by_option) for word in ("-E", variable)),
-        *("-0", name, str(executable), *arguments),
+        *("-0", name, executable, *arguments),
     ]
     try:
         return processes.start(
             command,
             env=inherited,
+            pass_fds=[copy],
             stdin=streams.stdin,
             stdout=streams.output,
             stderr=streams.output,

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from mtesim.sweeps.table import Row
+from mtesim.sweeps.table import SPREAD, Row
 from mtesim.validation import wording
 from mtesim.validation.plot import canvas
 
@@ -18,6 +18,10 @@ _MOST_PANELS, _MOST_TICKS, _ACROSS = 24, 48, 3
 _WIDTH, _HEIGHT, _LEFT, _TOP = 8.6, 2.1, 0.6, 0.35
 _COLOURS = (*canvas.COLOURS[:-1], "#f0e442", canvas.GREY, "#7a4fa3")  # Black is for the marks.
 _MARKS: dict[str, tuple[str, dict[str, Any]]] = {
+    "common_slowdown": (
+        "against the common no-MTE baseline",
+        {"marker": "x", "markeredgewidth": 1.2, "markersize": 5},
+    ),
     "gem5_slowdown": ("gem5", {"marker": "D", "markerfacecolor": "white", "markersize": 4.5}),
     "published_slowdown": ("published", {"marker": "_", "markeredgewidth": 2, "markersize": 8}),
 }
@@ -28,6 +32,8 @@ def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing
     rows = [row for row in rows if row["role"] == "point" and row.get("slowdown")]
     if not rows:
         return None
+    if all(row.get("common_baseline_cycles") == row.get("baseline_cycles") for row in rows):
+        rows = [{**row, "common_slowdown": None} for row in rows]  # The marks would add nothing.
     *others, across = [key for key in keys if len(_values(rows, key)) > 1] or ["mte"]
     coloured = ""
     if others and len(_values(rows, others[-1])) <= len(_COLOURS):
@@ -58,7 +64,7 @@ def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing
 
     for number, (name, its_rows) in enumerate(shown):
         ticks, scaled = _values(its_rows, across), rows if alike else its_rows
-        figures = (row[key] for key in ("slowdown", *_MARKS) for row in _has(scaled, key))
+        figures = (row[key] for key in ("slowdown", *SPREAD, *_MARKS) for row in _has(scaled, key))
         ends = canvas.span([1, *figures])
         line, column = divmod(number, columns)
         axes = canvas.panel(
@@ -88,6 +94,10 @@ def _plot(
     else:
         x = [at + 0.8 * (place - 0.5) for at in x]
         axes.bar(x, y, width=0.72 / of, color=colour, edgecolor=colour, linewidth=1)
+    for at, row in zip(x, rows, strict=True):
+        if row.get("slowdown_min"):
+            low, high = (canvas.log(row[name]) for name in ("slowdown_min", "slowdown_max"))
+            axes.vlines(at, low, high, color=canvas.INK, linewidth=1, zorder=3)
     for column in _MARKS:
         places = [at for at, row in zip(x, rows, strict=True) if row.get(column)]
         axes.add_line(_marks(column, places, [canvas.log(r[column]) for r in _has(rows, column)]))

@@ -1,20 +1,23 @@
-"""A study's points, and the baseline of each."""
+"""A study's points, and the baselines of each."""
 
 import itertools
 import math
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtesim import settings
 from mtesim.errors import UsageError
-from mtesim.machine_keys import as_text
+from mtesim.machine_keys import KEYS, as_text
 from mtesim.runs import Run
 from mtesim.settings import Settings
 from mtesim.sweeps.study import Level, Study
 
 _MOST_POINTS = 100_000
+# A varied key whose values set only these compares designs, and leaves the guest's work the same.
+_DESIGN = frozenset((*KEYS, "tagstore", "speculative-stores", "mte", "heap"))
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class Task:
     def without_timing(self) -> "Task":
         return replace(self, run=self.run.without_timing())
 
+    def without_platform_mte(self) -> "Task":
+        return replace(self, run=self.run.with_keys({"tagstore.platform_mte": "false"}))
+
+    def repetitions(self) -> list["Task"]:
+        return [replace(self, run=run) for run in self.run.repetitions()]
+
 
 @dataclass(frozen=True)
 class Point:
@@ -49,6 +58,10 @@ class Point:
     refusal: str = ""
     is_added: bool = False
     """A baseline that the study does not itself list."""
+    undesigned: Task | None = None
+    """The baseline with no varied design, from which all designs get their common baseline."""
+    repeats: tuple["Point", ...] = ()
+    """With --repeat, the point again with each other seed and layout."""
 
     @property
     def mte(self) -> str:
@@ -59,8 +72,9 @@ def of(study: Study) -> list[Point]:
     """Each one follows its baseline. A value that no point can have is refused."""
     if (count := sum(math.prod(map(len, grid.values())) for grid in study.grids)) > _MOST_POINTS:
         raise UsageError(f"that is {count:,} points, and a sweep may have {_MOST_POINTS:,}")
+    designs = _design_keys(study)
     listed = [
-        _pair(study, dict(zip(grid, levels, strict=True)))
+        _pair(study, designs, dict(zip(grid, levels, strict=True)))
         for grid in study.grids
         for levels in itertools.product(*grid.values())
     ]
@@ -74,7 +88,9 @@ def of(study: Study) -> list[Point]:
     return list(points.values())
 
 
-def _pair(study: Study, levels: Mapping[str, Level]) -> tuple[Point, Point | None]:
+def _pair(
+    study: Study, designs: set[str], levels: Mapping[str, Level]
+) -> tuple[Point, Point | None]:
     """A point, and the row of its baseline."""
     changes = settings.merged({"mte": "off"}, study.baseline)
     base_levels = {**levels, **{k: study.level(k, v) for k, v in changes.items() if k in levels}}
@@ -90,8 +106,21 @@ def _pair(study: Study, levels: Mapping[str, Level]) -> tuple[Point, Point | Non
         task, base = _task(table), _task(base_table)
     except UsageError as error:
         return Point(labels, table, refusal=str(error)), None
-    added = Point(base_labels, base_table, base, base, is_added=True)
-    return Point(labels, table, task, base), added
+    point, *repeats = (
+        Point(labels, table, *pair)
+        for pair in zip(task.repetitions(), itertools.cycle(base.repetitions()))
+    )
+    added = Point(base_labels, base_table, point.baseline, point.baseline, is_added=True)
+    kept = (v.settings for k, v in base_levels.items() if k in changes or k not in designs)
+    undesigned = None
+    with suppress(UsageError):  # The settings that are left may make no machine.
+        undesigned = _task(settings.merged(study.fixed, *kept, unvaried)).repetitions()[0]
+    return replace(point, undesigned=undesigned, repeats=tuple(repeats)), added
+
+
+def _design_keys(study: Study) -> set[str]:
+    levels = ((key, level) for grid in study.grids for key in grid for level in grid[key])
+    return set(study.keys) - {key for key, level in levels if level.settings.keys() - _DESIGN}
 
 
 def _task(table: Settings) -> Task:

@@ -7,8 +7,9 @@ from pathlib import Path
 from mtesim import pages
 from mtesim.errors import UsageError
 from mtesim.sweeps import figure, table
+from mtesim.sweeps.progress import Progress
 from mtesim.sweeps.study import Study
-from mtesim.sweeps.table import Progress, Row
+from mtesim.sweeps.table import Row
 from mtesim.validation.plot import canvas, files
 
 FILE_NAME = "report.html"
@@ -45,6 +46,7 @@ def write(folder: Path, study: Study, rows: Sequence[Row], made: Sequence[Progre
             columns=[column for column in columns if column not in shared],
             done=[row for row in listed if row.get("slowdown")],
             failed=[row for row in listed if row["status"] == "failed"],
+            warned=table.by_warning(listed),
             count=len(listed),
             most_rows=_MOST_ROWS,
         )

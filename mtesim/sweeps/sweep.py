@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtesim import cluster, engines, locks
@@ -12,8 +12,9 @@ from mtesim.errors import UsageError
 from mtesim.jobs import LocalWorkers, Workers
 from mtesim.sweeps import points, published, table
 from mtesim.sweeps.points import Point, Task
+from mtesim.sweeps.progress import Progress
 from mtesim.sweeps.study import Study
-from mtesim.sweeps.table import Progress, Row
+from mtesim.sweeps.table import Row
 
 _WRITE_EVERY_SECONDS = 5
 
@@ -27,6 +28,7 @@ class Options:
     scheduler: str | None = None
     time_limit: float | None = None
     confirm: bool = False
+    rerun: bool = False
 
 
 def run(study: Study, options: Options) -> list[Row]:
@@ -74,7 +76,7 @@ def _engine(name: str, todo: Sequence[Point]) -> engines.Engine:
 
 def _to_confirm(study: Study, todo: Sequence[Point]) -> list[Point]:
     chosen = [
-        point
+        replace(point, undesigned=None, repeats=())
         for point in todo
         if not point.is_added
         and all(point.labels.get(key) in labels for key, labels in study.confirm.items())
@@ -95,12 +97,16 @@ class _Stage:
     save: Callable[[], object]
 
     def simulate(self, todo: Sequence[Point]) -> None:
-        self._batch(task for point in todo for task in (point.task, point.baseline) if task)
-        self._batch(found[1] for point in todo if (found := self.progress.baseline_of(point)))
+        every = [each for point in todo for each in (point, *point.repeats)]
+        self._batch(task for point in every for task in (point.task, point.baseline))
+        # These baselines depend on what the first ones turned out to do.
+        own = [found[1] for point in every if (found := self.progress.baseline_of(point))]
+        measured = [p for p in todo if p.task and p.task.name in self.progress.results]
+        self._batch([*own, *map(self.progress.common_baseline_of, measured)])
 
-    def _batch(self, tasks: Iterable[Task]) -> None:
+    def _batch(self, tasks: Iterable[Task | None]) -> None:
         progress, out = self.progress, self.options.out
-        new = {task.name: task for task in tasks if task.name not in progress.folders}
+        new = {task.name: task for task in tasks if task and task.name not in progress.folders}
         if not new:
             return
         batch = Batch(
@@ -110,6 +116,7 @@ class _Stage:
             self.workers,
             time_limit=self.options.time_limit,
             stdin={name: task.stdin for name, task in new.items() if task.stdin},
+            rerun=self.options.rerun,
         )
         progress.folders |= {name: str(batch.folder_of(name).relative_to(out)) for name in new}
         due = time.monotonic() + _WRITE_EVERY_SECONDS

@@ -1,8 +1,8 @@
 """results.csv: a row for each point."""
 
 import csv
+import statistics
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,8 @@ from mtesim.errors import UsageError
 from mtesim.machine_keys import as_text
 from mtesim.results import Result
 from mtesim.runs import DEFAULT_MACHINE, DEFAULT_WORKLOAD
-from mtesim.sweeps.points import Point, Task
+from mtesim.sweeps.points import Point
+from mtesim.sweeps.progress import Progress
 from mtesim.validation import saving
 
 if TYPE_CHECKING:
@@ -20,56 +21,29 @@ if TYPE_CHECKING:
 FORMAT = 1
 FILE_NAME = "results.csv"
 DESCRIPTIONS = ("workload", "params", "machine", "mte")
+SPREAD = ("slowdown_mean", "slowdown_min", "slowdown_max")
 OUTCOMES = (
     "status",
     "cycles",
     "slowdown",
+    "common_slowdown",
+    *SPREAD,
     "gem5_slowdown",
     "published_slowdown",
     "published_source",
     "baseline",
     "baseline_cycles",
+    "common_baseline_cycles",
     "cycles_per_op",
     "instructions",
     "peak_pages",
     "memory_ratio",
 )
-_ONLY_IF_USED = ("gem5_slowdown", "published_slowdown", "published_source")
-TRAILERS = ("role", "engine", "error", "folder", "format")
+_ONLY_IF_USED = (*SPREAD, "gem5_slowdown", "published_slowdown", "published_source")
+TRAILERS = ("role", "engine", "error", "warnings", "folder", "format")
+WARNING_SEPARATOR = " | "
 
 Row = dict[str, Any]
-
-
-@dataclass
-class Progress:
-    """What one engine has made of the tasks so far, by their names."""
-
-    engine: str
-    results: dict[str, Result] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)
-    folders: dict[str, str] = field(default_factory=dict)
-
-    def baseline_of(self, point: Point) -> tuple[str, Task] | None:
-        """Which kind it is shows only once the run with MTE off has been made."""
-        if not point.task or not point.baseline:
-            return None
-        off = self.results.get(point.baseline.name)
-        if off and off.pages_tagged and point.baseline.run.mte == "off":
-            return overhead.TIMING_OFF, point.task.without_timing()
-        return overhead.MTE_OFF, point.baseline
-
-    def failure_of(self, point: Point) -> str | None:
-        if not point.task or not (baseline := self.baseline_of(point)):
-            return point.refusal
-        if why := self.failures.get(baseline[1].name):
-            why = f"its baseline failed: {why}"
-        return self.failures.get(point.task.name, why)
-
-    def slowdown_of(self, point: Point) -> float | None:
-        if not point.task or not (baseline := self.baseline_of(point)):
-            return None
-        own, base = (self.results.get(task.name) for task in (point.task, baseline[1]))
-        return round(own.cycles / base.cycles, 5) if own and base else None
 
 
 def row(point: Point, progress: Progress, second: Progress | None = None) -> Row:
@@ -84,12 +58,18 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
     if not error and second and (why := second.failure_of(point)):
         error = f"in gem5, {why}"
     slowdown = progress.slowdown_of(point)
+    slowdowns = [slowdown, *map(progress.slowdown_of, point.repeats)]
+    warnings = progress.warnings_of(point) + (second.warnings_of(point) if second else [])
     cells |= {
-        "status": "failed" if error else "ok" if slowdown else "pending",
+        "status": "failed" if error else "ok" if all(slowdowns) else "pending",
+        "warnings": WARNING_SEPARATOR.join(dict.fromkeys(warnings)),
         "error": error,
         "folder": progress.folders.get(name),
         "slowdown": slowdown,
     }
+    if point.repeats and len(known := list(filter(None, slowdowns))) == len(slowdowns):
+        spread = round(statistics.fmean(known), 5), min(known), max(known)
+        cells |= dict(zip(SPREAD, spread, strict=True))
     if second:
         cells["gem5_slowdown"] = second.slowdown_of(point)
     if result := progress.results.get(name):
@@ -101,7 +81,26 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
         cells |= {"baseline": baseline[0], "baseline_cycles": base.cycles}
     if result and base and base.peak_pages:
         cells["memory_ratio"] = round(result.peak_pages / base.peak_pages, 5)
+    common = progress.common_baseline_of(point)
+    shared = progress.results.get(common.name) if common else None
+    if slowdown and result and shared and not overhead.unequal_work(result, shared):
+        cells["common_baseline_cycles"] = shared.cycles
+        cells["common_slowdown"] = round(_nanoseconds(result) / _nanoseconds(shared), 5)
     return cells
+
+
+def _nanoseconds(result: Result) -> float:
+    """Designs may differ in their clocks."""
+    return result.cycles / float(result.machine["core"]["ghz"])
+
+
+def by_warning(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    """Each warning, with the rows that have it."""
+    found: dict[str, list[Row]] = {}
+    for cells in rows:
+        for warning in filter(None, cells.get("warnings", "").split(WARNING_SEPARATOR)):
+            found.setdefault(warning, []).append(cells)
+    return found
 
 
 def write(path: Path, keys: Sequence[str], rows: Sequence[Mapping[str, object]]) -> None:
@@ -118,7 +117,12 @@ def read(folder: Path) -> "pd.DataFrame":
 
     path = folder / FILE_NAME
     try:
-        frame = pd.read_csv(path, encoding="utf-8-sig", keep_default_na=False, na_values=[""])
+        frame, text = (
+            pd.read_csv(
+                path, encoding="utf-8-sig", dtype=kind, keep_default_na=False, na_values=[""]
+            )
+            for kind in (None, str)
+        )
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, csv.Error) as error:
@@ -127,9 +131,22 @@ def read(folder: Path) -> "pd.DataFrame":
         raise UsageError(f"{path} is not a sweep's results: it needs a format and a slowdown")
     for version in set(frame["format"]) - {FORMAT}:
         raise UsageError(f"{path} has format {version}, which this mtesim does not read")
+    for name in frame.columns[: list(frame).index("status" if "status" in frame else "slowdown")]:
+        if name in DESCRIPTIONS or not _spelled_plainly(frame[name], text[name]):
+            frame[name] = text[name]
+    if "published_source" in frame:
+        frame["published_source"] = text["published_source"]
     for name in frame.select_dtypes("object"):
         frame[name] = frame[name].map(lambda c: saving.unguard(c) if isinstance(c, str) else c)
     return frame.rename(columns=saving.unguard)
+
+
+def _spelled_plainly(values: "pd.Series[Any]", labels: "pd.Series[Any]") -> bool:
+    """Whether a varied key's labels lose nothing as numbers, as 007 and 1.10 would."""
+    pairs = set(zip(values.dropna(), labels.dropna(), strict=False))
+    return len(pairs) == values.nunique() and all(
+        as_text(value) in (label, f"{label}.0") for value, label in pairs
+    )
 
 
 def _describe(point: Point) -> Row:

@@ -159,6 +159,7 @@ AddressSpace::unmap(Range range)
     split(range.start);
     split(range.end);
     areas.erase(areas.lower_bound(range.start), areas.lower_bound(range.end));
+    used.remove(range.start, range.end);
 }
 
 void
@@ -166,6 +167,7 @@ AddressSpace::map(Range range, const Mapping &mapping)
 {
     unmap(range);
     areas.emplace(range.start, Area{range.end, mapping});
+    used.add(range.start, range.end);
 }
 
 bool

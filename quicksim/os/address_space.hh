@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/extents.hh"
 #include "model/frame_order.hh"
 #include "quicksim/base/context.hh"
 
@@ -79,6 +80,13 @@ class AddressSpace
     bool resident(Addr vaddr) const;
     const Mapping &mappingAt(Addr vaddr) const;
 
+    std::size_t mappingCount() const { return areas.size(); }
+    /** The lowest room that is free of the mappings that we know. */
+    Addr lowestRoom(Addr size, Addr floor) const
+    {
+        return used.lowestRoom(size, floor);
+    }
+
     /** Pages that have been given a frame, and those given tags. */
     std::uint64_t pageFaults = 0, pagesTagged = 0;
     /** The most that have had one at a time. */
@@ -127,6 +135,7 @@ class AddressSpace
     std::vector<Addr> freed;
 
     std::map<Addr, Area> areas;
+    model::Extents used;
     std::unordered_map<Addr, Addr> privateFrames;
     std::array<Page, 1 << 15> recent;
 };

@@ -1,14 +1,13 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <climits>
-#include <fstream>
 #include <vector>
 
 #include "quicksim/os/calls.hh"
 
-/**
- * @file
- * System calls that take buffers and paths, whose tags the kernel checks, and
- * the files that describe the simulated CPUs.
+/** @file System calls on descriptors, whose buffers' tags the kernel checks.
  */
 
 namespace mtesim::quick
@@ -71,72 +70,78 @@ checkVectors(Kernel &kernel, Thread &thread, SystemCall &call)
     }
 }
 
-/** Keep what the program reads of its input, for its baseline to read too. */
+/** Follow what the program has read of its input, or written as output. */
+template <bool Reads>
 void
-logInput(Kernel &kernel, int fd, Iovec buffer)
+noteTransfer(Kernel &kernel, int fd, Iovec buffer)
 {
-    const std::string &log = kernel.context.settings.text("run.stdin_log");
-    if (log.empty() || buffer.size == 0 || !isStream(kernel, fd, 0))
+    if (buffer.size == 0 || !(Reads ? kernel.record.copiesInput(fd)
+                                    : isStream(kernel, fd, STDOUT_FILENO)))
         return;
     std::vector<char> data(buffer.size);
     guest::read(buffer.base.address(), data.data(), data.size());
-    std::ofstream(log, std::ios::app).write(data.data(), data.size());
+    if (Reads)
+        kernel.record.noteInput(data.data(), data.size());
+    else
+        kernel.record.noteOutput(data);
 }
 
+template <bool Reads>
 void
-afterRead(Kernel &kernel, Thread &thread, std::int64_t result)
+afterBuffer(Kernel &kernel, Thread &thread, std::int64_t result)
 {
     if (result > 0)
-        logInput(kernel, thread.call.integer(0),
-                 {thread.call.pointer(1), static_cast<Addr>(result)});
+        noteTransfer<Reads>(
+            kernel, thread.call.integer(0),
+            {thread.call.pointer(1), static_cast<Addr>(result)});
 }
 
+template <bool Reads>
 void
-afterReadv(Kernel &kernel, Thread &thread, std::int64_t result)
+afterVectors(Kernel &kernel, Thread &thread, std::int64_t result)
 {
     for (Addr at = thread.call.pointer(1).address(); result > 0;
          at += sizeof(Iovec)) {
         Iovec part =
             guest::read<Iovec>(at).value_or(Iovec{Pointer(), ~Addr{0}});
         part.size = std::min<Addr>(part.size, result);
-        logInput(kernel, thread.call.integer(0), part);
+        noteTransfer<Reads>(kernel, thread.call.integer(0), part);
         result -= part.size;
     }
 }
 
+/**
+ * The C library buffers a terminal otherwise than a file. A run that is to be
+ * compared with its baseline, which has no terminal, is told of a pipe.
+ */
+bool
+isHiddenTerminal(const Kernel &kernel, int fd)
+{
+    return fd <= STDERR_FILENO &&
+           kernel.context.settings.flag("run.hides_terminal") && isatty(fd);
+}
+
+void
+beforeIoctl(Kernel &kernel, Thread &, SystemCall &call)
+{
+    call.mayBlock = true;
+    if (isHiddenTerminal(kernel, call.integer(0)))
+        call.result = -ENOTTY;
+}
+
+/** The C library sizes its buffers by st_blksize, so that is fixed. */
 template <unsigned Argument>
 void
-checkPath(Kernel &kernel, Thread &thread, SystemCall &call)
+afterStat(Kernel &kernel, Thread &thread, std::int64_t result)
 {
-    if (call.args[Argument] &&
-        !kernel.memoryOf(thread).readPath(call.pointer(Argument)))
-        call.result = -EFAULT;
-}
-
-std::optional<std::string>
-describeCpus(const Kernel &kernel, const std::string &path)
-{
-    const std::string folder = "/sys/devices/system/cpu/";
-    const std::size_t cpus = kernel.scheduler.threads.size();
-    if (path == folder + "online" || path == folder + "possible")
-        return cpus == 1 ? "0" : "0-" + std::to_string(cpus - 1);
-    for (std::size_t cpu = 0; cpu < cpus; ++cpu) {
-        if (path ==
-            folder + "cpu" + std::to_string(cpu) + "/mte_tcf_preferred")
-            return kernel.context.settings.text("mte.preferred_mode");
-    }
-    return std::nullopt;
-}
-
-void
-beforeOpenat(Kernel &kernel, Thread &thread, SystemCall &call)
-{
-    call.mayBlock = true; // It may be a FIFO.
-    const auto path = kernel.memoryOf(thread).readPath(call.pointer(1));
-    if (!path)
-        call.result = -EFAULT;
-    else if (const auto text = describeCpus(kernel, *path))
-        call.result = host::fileHolding(*text + "\n");
+    constexpr Addr Mode = 16, BlockSize = 56;
+    const SystemCall &call = thread.call;
+    if (result != 0)
+        return;
+    const Addr status = call.pointer(Argument).address();
+    guest::write(status + BlockSize, std::int32_t{PageBytes});
+    if (call.path.empty() && isHiddenTerminal(kernel, call.integer(0)))
+        guest::write(status + Mode, std::uint32_t{S_IFIFO | 0600});
 }
 
 void
@@ -161,24 +166,34 @@ getRandom(Kernel &kernel, Thread &thread, SystemCall &call)
 
 } // namespace
 
+void
+checkForLostInput(Kernel &kernel, const SystemCall &call, std::int64_t result)
+{
+    constexpr std::uint64_t Sendfile = 71, Vmsplice = 75, Splice = 76,
+                            Tee = 77, Recvfrom = 207, Recvmsg = 212,
+                            Preadv2 = 286;
+    for (const std::uint64_t number :
+         {Sendfile, Vmsplice, Splice, Tee, Recvfrom, Recvmsg, Preadv2}) {
+        if (call.number == number && result > 0 &&
+            kernel.record.copiesInput(call.integer(number == Sendfile)))
+            kernel.record.loseInput();
+    }
+}
+
 CallTable
 fileCalls()
 {
     return {
-        {34, {"mkdirat", checkPath<1>}},
-        {35, {"unlinkat", checkPath<1>}},
-        {48, {"faccessat", checkPath<1>}},
-        {49, {"chdir", checkPath<0>}},
-        {56, {"openat", beforeOpenat}},
+        {29, {"ioctl", beforeIoctl}},
         {57, {"close", nullptr, afterClose}},
-        {63, {"read", checkBuffer<true>, afterRead}},
-        {64, {"write", checkBuffer<false>}},
-        {65, {"readv", checkVectors<true>, afterReadv}},
-        {66, {"writev", checkVectors<false>}},
+        {63, {"read", checkBuffer<true>, afterBuffer<true>}},
+        {64, {"write", checkBuffer<false>, afterBuffer<false>}},
+        {65, {"readv", checkVectors<true>, afterVectors<true>}},
+        {66, {"writev", checkVectors<false>, afterVectors<false>}},
         {67, {"pread64", checkBuffer<true>}},
         {68, {"pwrite64", checkBuffer<false>}},
-        {78, {"readlinkat", checkPath<1>}},
-        {79, {"newfstatat", checkPath<1>}},
+        {79, {"newfstatat", nullptr, afterStat<2>}},
+        {80, {"fstat", nullptr, afterStat<1>}},
         {278, {"getrandom", getRandom}},
     };
 }

@@ -54,9 +54,31 @@ framesOfFile(Kernel &kernel, int fd)
     return kernel.openSharedFiles[fd] = frames;
 }
 
-void
-beforeMmap(Kernel &, Thread &, SystemCall &call)
+bool
+namesNoAddress(const SystemCall &call)
 {
+    return call.args[0] == 0 &&
+           !(call.args[3] & (MAP_FIXED | MAP_FIXED_NOREPLACE));
+}
+
+/**
+ * The emulator looks for room by visiting every mapping from the lowest up.
+ * Once there are many, it is given the first hole that fits as a hint.
+ */
+void
+hintAtRoom(const Kernel &kernel, SystemCall &call)
+{
+    constexpr std::size_t ManyMappings = 256;
+    if (namesNoAddress(call) && kernel.space.mappingCount() > ManyMappings &&
+        kernel.mmapFloor)
+        call.hostArgs[0] = kernel.space.lowestRoom(
+            model::alignUp(call.args[1], PageBytes), kernel.mmapFloor);
+}
+
+void
+beforeMmap(Kernel &kernel, Thread &, SystemCall &call)
+{
+    hintAtRoom(kernel, call);
     call.hostArgs[2] &= ~abi::ProtMte;
     const bool bad_file =
         !(call.args[3] & MAP_ANONYMOUS) && !host::identityOf(call.integer(4));
@@ -71,6 +93,8 @@ afterMmap(Kernel &kernel, Thread &thread, std::int64_t result)
     if (result < 0)
         return;
     const SystemCall &call = thread.call;
+    if (namesNoAddress(call) && !kernel.mmapFloor)
+        kernel.mmapFloor = result;
     AddressSpace::Mapping mapping{call.integer(2) & Permissions,
                                   (call.args[2] & abi::ProtMte) != 0,
                                   mapsTaggableMemory(call)};

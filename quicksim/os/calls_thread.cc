@@ -48,13 +48,22 @@ beforeClone(Kernel &kernel, Thread &thread, SystemCall &call)
             "a thread could not start: each needs a CPU; raise --cpus");
     if (call.args[0] & CLONE_CHILD_CLEARTID)
         child->clearTid = call.pointer(4);
-    call.hostArgs[0] &= ~std::uint64_t{CLONE_CHILD_CLEARTID};
+    call.hostArgs[0] &= ~std::uint64_t{
+        CLONE_CHILD_CLEARTID | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID};
 }
 
 void
-afterClone(Kernel &kernel, Thread &, std::int64_t result)
+afterClone(Kernel &kernel, Thread &thread, std::int64_t result)
 {
-    kernel.scheduler.start(result);
+    const Thread *child = kernel.scheduler.start(result);
+    if (!child)
+        return;
+    const SystemCall &call = thread.call;
+    if (call.args[0] & CLONE_PARENT_SETTID)
+        guest::write(call.pointer(2).address(), child->guestTid);
+    if (call.args[0] & CLONE_CHILD_SETTID)
+        guest::write(call.pointer(4).address(), child->guestTid);
+    replaceResult(thread, child->guestTid);
 }
 
 void
@@ -77,7 +86,7 @@ void
 setTidAddress(Kernel &, Thread &thread, SystemCall &call)
 {
     thread.clearTid = call.pointer(0);
-    call.result = thread.tid;
+    call.result = thread.guestTid;
 }
 
 void
@@ -153,9 +162,11 @@ void
 beforeKill(Kernel &kernel, Thread &thread, SystemCall &call)
 {
     // The guest's process group is itself; the host's has mtesim in it.
-    if (call.integer(0) == 0)
+    if (call.integer(0) == 0 || call.integer(0) == -abi::ProcessId)
         call.hostArgs[0] = getpid();
-    if (static_cast<pid_t>(call.hostArgs[0]) == getpid())
+    if (static_cast<pid_t>(call.hostArgs[0]) < 0)
+        call.result = -ESRCH;
+    else
         send(kernel, thread, 0, call.integer(1));
 }
 
@@ -164,7 +175,7 @@ void
 beforeThreadKill(Kernel &kernel, Thread &thread, SystemCall &call)
 {
     if (call.integer(TidArgument) > 0)
-        send(kernel, thread, call.integer(TidArgument),
+        send(kernel, thread, static_cast<pid_t>(call.hostArgs[TidArgument]),
              call.integer(TidArgument + 1));
 }
 

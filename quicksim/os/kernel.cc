@@ -1,5 +1,7 @@
 #include "quicksim/os/kernel.hh"
 
+#include <unistd.h>
+
 #include <utility>
 
 #include "quicksim/os/calls.hh"
@@ -18,8 +20,8 @@ handlerOf(std::uint64_t number)
 {
     static const CallTable calls = [] {
         CallTable all;
-        for (CallTable part :
-             {memoryCalls(), threadCalls(), timeCalls(), fileCalls()})
+        for (CallTable part : {memoryCalls(), threadCalls(), timeCalls(),
+                               fileCalls(), pathCalls(), idCalls()})
             all.merge(part);
         return all;
     }();
@@ -40,6 +42,18 @@ loadRegisters(const SystemCall &call, bool for_host)
     }
 }
 
+model::GuestPaths::Names
+namesIn(const Settings &settings)
+{
+    model::GuestPaths::Names names{settings.text("run.sysroot"),
+                                   settings.text("run.executable"),
+                                   settings.text("run.working_folder"),
+                                   {}};
+    for (unsigned i = 0; i < settings.count("run.mounts"); ++i)
+        names.mounts.push_back(settings.text("run.mount" + std::to_string(i)));
+    return names;
+}
+
 } // namespace
 
 Kernel::Kernel(Context &context, Processor &processor, EndRun end_run)
@@ -50,6 +64,8 @@ Kernel::Kernel(Context &context, Processor &processor, EndRun end_run)
                                    "out of memory; raise dram.size_mib"));
             }),
       scheduler(context, processor, end), signals(context),
+      paths(namesIn(context.settings)),
+      record(paths, context.settings.text("run.stdin_log")),
       streams{host::identityOf(0), host::identityOf(1), host::identityOf(2)}
 {}
 
@@ -57,6 +73,7 @@ void
 Kernel::startProgram()
 {
     guest::interceptFatalSignals();
+    close(static_cast<int>(context.settings.count("run.loaded_descriptor")));
     for (const guest::MappedFile &file : guest::mappedFiles())
         space.map({file.start, file.end},
                   {PROT_READ | PROT_WRITE, false, false});
@@ -72,7 +89,23 @@ Kernel::startProgram()
         if (word(at) == abi::AtHwcap2)
             guest::write(at + 8, (word(at + 8) & ~abi::Hwcap2Mte3) |
                                      model::mteCapabilities(context.settings));
+        // The name that the emulator was given is at least as long.
+        if (word(at) == abi::AtExecfn)
+            guest::write(word(at + 8), paths.executable().c_str(),
+                         paths.executable().size() + 1);
     }
+}
+
+std::optional<pid_t>
+Kernel::hostIdOf(pid_t guest_id) const
+{
+    if (guest_id == abi::ProcessId)
+        return getpid();
+    for (const Thread &thread : scheduler.threads) {
+        if (thread.state != Thread::Free && thread.guestTid == guest_id)
+            return thread.tid;
+    }
+    return std::nullopt;
 }
 
 void
@@ -97,8 +130,12 @@ Kernel::intercept(Thread &thread)
             Topic::MteLinux, "CPU %u: %s(%#lx, %#lx, %#lx, %#lx)", thread.cpu,
             handler ? handler->name : std::to_string(call.number).c_str(),
             call.args[0], call.args[1], call.args[2], call.args[3]);
-        if (handler && handler->before)
+        translateIds(*this, call);
+        translatePaths(*this, thread, call);
+        if (handler && handler->before && !call.result)
             handler->before(*this, thread, call);
+        if (call.result)
+            record.noteResult(call.number, *call.result);
     }
     thread.interrupted.reset();
     if (call.restarts || call.result || thread.state == Thread::Waiting)
@@ -129,8 +166,13 @@ void
 Kernel::leaveCall(Thread &thread, std::int64_t result)
 {
     const Handler *handler = handlerOf(thread.call.number);
-    if (!thread.repair && handler && handler->after)
-        handler->after(*this, thread, result);
+    restoreStack(thread.call);
+    if (!thread.repair) {
+        record.noteResult(thread.call.number, result);
+        checkForLostInput(*this, thread.call, result);
+        if (handler && handler->after)
+            handler->after(*this, thread, result);
+    }
     scheduler.calledHost();
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "model/guest_record.hh"
 #include "quicksim/os/host.hh"
 #include "quicksim/os/scheduler.hh"
 #include "quicksim/os/signals.hh"
@@ -40,13 +41,21 @@ class Kernel
         return {thread, space, context.tags};
     }
 
+    /** The host's ID for the guest's process, or for one of its threads. */
+    std::optional<pid_t> hostIdOf(pid_t guest_id) const;
+
     Context &context;
     const EndRun end;
     AddressSpace space;
     Scheduler scheduler;
     Signals signals;
 
+    const model::GuestPaths paths;
+    model::GuestRecord record;
+
     Addr heapEnd = 0;
+    /** Where the emulator put the first mapping that named no address. */
+    Addr mmapFloor = 0;
     std::uint64_t randomWords = 0;
     /** The files that the process was given as descriptors 0, 1 and 2. */
     const std::array<std::optional<host::FileIdentity>, 3> streams;

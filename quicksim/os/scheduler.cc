@@ -55,6 +55,7 @@ void
 Scheduler::christen(Thread &thread, pid_t tid)
 {
     thread.tid = tid;
+    thread.guestTid = abi::ProcessId + static_cast<pid_t>(threadsMade);
     thread.mte.randomStream = model::randomNumber(seed, threadsMade++);
     thread.mte.randomsUsed = 0;
     thread.state = Thread::Runnable;
@@ -240,16 +241,20 @@ Scheduler::reserve(const Thread &parent)
     return nullptr;
 }
 
-void
+const Thread *
 Scheduler::start(std::int64_t tid)
 {
+    Thread *started = nullptr;
     for (Thread &thread : threads) {
-        if (thread.state == Thread::Reserved && tid > 0)
+        if (thread.state == Thread::Reserved && tid > 0) {
             christen(thread, tid);
-        else if (thread.state == Thread::Reserved)
+            started = &thread;
+        } else if (thread.state == Thread::Reserved) {
             thread.state = Thread::Free;
+        }
     }
     changed.notify_all();
+    return started;
 }
 
 void

@@ -62,7 +62,7 @@ class Scheduler
     /** A CPU for a new thread, if one is free. */
     Thread *reserve(const Thread &parent);
     /** Start the reserved thread, or give up on it if `tid` is an error. */
-    void start(std::int64_t tid);
+    const Thread *start(std::int64_t tid);
     void exit(Thread &thread);
     unsigned liveThreads() const;
 

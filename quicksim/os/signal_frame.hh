@@ -1,9 +1,22 @@
 #pragma once
 
+#include <unistd.h>
+
+#include "model/linux_abi.hh"
 #include "quicksim/os/guest.hh"
 
 namespace mtesim::quick
 {
+
+/** If the siginfo_t here names the guest as its sender, use the guest's ID. */
+inline void
+hideSender(Addr info)
+{
+    const Addr code = info + 8, sender = info + 16;
+    if (guest::read<std::int32_t>(code).value_or(1) <= 0 &&
+        guest::read<pid_t>(sender) == getpid())
+        guest::write(sender, pid_t{model::abi::ProcessId});
+}
 
 /** What the emulator has pushed for a signal handler: Linux's rt_sigframe. */
 class SignalFrame
@@ -23,6 +36,7 @@ class SignalFrame
 
     Addr address() const { return Pointer(word(Address)).address(); }
 
+    void hideSender() const { quick::hideSender(base); }
     void setCode(std::int32_t code) const { guest::write(base + Code, code); }
     void setAddress(std::uint64_t address) const
     {

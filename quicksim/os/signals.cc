@@ -96,6 +96,7 @@ Signals::amend(Thread &thread, const SignalFrame &frame, int number,
     context.trace(Topic::MteLinux, "CPU %u: signal %d at %#lx", thread.cpu,
                   number, frame.reg(guest::Pc));
 
+    frame.hideSender();
     if (number == SIGSEGV && innermost && thread.syncFault) {
         const Pointer pointer = thread.syncFault->address.value_or(Pointer());
         frame.setCode(abi::SegvMteSync);

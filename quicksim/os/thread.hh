@@ -6,6 +6,8 @@
 #include <atomic>
 #include <condition_variable>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "model/linux_rules.hh"
 #include "quicksim/os/ending.hh"
@@ -44,6 +46,12 @@ struct SystemCall
     /** The host may keep it waiting for another of the guest's threads. */
     bool mayBlock = false;
 
+    /** Its first path, as the guest gave it. */
+    std::string path;
+    /** What lay below the stack pointer, where the host's paths now are. */
+    std::vector<char> displaced;
+    Addr displacedAt = 0;
+
     int integer(unsigned index) const { return static_cast<int>(args[index]); }
     Pointer pointer(unsigned index) const { return Pointer(args[index]); }
 };
@@ -62,7 +70,8 @@ struct Wait
 /** What belongs to one of the guest's threads, and ends with it. */
 struct ThreadLife
 {
-    pid_t tid = 0;
+    /** The host's ID for it, and the one that the guest is told. */
+    pid_t tid = 0, guestTid = 0;
     model::ThreadState mte;
     std::uint64_t taggedAddrCtrl = 0;
     Pointer clearTid;

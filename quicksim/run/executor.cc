@@ -448,8 +448,7 @@ Executor::programDies()
 void
 Executor::report(const Ending &ending)
 {
-    job.report(ending, regions.finish(), kernel.space.pagesTagged,
-               kernel.space.peakPages());
+    job.report(ending, regions.finish(), kernel);
 }
 
 } // namespace mtesim::quick

@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <fstream>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 
 #include "quicksim/os/guest.hh"
@@ -72,7 +74,7 @@ Job::settings() const
 
 void
 Job::report(const Ending &ending, const std::vector<Region> &regions,
-            std::uint64_t pages_tagged, std::uint64_t peak_pages) const
+            const Kernel &kernel) const
 {
     // The guest may have used up the descriptors, and needs none of them now.
     close(STDERR_FILENO + 1);
@@ -91,8 +93,10 @@ Job::report(const Ending &ending, const std::vector<Region> &regions,
             out << "profile=" << pc << ' ' << cycles << '\0';
     }
     putMappings(out);
-    put(out, "pages_tagged", pages_tagged);
-    put(out, "peak_pages", peak_pages);
+    put(out, "pages_tagged", kernel.space.pagesTagged);
+    put(out, "peak_pages", kernel.space.peakPages());
+    for (const std::string &entry : kernel.record.entries())
+        put(out, "record", entry);
     put(out, "host_seconds",
         static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
     if (ending.signal)
@@ -102,7 +106,8 @@ Job::report(const Ending &ending, const std::vector<Region> &regions,
     put(out, "status", ending.status);
     put(out, "cause", ending.cause);
     if (!out.flush())
-        throw std::runtime_error("cannot write the report in " + folder);
+        throw std::system_error(errno, std::generic_category(),
+                                "cannot write the report in " + folder);
 }
 
 } // namespace mtesim::quick

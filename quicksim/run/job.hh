@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "quicksim/base/types.hh"
-#include "quicksim/os/ending.hh"
+#include "quicksim/os/kernel.hh"
 #include "quicksim/run/regions.hh"
 
 namespace mtesim::quick
@@ -36,7 +36,7 @@ class Job
     }
 
     void report(const Ending &ending, const std::vector<Region> &regions,
-                std::uint64_t pages_tagged, std::uint64_t peak_pages) const;
+                const Kernel &kernel) const;
 
   private:
     struct Progress

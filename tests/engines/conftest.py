@@ -72,6 +72,14 @@ def guest():
     return lambda name: BUILD / "tests" / "guests" / name
 
 
+@pytest.fixture
+def surroundings(simulate, guest):
+    """Run guests/surroundings.c: `surroundings("OPTIONS", ARG, ...)`."""
+    return lambda options, *words, **kw: simulate(
+        *options.split(), "--", guest("surroundings"), *words, **kw
+    )
+
+
 _serial = itertools.count()
 
 
@@ -79,9 +87,10 @@ _serial = itertools.count()
 def simulate(engine, tmp_path_factory):
     """Run the engine's command. Unless `status` says otherwise, the guest must exit with 0."""
 
-    def run(*words, status=0, config=launch.CONFIG, engine=engine, **options):
-        folder = tmp_path_factory.mktemp(f"run{next(_serial)}-")
-        options.setdefault("input", "")
+    def run(*words, status=0, config=launch.CONFIG, engine=engine, folder=None, **options):
+        folder = folder or tmp_path_factory.mktemp(f"run{next(_serial)}-")
+        if "stdin" not in options:
+            options.setdefault("input", "")
         if engine == "gem5":
             command = [install.find().binary, "-q", "--listener-mode=off", "-d", folder, config]
         else:

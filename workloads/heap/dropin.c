@@ -1,7 +1,8 @@
 /*
  * The heap in place of the C library's, for LD_PRELOAD or for linking in.
  * MTESIM_HEAP names the policy, and MTESIM_SWEEPER=inline spares the thread.
- * Tags are on if GLIBC_TUNABLES has turned them on.
+ * Tags are on if GLIBC_TUNABLES asks for them, whether or not the C library
+ * still knows that setting.
  */
 
 #define _GNU_SOURCE
@@ -17,6 +18,10 @@
 
 #include "roots.h"
 #include "sweep.h"
+
+#ifndef DEFAULT_POLICY
+#define DEFAULT_POLICY "minesweeper"
+#endif
 
 static const struct heap_policy *policy;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -63,6 +68,31 @@ in_child(void)
     keep_only_this_stack();
 }
 
+/* Does what glibc.mem.tagging did in glibc, unless a mode is already set. Its
+ * bit 2 asks for the mode that the CPU prefers, bit 1 for sync mode and bit 0
+ * for async. Returns whether tags are checked. */
+static bool
+turn_tags_on(void)
+{
+    static const char tunable[] = "glibc.mem.tagging=";
+    int control = prctl(PR_GET_TAGGED_ADDR_CTRL, 0UL, 0UL, 0UL, 0UL);
+    if (control > 0 && (control & PR_MTE_TCF_MASK))
+        return true;
+    const char *tunables = getenv("GLIBC_TUNABLES");
+    const char *setting = tunables ? strstr(tunables, tunable) : NULL;
+    unsigned long bits =
+        setting ? strtoul(setting + sizeof tunable - 1, NULL, 0) : 0;
+    if (!(bits & 7))
+        return false;
+    unsigned long mode = bits & 4   ? PR_MTE_TCF_SYNC | PR_MTE_TCF_ASYNC
+                         : bits & 2 ? PR_MTE_TCF_SYNC
+                                    : PR_MTE_TCF_ASYNC;
+    unsigned long nonzero_tags = 0xfffeUL << PR_MTE_TAG_SHIFT;
+    return prctl(PR_SET_TAGGED_ADDR_CTRL,
+                 PR_TAGGED_ADDR_ENABLE | mode | nonzero_tags, 0UL, 0UL,
+                 0UL) == 0;
+}
+
 static void
 start(void)
 {
@@ -72,10 +102,9 @@ start(void)
         strcmp(sweeper, "background") != 0)
         heap_refuse("MTESIM_SWEEPER must be inline or background, not ",
                     sweeper);
-    int control = prctl(PR_GET_TAGGED_ADDR_CTRL, 0UL, 0UL, 0UL, 0UL);
     policy = heap_start((struct heap_options){
-        .policy = name ? name : "minesweeper",
-        .tags_are_on = control > 0 && (control & PR_MTE_TCF_MASK),
+        .policy = name ? name : DEFAULT_POLICY,
+        .tags_are_on = turn_tags_on(),
         .background = !sweeper || strcmp(sweeper, "inline") != 0,
     });
     if (name && strcmp(name, policy->name) != 0)
