@@ -16,6 +16,7 @@ from mtesim.runs import Run
 _FEW_CHECKS_AN_INSTRUCTION = 0.01
 _FEW_PAGES_TAGGED, _MANY_PAGES = 0.05, 1024
 _MANY_UPDATES = 0.01
+_MANY_TAG_STORES_AN_INSTRUCTION = 0.001
 
 
 def added(result: Result, run: Run, program: Program) -> Result:
@@ -91,8 +92,8 @@ def against(result: Result, baseline: Result) -> Iterator[str]:
     compared = not result.workload and result.ending.cause == "exit"
     if compared and result.output_checksum != baseline.output_checksum:
         yield "the output of the run differs from its baseline's, so their work may differ too"
-    added_work = result.counters["tag_stores"] != baseline.counters["tag_stores"]
-    if result.is_cut and added_work:
+    added_work = result.counters["tag_stores"] - baseline.counters["tag_stores"]
+    if result.is_cut and added_work > _MANY_TAG_STORES_AN_INSTRUCTION * result.instructions:
         yield (
             "--skip-insts and --max-insts count the instructions that set tags too, "
             "so the run and its baseline measured different parts of the program"
