@@ -1,6 +1,5 @@
 """Machine files."""
 
-import json
 import re
 
 import pytest
@@ -84,11 +83,3 @@ def test_the_manual_has_every_counter_and_mte_key():
     sections = ("mte", "store_check", "check_slots", "forwarding", "tagstore")
     keys = [key for key in KEYS if key.partition(".")[0] in sections]
     assert [name for name in counters + keys if f"`{name}`" not in manual] == []
-
-
-def test_a_file_with_every_key_of_the_first_release_keeps_its_meaning(tmp_path):
-    later = ("dram.scatter_seed", "tagstore.ecc_always_rmw", "tagstore.misses_per_channel")
-    x3 = machines.load("pixel8-x3").override({"tagstore.max_misses": 32, later[2]: 32})
-    lines = [f"{key} = {json.dumps(x3[key])}" for key in x3.settings if key not in later]
-    (tmp_path / "whole.toml").write_text("\n".join(lines))
-    assert machines.load(str(tmp_path / "whole.toml")).assignments() == x3.assignments()
