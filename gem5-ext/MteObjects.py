@@ -7,10 +7,18 @@ from m5.objects.ArmSeWorkload import ArmEmuLinux
 from m5.objects.BaseAtomicSimpleCPU import BaseAtomicSimpleCPU
 from m5.objects.BaseMinorCPU import BaseMinorCPU
 from m5.objects.BaseO3CPU import BaseO3CPU
+from m5.objects.Cache import BaseCache
 from m5.objects.ClockedObject import ClockedObject
 from m5.params import NULL, Param, RequestPort, ResponsePort, VectorParam
-from m5.proxy import Parent, Self
+from m5.proxy import AllProxy, Parent, Self
 from m5.SimObject import PyBindMethod, SimObject
+
+
+class _EveryCache(AllProxy):
+    """Stands for `Parent.all`, which fails where an object has a list of caches as a parameter."""
+
+    def find(self, parent: SimObject) -> tuple[list[BaseCache], bool]:
+        return [part for part in parent.descendants() if isinstance(part, BaseCache)], True
 
 
 class MteSystem(SimObject):
@@ -37,7 +45,10 @@ class MteTagController(SimObject):
     cpu_side = ResponsePort("To the crossbar that is the point of coherence")
     mem_side = RequestPort("To the DRAM controllers")
     system = Param.System(Parent.any, "The system whose memory this is")
-    caches = VectorParam.BaseCache(Parent.all, "Every cache, to tell whether a line is cached")
+    caches = VectorParam.BaseCache(
+        _EveryCache(search_self=False, search_up=True),
+        "Every cache, to tell whether a line is cached",
+    )
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
 
 

@@ -136,7 +136,7 @@ def read(folder: Path) -> "pd.DataFrame":
             frame[name] = text[name]
     if "published_source" in frame:
         frame["published_source"] = text["published_source"]
-    for name in frame.select_dtypes("object"):
+    for name in frame.select_dtypes("object").columns:
         frame[name] = frame[name].map(lambda c: saving.unguard(c) if isinstance(c, str) else c)
     return frame.rename(columns=saving.unguard)
 

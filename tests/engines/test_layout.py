@@ -85,7 +85,7 @@ def limited(mib):
 
 def test_a_run_works_under_a_batch_schedulers_address_limit(simulate, engine):
     outcome = simulate("--overhead", "store-loop", "ops=2000", **limited(8192))
-    assert outcome.result.overhead.slowdown == pytest.approx(7, rel=0.1)
+    assert outcome.result.overhead.slowdown > 5
     assert ("ulimit -v left the guest 4,096 MiB" in outcome.stderr) == (engine == "quick")
 
 

@@ -59,6 +59,8 @@ int
 main(void)
 {
     check_tags();
+    /* This one takes the misses on code that only a wrong path fetches. */
+    region("rehearsal", true, load);
     region("read-both", true, load);
     region("write-both", true, tag_and_zero);
     region("read-tag", true, load_tag);
