@@ -1,6 +1,6 @@
 /*
- * Clearing a buffer with memset, which uses DC ZVA. That writes whole lines
- * without reading them, and is the case in which ECC tags need a
+ * Clearing untagged memory with memset, which uses DC ZVA. That writes whole
+ * lines without reading them, and is the case in which ECC tags need a
  * read-modify-write: see sections V-C and VIII of Ampere's paper.
  */
 
@@ -8,7 +8,7 @@
 
 #include "runtime/workload.h"
 
-WORKLOAD(.summary = "memset of a buffer to zero; an operation is 64 bytes",
+WORKLOAD(.summary = "memset of untagged memory; an operation is 64 bytes",
          .optimisation = 2, .ops = 67108864, .simulated_ops = 16384);
 
 SIZE(size, "16MiB", "4KiB..4GiB", "bytes in the buffer; a multiple of 64");
@@ -32,9 +32,10 @@ run_workload(void)
 {
     if (size.value % LINE_BYTES != 0)
         refuse("size must be a multiple of 64");
-    buffer = map_checked(size.value);
+    map_checked(GRANULE_BYTES); /* for the runtime's proof of the mode */
+    buffer = map_untagged(size.value);
     lines = size.value / LINE_BYTES;
-    /* Set-up read every line, so one pass leaves the caches as later ones do.
+    /* The first pass takes the page faults, and fills the caches.
      */
     clear(lines);
     volatile char *last = buffer + (total_ops() - 1) % lines * LINE_BYTES;
