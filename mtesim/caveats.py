@@ -46,7 +46,9 @@ def _of_run(result: Result, run: Run, program: Program) -> Iterator[str]:
 
 def _shortfall(result: Result) -> str | None:
     count = result.counters
-    checked = count["checked_loads"] + count["checked_stores"] + count["sync_tag_faults"]
+    if count["sync_tag_faults"] or count["async_tag_faults"]:  # MTE has shown that it is there.
+        return None
+    checked = count["checked_loads"] + count["checked_stores"]
     if result.workload:  # It proves for itself that its memory is checked.
         used = checked or count["tag_loads"] or count["tag_stores"]
         return None if used else "no access was tag-checked in what was measured"
@@ -62,6 +64,8 @@ def _shortfall(result: Result) -> str | None:
 def _why(run: Run, program: Program) -> str:
     if "glibc.mem.tagging=0" in run.env.get("GLIBC_TUNABLES", ""):
         return "the GLIBC_TUNABLES that you gave turns heap tagging off"
+    if run.heap and not heaps.uses_tags(run.heap):
+        return f"the heap policy {run.heap} uses no tags"
     if run.preloaded_heap() or libc.tags_heap(program, program.find_sysroot(run.root())):
         return (
             "only memory from malloc is tagged, and this program may have its own allocator, "

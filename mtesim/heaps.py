@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from mtesim.paths import BUILD, GUEST_BUILD, WORKLOADS
 
@@ -12,26 +13,39 @@ OBJECT = LIBRARY.with_name("mtesim-heap.o")
 TAGGING_POLICY = "tag-all"
 """The one that stands in for glibc's own heap tagging."""
 
-_POLICY = re.compile(r'^HEAP_POLICY\(\w+,\s*\.name = "([^"]+)"', re.MULTILINE)
+_POLICY = re.compile(r'^HEAP_POLICY\(\w+,\s*\.name = "([^"]+)"([^;]*)', re.MULTILINE)
+
+
+class _Policy(NamedTuple):
+    sweeps: bool
+    tags: bool
 
 
 @functools.cache
-def _sweeps_by_policy() -> dict[str, bool]:
-    """A policy sweeps if its file starts the sweeper."""
+def _policies() -> dict[str, _Policy]:
+    """A policy sweeps if its file starts the sweeper, and tags if it has a form without tags."""
     texts = (
         path.read_text(encoding="utf-8", errors="replace")
         for path in sorted(WORKLOADS.glob("heap/*.c"))
     )
-    return {name: "sweep_start(" in text for text in texts for name in _POLICY.findall(text)}
+    return {
+        name: _Policy(sweeps="sweep_start(" in text, tags=".without_tags" in fields)
+        for text in texts
+        for name, fields in _POLICY.findall(text)
+    }
 
 
 def policies() -> list[str]:
-    return sorted(_sweeps_by_policy())
+    return sorted(_policies())
+
+
+def uses_tags(policy: str) -> bool:
+    return _policies()[policy].tags
 
 
 def threads(policy: str, env: Mapping[str, str]) -> int:
     """Of a program that has only one of its own."""
-    return 2 if _sweeps_by_policy()[policy] and env.get("MTESIM_SWEEPER") != "inline" else 1
+    return 2 if _policies()[policy].sweeps and env.get("MTESIM_SWEEPER") != "inline" else 1
 
 
 def environment(policy: str, env: Mapping[str, str]) -> dict[str, str]:

@@ -29,7 +29,11 @@ class Host:
     stdin_log: Path | None = None
 
 
-def _bare(run: Run, executable: Path, period: int, argv: list[str] | None) -> Any:
+def _view(run: Run) -> guest_view.View:
+    return guest_view.of(run, launch.program_of(run), launch.ENGINE)
+
+
+def _bare(run: Run, executable: Path, period: int) -> Any:
     """Clocks and a process."""
     system = objects.System(mem_mode="timing", mmap_using_noreserve=True)
     volts = system.voltage_domain = objects.VoltageDomain()
@@ -39,7 +43,7 @@ def _bare(run: Run, executable: Path, period: int, argv: list[str] | None) -> An
     system.core_clock = objects.SrcClockDomain(clock=f"{period}ps", voltage_domain=volts)
     system.process = objects.Process(
         executable=str(executable),
-        cmd=argv or run.command(launch.ENGINE),
+        cmd=_view(run).argv,
         env=run.environment(),
         cwd=str(Path.cwd()),
         release="6.12.0",
@@ -47,9 +51,9 @@ def _bare(run: Run, executable: Path, period: int, argv: list[str] | None) -> An
     return system
 
 
-def skeleton(run: Run, machine: Machine, executable: Path, argv: list[str] | None = None) -> Any:
+def skeleton(run: Run, machine: Machine, executable: Path) -> Any:
     """All that needs nothing of ours. `membus` is not yet connected to `dram_bus`."""
-    system = _bare(run, executable, core_period(machine), argv)
+    system = _bare(run, executable, core_period(machine))
     memory.attach_shared_cache(system, machine, run.cpus)
     memory.attach_dram(system, machine)
     return system
@@ -92,10 +96,8 @@ def _describe_cpu(index: int, machine: Machine, host: Host) -> Any:
     return objects.RedirectPath(app_path=guest_folder, host_paths=[str(folder)])
 
 
-def _add_mte(
-    system: Any, run: Run, machine: Machine, host: Host, view: guest_view.View, dram: Any
-) -> None:
-    mte = extension.load()
+def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> None:
+    mte, view = extension.load(), _view(run)
     system.mte = mte.MteSystem(settings=machine.assignments(), profile=run.profile)
     system.tag_controller = mte.MteTagController(
         cpu_side=system.membus.mem_side_ports, mem_side=dram
@@ -118,9 +120,8 @@ def _add_mte(
 def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
     """The system with MTE. `cpu` lists its timed cores, and `fast_cpu` those that fast-forward."""
     mte = extension.load()
-    view = guest_view.of(run, program, launch.ENGINE)
-    system = skeleton(run, machine, program.loadable(host.folder), view.argv)
-    _add_mte(system, run, machine, host, view, system.dram_bus.cpu_side_ports)
+    system = skeleton(run, machine, program.loadable(host.folder))
+    _add_mte(system, run, machine, host, system.dram_bus.cpu_side_ports)
 
     start_detailed = not program.has_markers and not run.skip_insts
     system.mem_mode = "timing" if start_detailed else "atomic_noncaching"
@@ -148,14 +149,13 @@ def build_for_checkpoint(run: Run, host: Host, program: Program) -> Any:
     """Atomic cores on plain memory, with nothing of the machine but what its guest can see."""
     mte = extension.load()
     machine = run.machine().override({"mte.timing": False})
-    view = guest_view.of(run, program, launch.ENGINE)
-    system = _bare(run, program.loadable(host.folder), _CHECKPOINT_PERIOD, view.argv)
+    system = _bare(run, program.loadable(host.folder), _CHECKPOINT_PERIOD)
     system.mem_mode = "atomic_noncaching"
     system.mem_ranges = [objects.AddrRange(machine.count("dram.size_mib") << 20)]
     system.memory = objects.SimpleMemory(range=system.mem_ranges[0])
     system.membus = objects.SystemXBar()
     ports = system.system_port = system.membus.cpu_side_ports
-    _add_mte(system, run, machine, host, view, system.memory.port)
+    _add_mte(system, run, machine, host, system.memory.port)
     system.workload.checkpointing = True
 
     system.fast_cpu = [make_cpu(system, mte.MteAtomicCPU, i) for i in range(run.cpus)]

@@ -77,3 +77,11 @@ def test_nor_does_tag_buffer_need_glibcs_routine(simulate):
     program = BUILD / "tests" / "our-heap" / "tag-buffer"
     count = simulate("--mte=off", "--", program, "method=glibc", "ops=640").result.counters
     assert 640 <= count["tag_stores"] < 700
+
+
+@pytest.mark.engine("quick")
+def test_a_heap_policy_that_uses_no_tags(simulate, tmp_path):
+    program = tmp_path / "ordinary"
+    subprocess.run([toolchain.GCC, ROOT / "tests/guests/ordinary.c", "-o", program], check=True)
+    (warning,) = simulate("--heap=minesweeper", "--", program, "allocate", "20").result.warnings
+    assert warning.endswith("the heap policy minesweeper uses no tags")
