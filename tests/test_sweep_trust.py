@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import warnings
+from functools import partial
 
 import pytest
 
@@ -179,7 +180,10 @@ def test_an_error_quotes_a_log_that_is_not_kept(tmp_path, monkeypatch):
 def test_a_sweep_that_is_told_to_end_keeps_its_results(tmp_path, number):
     command = [sys.executable, "-m", "mtesim", "sweep", "--engine=quick", f"--out={tmp_path}"]
     command += ["store-loop", "--vary=ops=100,1000000000000", "--jobs=4"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    command += ["--time-limit=60"]
+    # A job in a shell's background inherits SIGINT ignored.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         next(line for line in process.stderr if line.startswith("[2/"))
         process.send_signal(number)
         assert (process.stderr.read(), process.wait()) == ("", 130)
