@@ -114,7 +114,7 @@ GuestPaths::workingFolder() const
 std::optional<std::string>
 GuestPaths::linkTarget(const std::string &path) const
 {
-    const std::string id = std::to_string(abi::ProcessId);
+    std::string id = std::to_string(abi::ProcessId);
     if (path == "/proc/self")
         return id;
     for (const std::string &process : {std::string("self"), id}) {
