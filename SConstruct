@@ -43,7 +43,7 @@ host = Environment(
     CXX=os.environ.get("CXX", "g++"),
     CCFLAGS=["-O2", *WARNINGS],
     CXXFLAGS=["-std=c++17"],
-    CPPPATH=["#gem5-ext"],
+    CPPPATH=["#"],
     **MESSAGES,
 )
 Path("build").mkdir(exist_ok=True)
@@ -71,7 +71,7 @@ for target, programs in (
 
 model = [
     host.SharedObject(f"build/objects/{path}.os", str(path))
-    for path in sorted(Path("gem5-ext/model").rglob("*.cc"))
+    for path in sorted(Path("model").rglob("*.cc"))
 ]
 cases = host.Object(units.of_folder(host, Path("tests/model")), CCFLAGS=["-O0", *WARNINGS])
 unit_tests = [cases, *model]

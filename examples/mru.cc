@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "model/replacement.hh"
+#include "model/tagstore/replacement.hh"
 
 namespace mtesim::model
 {

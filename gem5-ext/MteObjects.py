@@ -77,7 +77,7 @@ class MteSnoopDelay(SimObject):
 
 class MteLinux(ArmEmuLinux):
     type = "MteLinux"
-    cxx_header = "os/linux.hh"
+    cxx_header = "se/linux.hh"
     cxx_class = "gem5::mte::Linux"
     cxx_exports = [
         PyBindMethod("ending"),
@@ -106,7 +106,7 @@ class MteLinux(ArmEmuLinux):
 
 class MteCacheWarmer(SimObject):
     type = "MteCacheWarmer"
-    cxx_header = "core/cache_warmer.hh"
+    cxx_header = "warming/cache_warmer.hh"
     cxx_class = "gem5::mte::CacheWarmer"
     cxx_exports = [PyBindMethod("bypass"), PyBindMethod("warm")]
 
@@ -139,7 +139,7 @@ class MteCPU(ArmCPU):
 
 class MteAtomicCPU(BaseAtomicSimpleCPU, MteCPU):
     type = "MteAtomicCPU"
-    cxx_header = "core/atomic_cpu.hh"
+    cxx_header = "cpu/atomic/atomic_cpu.hh"
     cxx_class = "gem5::mte::AtomicCPU"
 
     mmu = MteMMU()
@@ -150,7 +150,7 @@ class MteAtomicCPU(BaseAtomicSimpleCPU, MteCPU):
 
 class MteO3CPU(BaseO3CPU, MteCPU):
     type = "MteO3CPU"
-    cxx_header = "core/o3_cpu.hh"
+    cxx_header = "cpu/o3/o3_cpu.hh"
     cxx_class = "gem5::mte::O3CPU"
 
     # gem5 renames the flags apart from one another; do not let that be the limit.
@@ -163,7 +163,7 @@ class MteO3CPU(BaseO3CPU, MteCPU):
 
 class MteMinorCPU(BaseMinorCPU, MteCPU):
     type = "MteMinorCPU"
-    cxx_header = "core/minor_cpu.hh"
+    cxx_header = "cpu/minor/minor_cpu.hh"
     cxx_class = "gem5::mte::MinorCPU"
 
     mmu = MteMMU()

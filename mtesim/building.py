@@ -10,7 +10,7 @@ from mtesim import locks, packages, workloads
 from mtesim.errors import UsageError
 from mtesim.gem5 import extension
 from mtesim.gem5.install import Gem5
-from mtesim.paths import BUILD, EXTENSION, QUICKSIM, ROOT, WORKLOADS
+from mtesim.paths import BUILD, EXTENSION, MODEL, QUICKSIM, ROOT, WORKLOADS
 from mtesim.quick import install as quick
 
 _SOURCE_SUFFIXES = (".c", ".h", ".cc", ".hh", ".py")
@@ -34,12 +34,12 @@ def workloads_built() -> bool:
 
 def ensure_extension(gem5: Gem5) -> None:
     """Have the gem5 extension and the workloads ready. It is quick when they are."""
-    _ensure("extension", [EXTENSION], extension.fits(gem5.binary), ["build"])
+    _ensure("extension", [EXTENSION, MODEL], extension.fits(gem5.binary), ["build"])
 
 
 def ensure_plugin() -> None:
     """Likewise for the quick engine's plugin."""
-    _ensure("quick", [QUICKSIM, EXTENSION / "model"], quick.PLUGIN.exists(), ["build", "quick"])
+    _ensure("quick", [QUICKSIM, MODEL], quick.PLUGIN.exists(), ["build", "quick"])
 
 
 def _ensure(target: str, folders: Sequence[Path], exists: bool, needs: Sequence[str]) -> None:

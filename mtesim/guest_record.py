@@ -1,4 +1,4 @@
-"""What a guest read, wrote and was refused. gem5-ext/model/guest_record.hh is the other side.
+"""What a guest read, wrote and was refused. model/linux/guest_record.hh is the other side.
 
 gem5's embedded Python imports this module, so it uses the standard library only.
 """

@@ -1,4 +1,4 @@
-"""What a guest is told of where it is. gem5-ext/model/guest_paths.hh translates it back.
+"""What a guest is told of where it is. model/linux/guest_paths.hh translates it back.
 
 The length of a path moves a program's stack and heap, which can change its cycles by as much as
 the effect under study. So the guest gets the same names wherever its files really are.

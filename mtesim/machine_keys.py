@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from mtesim.errors import UsageError, unknown
-from mtesim.paths import EXTENSION
+from mtesim.paths import MODEL
 
 Value = bool | int | float | str | list[str]
 
@@ -99,10 +99,10 @@ def _modes(name: str, value: object) -> list[str]:
 
 def _policies(folder: str) -> tuple[str, ...]:
     """A policy is one source file, and is named after it."""
-    return tuple(sorted(path.stem for path in (EXTENSION / "model" / folder).glob("*.cc")))
+    return tuple(sorted(path.stem for path in (MODEL / "tagstore" / folder).glob("*.cc")))
 
 
-TAG_STORES = _policies("tagstores")
+TAG_STORES = _policies("designs")
 
 
 def _cache(level: str) -> dict[str, Key]:

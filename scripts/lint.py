@@ -21,7 +21,7 @@ from mtesim import workloads
 from mtesim.errors import UsageError
 from mtesim.gem5 import install
 
-HOST = ["-std=c++17", "-Igem5-ext", "-Wall"]
+HOST = ["-std=c++17", "-I.", "-Wall"]
 GUEST = ["--target=aarch64-linux-gnu", "-march=armv8.5-a+memtag", "-Iworkloads", "-Wall"]
 
 
@@ -37,21 +37,23 @@ def tidy_together(sources: list[str], flags: list[str], scratch: Path) -> list[s
 
 def commands(scratch: Path) -> Iterator[list[str]]:
     try:
-        flags = [*HOST, *extension_build.compiler_flags(install.find())]
+        flags = ["-Igem5-ext", *HOST, *extension_build.compiler_flags(install.find())]
     except UsageError:
         print("lint: skipping clang-tidy on the files that include gem5's headers")
     else:
-        for folders in (["os"], ["isa"], ["core", "mem"]):
-            sources = files("*.cc", *(f"gem5-ext/{folder}" for folder in folders))
-            yield tidy_together(sources, flags, scratch)
-        yield ["clang-tidy", "--quiet", "gem5-ext/module.cc", "--", *flags]
-    quick = [*HOST, "-I.", *quick_build.compiler_flags()]
-    for folders in (["os"], ["run", "qemu"], ["base", "core", "mem"], ["isa"]):
-        sources = files("*.cc", *(f"quicksim/{folder}" for folder in folders))
+        parts = extension_build.parts()
+        for sources in (parts["se"], parts["isa"], parts["cpu"] + parts["mem"]):
+            yield tidy_together(list(map(str, sources)), flags, scratch)
+        yield ["clang-tidy", "--quiet", str(extension_build.MODULE), "--", *flags]
+    quick = [*HOST, *quick_build.compiler_flags()]
+    calls = files("*.cc", "quicksim/frontend/user/linux")
+    yield tidy_together(calls, quick, scratch)
+    for folder in ("frontend/user", "frontend/decode", "timing"):
+        sources = [path for path in files("*.cc", f"quicksim/{folder}") if path not in calls]
         yield tidy_together(sources, quick, scratch)
     yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)
     yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
-    yield ["clang-tidy", "--quiet", *files("*.cc", "gem5-ext/model", "examples"), "--", *HOST]
+    yield ["clang-tidy", "--quiet", *files("*.cc", "model", "examples"), "--", *HOST]
     guests, flags = files("*.c", "workloads", "tests"), [*GUEST, *guest_build.wasm_flags()]
     for workload in map(workloads.load, workloads.names()):
         if (includes := guest_build.library_flags(workload)) is None:
@@ -62,7 +64,7 @@ def commands(scratch: Path) -> Iterator[list[str]]:
     c_family = [
         f
         for p in ("*.[ch]", "*.cc", "*.hh")
-        for f in files(p, "gem5-ext", "quicksim", "workloads", "tests", "examples")
+        for f in files(p, "model", "gem5-ext", "quicksim", "workloads", "tests", "examples")
     ]
     yield ["clang-format", "--dry-run", "--Werror", *c_family]
     yield ["ruff", "check", "--quiet"]

@@ -16,6 +16,22 @@ from mtesim.paths import EXTENSION, ROOT
 
 OUT = extension.LIBRARY.parent
 _DECLARATIONS = EXTENSION / "MteObjects.py"
+MODULE = EXTENSION / "compat" / "module.cc"
+# The folders that are compiled together.
+_PARTS = {
+    "isa": ("isa",),
+    "se": ("se",),
+    "cpu": ("cpu", "compat"),
+    "mem": ("mem", "warming"),
+}
+
+
+def parts() -> dict[str, list[Path]]:
+    """The sources of each translation unit, except the Python module's."""
+    return {
+        name: [p for f in folders for p in sorted((EXTENSION / f).rglob("*.cc")) if p != MODULE]
+        for name, folders in _PARTS.items()
+    }
 
 
 def _object_names() -> list[str]:
@@ -70,12 +86,14 @@ def build(env: Any, gem5: Gem5, model: Sequence[Any]) -> list[Any]:
     env = env.Clone()
     # GCC misreads how gem5 frees its reference-counted objects.
     env.Append(CXXFLAGS=compiler_flags(gem5), CCFLAGS=["-Wno-free-nonheap-object"])
+    env.Prepend(CPPPATH=["#gem5-ext"])
     built_for = fingerprint(gem5.binary)
     headers, bindings = zip(*(_generate(env, gem5, n) for n in _object_names()), strict=True)
 
-    folders = sorted({source.parent for source in EXTENSION.glob("*/*.cc")} - {EXTENSION / "model"})
-    objects = [env.SharedObject(units.of_folder(env, folder)) for folder in folders]
-    python_side = [EXTENSION / "module.cc", *(Path(binding[0].abspath) for binding in bindings)]
+    objects = [
+        env.SharedObject(units.unit(env, f"gem5-{n}", files)) for n, files in parts().items()
+    ]
+    python_side = [MODULE, *(Path(binding[0].abspath) for binding in bindings)]
     module = units.unit(env, "module", python_side, renamed=("module_init", "embed_obj"))
     objects.append(env.Depends(env.SharedObject(module, CCFLAGS=["-O0", "-w"]), list(bindings)))
     env.Depends(objects, [env.Value(built_for), *headers])

@@ -12,8 +12,9 @@ from mtesim.quick import install
 
 _LLVM_PARTS = ("aarch64disassembler", "aarch64desc", "aarch64info")
 _SOURCES = Path("quicksim")
-# What can be tested without an emulator.
-_SELF_CONTAINED = ("base", "core", "isa", "mem")
+# Each folder is one translation unit, without its subfolders. The first four need no emulator.
+SELF_CONTAINED = ("timing", "timing/core", "timing/mem", "frontend/decode")
+USER_MODE = ("frontend/user", "frontend/user/linux", "frontend/user/qemu")
 
 
 def _ask_llvm(*arguments: str) -> list[str]:
@@ -44,22 +45,19 @@ def build(env: Any) -> tuple[Any, Any]:
     ]
     env.Append(
         CXXFLAGS=compiler_flags(),
-        CPPPATH=["#"],
         CCFLAGS=speed,
         LINKFLAGS=[*speed, "-pthread", "-Wl,--gc-sections", "-Wl,--exclude-libs,ALL"],
         LIBPATH=_ask_llvm("--libdir"),
         LIBS=[name[2:] for name in _ask_llvm("--link-static", "--libs", *_LLVM_PARTS)],
     )
 
-    def objects(*folders: Path) -> list[Any]:
-        return [env.SharedObject(units.of_folder(env, folder)) for folder in folders]
+    def objects(*folders: str) -> list[Any]:
+        return [env.SharedObject(units.of_folder(env, _SOURCES / name)) for name in folders]
 
-    model = sorted(Path("gem5-ext/model").rglob("*.cc"))
-    tested = [_SOURCES / name for name in _SELF_CONTAINED]
-    rest = [path for path in sorted(_SOURCES.glob("*")) if path.is_dir() and path not in tested]
+    model = sorted(Path("model").rglob("*.cc"))
     shared = [env.SharedObject(f"build/quick/{path}.os", str(path)) for path in model]
-    shared += objects(*tested)
-    plugin = env.SharedLibrary(str(install.PLUGIN), [*shared, *objects(*rest)], SHLIBPREFIX="")
+    shared += objects(*SELF_CONTAINED)
+    plugin = env.SharedLibrary(str(install.PLUGIN), [*shared, *objects(*USER_MODE)], SHLIBPREFIX="")
 
     cases = env.Object(units.of_folder(env, Path("tests/quicksim")), CCFLAGS=["-O0", "-Wall"])
     libraries = [*env["LIBS"], "gtest", "gtest_main"]

@@ -24,4 +24,4 @@ def unit(env: Any, name: str, sources: Iterable[Path], renamed: Sequence[str] = 
 
 
 def of_folder(env: Any, folder: Path) -> Any:
-    return unit(env, "-".join(folder.parts[-2:]), sorted(folder.rglob("*.cc")))
+    return unit(env, "-".join(folder.parts[-2:]), sorted(folder.glob("*.cc")))

@@ -7,7 +7,7 @@ import pytest
 from mtesim import machines
 from mtesim.errors import UsageError
 from mtesim.machine_keys import KEYS
-from mtesim.paths import EXTENSION, ROOT
+from mtesim.paths import MODEL, ROOT
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_a_bad_file_is_refused_with_the_cause(load, text, message):
 
 
 def test_the_model_reads_only_keys_that_exist():
-    sources = "".join(path.read_text() for path in EXTENSION.rglob("*.[ch][ch]"))
+    sources = "".join(path.read_text() for path in MODEL.rglob("*.[ch][ch]"))
     read = set(re.findall(r'\.(?:flag|count|number|text|lists)\(\s*"(\w+\.\w+)"', sources))
     assert len(read) > 15
     assert read <= set(KEYS)
@@ -79,7 +79,7 @@ def test_the_model_reads_only_keys_that_exist():
 
 def test_the_manual_has_every_counter_and_mte_key():
     manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    counters = re.findall(r'X\((\w+), "', (EXTENSION / "model/counters.hh").read_text())
+    counters = re.findall(r'X\((\w+), "', (MODEL / "util/counters.hh").read_text())
     sections = ("mte", "store_check", "check_slots", "forwarding", "tagstore")
     keys = [key for key in KEYS if key.partition(".")[0] in sections]
     assert [name for name in counters + keys if f"`{name}`" not in manual] == []

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from mtesim.paths import BUILD, EXTENSION, QUICKSIM
+from mtesim.paths import BUILD, EXTENSION, MODEL, QUICKSIM
 
 
 @pytest.mark.parametrize("program", ["model_tests", "quicksim_tests"])
@@ -16,12 +16,17 @@ def test_the_unit_tests_pass(program):
 
 
 def includes(folder):
-    sources = (EXTENSION / folder).rglob("*.[ch][ch]")
+    sources = folder.rglob("*.[ch][ch]")
     return {name for path in sources for name in re.findall(r'#include "(.*)"', path.read_text())}
 
 
 def test_the_model_includes_nothing_of_gem5s():
-    assert {name.partition("/")[0] for name in includes("model")} == {"model"}
+    assert {name.partition("/")[0] for name in includes(MODEL)} == {"model"}
+
+
+def test_the_quick_engines_timing_knows_no_front_end():
+    used = includes(QUICKSIM / "timing")
+    assert used and all(name.startswith(("model/", "quicksim/timing/")) for name in used)
 
 
 def test_the_quick_engine_knows_of_qemu_in_one_folder():
@@ -30,4 +35,6 @@ def test_the_quick_engine_knows_of_qemu_in_one_folder():
 
 
 def test_the_instruction_set_knows_nothing_of_syscall_emulation():
-    assert not [name for name in includes("isa") if name.startswith(("os/", "sim/process"))]
+    assert not [
+        name for name in includes(EXTENSION / "isa") if name.startswith(("se/", "sim/process"))
+    ]

@@ -43,7 +43,7 @@ def test_it_has_every_source_and_its_data(from_wheel):
     listed = mtesim("list", "machines")
     assert all(name in listed.stdout for name in machines.names()), listed.stderr
     (workspace,) = (folder / "home").iterdir()
-    for name in ("configs", "gem5-ext", "quicksim", "site_scons", "studies", "workloads"):
+    for name in ("configs", "gem5-ext", "model", "quicksim", "site_scons", "studies", "workloads"):
         ours = {p.relative_to(ROOT) for p in (ROOT / name).rglob("*.*") if p.suffix != ".pyc"}
         assert [path for path in ours if not (workspace / path).exists()] == []
     assert (workspace / "SConstruct").is_file()
@@ -68,7 +68,7 @@ def test_it_validates_and_takes_the_tutorials_policy(from_wheel):
     folder, mtesim = from_wheel
     assert mtesim("list", "machines").returncode == 0
     (workspace,) = (folder / "home").iterdir()
-    policy = workspace / "gem5-ext" / "model" / "replacement" / "mru.cc"
+    policy = workspace / "model" / "tagstore" / "replacement" / "mru.cc"
     policy.write_bytes((workspace / "examples" / policy.name).read_bytes())
     assert validates(mtesim, folder)
 

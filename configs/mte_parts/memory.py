@@ -26,7 +26,7 @@ def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) ->
     degree = machine.count("l1d.prefetch_degree") if level == "l1d" else 0
     if degree:
         parameters["prefetcher"] = objects.StridePrefetcher(degree=degree, prefetch_on_pf_hit=True)
-    # See gem5-ext/core/waiting_misses.hh.
+    # See gem5-ext/cpu/waiting_misses.hh.
     spare_entries = 1 if level == "l1d" and machine["core.refinements"] else 0
     return objects.Cache(
         size=f"{machine.count(f'{level}.kib')}KiB",

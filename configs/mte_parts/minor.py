@@ -20,7 +20,7 @@ def _classes(names: list[str]) -> Any:
 
 
 def _unit(pipe: Any) -> Any:
-    """Each is one stage deep. gem5-ext/core/minor_stages.cc says how the latencies are applied."""
+    """Each is one stage deep. gem5-ext/compat/minor_stages.cc applies the latencies."""
     timed: dict[tuple[str, int], list[str]] = {}
     for op in pipe.opList:
         if "Mem" not in str(op.opClass) and int(op.opLat) > 1:

@@ -5,7 +5,7 @@
 #include "isa/debug_flags.hh"
 #include "isa/decoder.hh"
 #include "isa/mmu.hh"
-#include "model/tag_arithmetic.hh"
+#include "model/arch/tag_arithmetic.hh"
 #include "params/BaseCPU.hh"
 
 namespace gem5::mte

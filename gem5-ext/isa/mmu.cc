@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "isa/request_flags.hh"
-#include "model/tlb.hh"
+#include "model/uarch/tlb.hh"
 
 namespace gem5::mte
 {

@@ -9,11 +9,11 @@
 
 #include "base/statistics.hh"
 #include "isa/operating_system.hh"
-#include "model/counters.hh"
-#include "model/line_states.hh"
-#include "model/profile.hh"
-#include "model/settings.hh"
-#include "model/tag_checker.hh"
+#include "model/arch/tag_checker.hh"
+#include "model/tagstore/line_states.hh"
+#include "model/util/counters.hh"
+#include "model/util/profile.hh"
+#include "model/util/settings.hh"
 #include "params/MteSystem.hh"
 #include "sim/sim_object.hh"
 

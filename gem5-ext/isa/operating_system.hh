@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/types.hh"
-#include "model/tag_memory.hh"
+#include "model/arch/tag_memory.hh"
 #include "sim/faults.hh"
 
 namespace gem5::mte

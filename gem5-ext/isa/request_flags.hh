@@ -1,8 +1,8 @@
 #pragma once
 
 #include "mem/request.hh"
-#include "model/fill_policy.hh"
-#include "model/memory_governor.hh"
+#include "model/tagstore/fill_policy.hh"
+#include "model/uarch/memory_governor.hh"
 
 namespace gem5::mte
 {

@@ -1,7 +1,7 @@
 #include "isa/system_instructions.hh"
 
-#include "model/encoding.hh"
-#include "model/linux_rules.hh"
+#include "model/arch/encoding.hh"
+#include "model/linux/linux_rules.hh"
 #include "sim/core.hh"
 
 namespace gem5::mte

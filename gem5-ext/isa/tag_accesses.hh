@@ -1,7 +1,7 @@
 #pragma once
 
 #include "isa/instruction.hh"
-#include "model/encoding.hh"
+#include "model/arch/encoding.hh"
 
 /**
  * @file

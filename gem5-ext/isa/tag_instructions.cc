@@ -3,7 +3,7 @@
 #include "arch/arm/regs/cc.hh"
 #include "arch/arm/regs/int.hh"
 #include "isa/tag_accesses.hh"
-#include "model/tag_arithmetic.hh"
+#include "model/arch/tag_arithmetic.hh"
 
 namespace gem5::mte
 {

@@ -6,7 +6,7 @@
 #include "isa/mte_system.hh"
 #include "mem/cache/base.hh"
 #include "mem/qport.hh"
-#include "model/l2_prefetcher.hh"
+#include "model/uarch/l2_prefetcher.hh"
 #include "params/MteL2Agent.hh"
 #include "sim/clocked_object.hh"
 

@@ -5,7 +5,7 @@
 
 #include "isa/debug_flags.hh"
 #include "isa/request_flags.hh"
-#include "model/tlb.hh"
+#include "model/uarch/tlb.hh"
 #include "sim/core.hh"
 #include "sim/system.hh"
 

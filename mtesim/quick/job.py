@@ -1,4 +1,4 @@
-"""The folder through which we talk to the plugin. quicksim/run/job.hh is the other side."""
+"""The folder shared with the QEMU plugin, whose side is quicksim/frontend/user/job.hh."""
 
 import mmap
 import os

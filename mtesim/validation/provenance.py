@@ -13,7 +13,7 @@ from mtesim.paths import ROOT
 FORMAT = 1
 FILE_NAME = "provenance.json"
 # All that decides a simulated figure.
-_SOURCES = ("configs", "gem5-ext", "quicksim", "workloads")
+_SOURCES = ("configs", "gem5-ext", "model", "quicksim", "workloads")
 
 
 def write(

@@ -3,12 +3,12 @@
 #include <stdexcept>
 
 #include "fixtures.hh"
-#include "model/access_rates.hh"
-#include "model/check_costs.hh"
-#include "model/check_slots.hh"
-#include "model/read_ports.hh"
-#include "model/store_check.hh"
-#include "model/tag_op_rates.hh"
+#include "model/checks/access_rates.hh"
+#include "model/checks/check_costs.hh"
+#include "model/checks/check_slots.hh"
+#include "model/checks/read_ports.hh"
+#include "model/checks/store_check.hh"
+#include "model/checks/tag_op_rates.hh"
 
 namespace mtesim::model
 {

@@ -1,4 +1,4 @@
-#include "model/extents.hh"
+#include "model/linux/extents.hh"
 
 #include <gtest/gtest.h>
 

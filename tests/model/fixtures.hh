@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "model/access.hh"
-#include "model/settings.hh"
+#include "model/arch/access.hh"
+#include "model/util/settings.hh"
 
 namespace mtesim::model
 {

@@ -1,4 +1,4 @@
-#include "model/forwarding.hh"
+#include "model/checks/forwarding.hh"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "fixtures.hh"
-#include "model/tag_arithmetic.hh"
+#include "model/arch/tag_arithmetic.hh"
 
 namespace mtesim::model
 {

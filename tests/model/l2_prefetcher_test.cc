@@ -3,7 +3,7 @@
 #include <set>
 
 #include "fixtures.hh"
-#include "model/l2_prefetcher.hh"
+#include "model/uarch/l2_prefetcher.hh"
 
 namespace mtesim::model
 {

@@ -1,10 +1,10 @@
-#include "model/lru_table.hh"
+#include "model/util/lru_table.hh"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "model/lru_sets.hh"
+#include "model/util/lru_sets.hh"
 
 namespace mtesim::model
 {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "fixtures.hh"
-#include "model/frame_order.hh"
-#include "model/memory_governor.hh"
+#include "model/uarch/frame_order.hh"
+#include "model/uarch/memory_governor.hh"
 
 namespace mtesim::model
 {

@@ -1,5 +1,5 @@
-#include "model/line_states.hh"
-#include "model/tag_checker.hh"
+#include "model/arch/tag_checker.hh"
+#include "model/tagstore/line_states.hh"
 
 #include <gtest/gtest.h>
 

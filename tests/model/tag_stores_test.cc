@@ -4,8 +4,8 @@
 #include <string>
 
 #include "fixtures.hh"
-#include "model/tag_cache.hh"
-#include "model/tag_store.hh"
+#include "model/tagstore/tag_cache.hh"
+#include "model/tagstore/tag_store.hh"
 
 namespace mtesim::model
 {

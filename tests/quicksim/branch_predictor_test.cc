@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "model/tag_arithmetic.hh"
-#include "quicksim/core/branch_predictor.hh"
+#include "model/arch/tag_arithmetic.hh"
+#include "quicksim/timing/core/branch_predictor.hh"
 
 namespace mtesim::quick
 {

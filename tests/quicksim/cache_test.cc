@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "fixtures.hh"
-#include "quicksim/mem/interconnect.hh"
+#include "quicksim/timing/mem/interconnect.hh"
 
 namespace mtesim::quick
 {

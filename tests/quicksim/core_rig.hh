@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "fixtures.hh"
-#include "quicksim/core/processor.hh"
-#include "quicksim/isa/decoder.hh"
+#include "quicksim/frontend/decode/decoder.hh"
+#include "quicksim/timing/core/processor.hh"
 
 namespace mtesim::quick
 {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "quicksim/isa/decoder.hh"
+#include "quicksim/frontend/decode/decoder.hh"
 
 namespace mtesim::quick
 {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "fixtures.hh"
-#include "quicksim/mem/memory_controller.hh"
+#include "quicksim/timing/mem/memory_controller.hh"
 
 namespace mtesim::quick
 {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "../model/fixtures.hh"
-#include "quicksim/base/context.hh"
-#include "quicksim/mem/level.hh"
+#include "quicksim/timing/context.hh"
+#include "quicksim/timing/mem/level.hh"
 
 namespace mtesim::quick
 {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "fixtures.hh"
-#include "quicksim/mem/l2_port.hh"
+#include "quicksim/timing/mem/l2_port.hh"
 
 namespace mtesim::quick
 {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "isa/operating_system.hh"
+#include "model/tagstore/dram.hh"
+
+namespace gem5::mte
+{
+
+/** Callers who wait for a page or a line, and are served in order. */
+class WaitingLists
+{
+  public:
+    /** @return Whether it is the first to wait, and so must ask. */
+    bool join(Addr key, model::Done done)
+    {
+        auto &list = lists[key];
+        list.push_back(std::move(done));
+        return list.size() == 1;
+    }
+
+    void serve(Addr key)
+    {
+        const auto list = lists.extract(key);
+        for (const auto &done : list.mapped())
+            done();
+    }
+
+  private:
+    std::unordered_map<Addr, std::vector<model::Done>> lists;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "mem/page_table.hh"
+#include "model/linux/extents.hh"
+#include "se/frames.hh"
+#include "se/mapped_file.hh"
+
+namespace gem5::mte
+{
+
+/** Page-aligned, and without its end. */
+struct Range
+{
+    Addr start, end;
+
+    Addr size() const { return end - start; }
+    bool contains(Addr addr) const { return addr >= start && addr < end; }
+};
+
+/** How a range of addresses is mapped. */
+struct Mapping
+{
+    /** PROT_READ, PROT_WRITE and PROT_EXEC. */
+    int protection = PROT_READ | PROT_WRITE;
+    bool tagged = false;
+    /** Whether PROT_MTE is allowed: memory and memory-backed files only. */
+    bool taggable = true;
+    /** False for a shared mapping of a file that is open only for reading. */
+    bool mayWrite = true;
+
+    bool shared = false;
+    std::shared_ptr<MappedFile> file;
+    /** Added to an address, gives its offset in the file. */
+    Addr toOffset = 0;
+
+    bool operator==(const Mapping &other) const;
+
+    void transfer(Archive &archive)
+    {
+        fatal_if(file, "A mapping of a file cannot be saved.");
+        archive(protection, tagged, taggable, mayWrite, shared, toOffset);
+    }
+};
+
+/** The mappings of a process, and its demand-filled page table. */
+class AddressSpace
+{
+  public:
+    AddressSpace(EmulationPageTable &table, Frames &frames,
+                 model::TagMemory &tags)
+        : table(table), frames(frames), tags(tags)
+    {}
+
+    /** Pages that gem5's loader made, which have no flags, permit anything. */
+    static std::optional<Page> page(EmulationPageTable &table, Addr vaddr);
+    std::optional<Page> page(Addr vaddr) const { return page(table, vaddr); }
+
+    enum class Outcome : std::uint8_t
+    {
+        Resolved,
+        NotMapped,
+        Denied,
+        OutOfMemory,
+    };
+
+    /** Handle a page fault. */
+    Outcome touch(Addr vaddr, Intent intent);
+
+    const Mapping *find(Addr vaddr) const;
+    bool isFree(Range range) const;
+    /** Whether all of the range is mapped, and all in the same way. */
+    bool isUniform(Range range) const;
+    /** How far the range is mapped without a hole. */
+    Addr mappedUpTo(Range range) const;
+    /** The highest free range that ends at or below `ceiling`. */
+    std::optional<Addr> findFree(Addr size, Addr ceiling) const;
+
+    /** Replace whatever is there. */
+    void map(Range range, const Mapping &mapping);
+    /** Give a mapping to pages that the loader has already filled. */
+    void adopt(Range range, const Mapping &mapping);
+    void unmap(Range range);
+    /** Let go of the pages, but keep the mapping. */
+    void discard(Range range);
+    /** Move mappings, pages and tags to a free range. */
+    void move(Range from, Addr to);
+
+    /** Apply `change` to each mapping in the range, until one gives an error.
+     */
+    int modify(Range range, const std::function<int(Mapping &)> &change);
+
+    /** Below `filled`, a fault fills every page up to those already there. */
+    void setStack(Range range, Addr filled) { stack = {range.start, filled}; }
+
+    /** For the shared mappings that start in the range. */
+    void writeBackFiles(Range range = {0, MaxAddr}) const;
+
+    /** How many frames have ever been given tags. */
+    std::uint64_t pagesTagged() const { return _pagesTagged; }
+
+    /** gem5's process saves the page table. */
+    void transfer(Archive &archive)
+    {
+        archive(areas, resident, stack, _pagesTagged);
+        for (const auto &[start, area] : areas)
+            used.add(start, area.end);
+    }
+
+  private:
+    struct Area
+    {
+        Addr end;
+        Mapping mapping;
+
+        void transfer(Archive &archive) { archive(end, mapping); }
+    };
+
+    using Areas = std::map<Addr, Area>;
+
+    Areas::const_iterator areaAt(Addr vaddr) const;
+    /** Make sure that no area straddles either end. */
+    void split(Range range);
+    bool fill(Addr vpage, const Mapping &mapping);
+    void enter(Addr vpage, Addr frame, const Mapping &mapping);
+
+    EmulationPageTable &table;
+    Frames &frames;
+    model::TagMemory &tags;
+
+    Areas areas;
+    /** The addresses that the areas cover. */
+    model::Extents used;
+    /** The page table's keys, in order, so that huge ranges stay cheap. */
+    std::set<Addr> resident;
+    Range stack{0, 0};
+    std::uint64_t _pagesTagged = 0;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,285 @@
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <vector>
+
+#include "se/calls.hh"
+
+/** @file System calls on the address space, and their rules for PROT_MTE. */
+
+namespace gem5::mte
+{
+
+using model::alignUp;
+using model::PageBytes;
+
+namespace
+{
+
+constexpr int Permissions = PROT_READ | PROT_WRITE | PROT_EXEC;
+
+/** The pages that hold these bytes, if `start` is aligned and they fit. */
+std::optional<Range>
+pagesAt(Addr start, Addr size)
+{
+    if (start % PageBytes != 0 || start > abi::AddressSpaceEnd ||
+        size > abi::AddressSpaceEnd - start)
+        return std::nullopt;
+    return Range{start, start + alignUp(size, PageBytes)};
+}
+
+/** The first two arguments. A tag is ignored, with or without the prctl. */
+std::optional<Range>
+rangeArgument(const Call &call)
+{
+    return pagesAt(call.pointer(0).address(), call.args[1]);
+}
+
+std::optional<Addr>
+findRoom(const Kernel &kernel, Addr size)
+{
+    const auto start = kernel.space.findFree(size, kernel.mmapCeiling);
+    return start ? start : kernel.space.findFree(size, abi::AddressSpaceEnd);
+}
+
+/** @return An error, or 0 with the file's part of `mapping` filled in. */
+int
+attachFile(Kernel &kernel, int guest_fd, Mapping &mapping)
+{
+    const int fd = hostDescriptor(kernel.process, guest_fd);
+    struct stat status = {};
+    struct statfs filesystem = {};
+    if (fd < 0 || fstat(fd, &status) != 0 || fstatfs(fd, &filesystem) != 0)
+        return -EBADF;
+
+    const int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
+    mapping.mayWrite = !mapping.shared || mode == O_RDWR;
+    if (mode == O_WRONLY ||
+        ((mapping.protection & PROT_WRITE) && !mapping.mayWrite))
+        return -EACCES;
+    if (!S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode))
+        return -ENODEV;
+    mapping.taggable =
+        S_ISREG(status.st_mode) && filesystem.f_type == TMPFS_MAGIC;
+
+    auto &known = kernel.mappedFiles[{status.st_dev, status.st_ino}];
+    mapping.file = S_ISREG(status.st_mode) ? known.lock() : nullptr;
+    if (!mapping.file)
+        known = mapping.file = std::make_shared<MappedFile>(kernel.frames, fd);
+    else if (mode == O_RDWR)
+        mapping.file->reopen(fd);
+    if (mapping.taggable && mapping.shared)
+        kernel.openTaggableFiles[guest_fd] = mapping.file;
+    return 0;
+}
+
+Result
+sysMmap(Call &call)
+{
+    Kernel &kernel = call.kernel;
+    const int protection = call.integer(2), flags = call.integer(3);
+    const Addr offset = call.args[5];
+    if (call.args[1] == 0 || offset % PageBytes != 0 ||
+        !(flags & (MAP_SHARED | MAP_PRIVATE)))
+        return -EINVAL;
+    if (call.args[1] > abi::AddressSpaceEnd)
+        return -ENOMEM;
+    const Addr size = alignUp(call.args[1], PageBytes);
+
+    Mapping mapping{protection & Permissions,
+                    (protection & abi::ProtMte) != 0};
+    mapping.shared = flags & MAP_SHARED;
+    if (flags & MAP_HUGETLB) // None is reserved.
+        return mapping.tagged ? -EINVAL : -ENOMEM;
+    if (!(flags & MAP_ANONYMOUS)) {
+        if (const int error = attachFile(kernel, call.integer(4), mapping))
+            return error;
+    } else if (mapping.shared) {
+        mapping.file = std::make_shared<MappedFile>(kernel.frames);
+    }
+    if (mapping.tagged && !mapping.taggable)
+        return -EINVAL;
+
+    // The address keeps its tag, which puts it out of range.
+    std::optional<Range> range = pagesAt(call.args[0], size);
+    const bool free = range && kernel.space.isFree(*range);
+    if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) {
+        if (!range)
+            return call.args[0] % PageBytes ? -EINVAL : -ENOMEM;
+        if ((flags & MAP_FIXED_NOREPLACE) && !free)
+            return -EEXIST;
+    } else if (!free || range->start == 0) {
+        const auto start = findRoom(kernel, size);
+        if (!start)
+            return -ENOMEM;
+        range = Range{*start, *start + size};
+    }
+
+    mapping.toOffset = offset - range->start;
+    kernel.space.map(*range, mapping);
+    return range->start;
+}
+
+Result
+sysMunmap(Call &call)
+{
+    const auto range = rangeArgument(call);
+    if (!range || range->size() == 0)
+        return -EINVAL;
+    call.kernel.space.unmap(*range);
+    return 0;
+}
+
+Result
+sysMprotect(Call &call)
+{
+    const auto range = rangeArgument(call);
+    const int protection = call.integer(2);
+    if (!range || (protection & ~(Permissions | abi::ProtMte | abi::ProtBti)))
+        return -EINVAL;
+
+    AddressSpace &space = call.kernel.space;
+    const Addr end = space.mappedUpTo(*range);
+    const int error = space.modify({range->start, end}, [&](Mapping &mapping) {
+        if ((protection & PROT_WRITE) && !mapping.mayWrite)
+            return -EACCES;
+        if ((protection & abi::ProtMte) && !mapping.taggable)
+            return -EINVAL;
+        mapping.protection = protection & Permissions;
+        // Nothing turns it off again.
+        mapping.tagged |= (protection & abi::ProtMte) != 0;
+        return 0;
+    });
+    return error ? error : end == range->end ? 0 : -ENOMEM;
+}
+
+Result
+sysMremap(Call &call)
+{
+    AddressSpace &space = call.kernel.space;
+    const auto old = rangeArgument(call);
+    const int flags = call.integer(3);
+    if (!old || old->size() == 0 || call.args[2] == 0 ||
+        call.args[2] > abi::AddressSpaceEnd || flags == MREMAP_FIXED ||
+        (flags & ~(MREMAP_MAYMOVE | MREMAP_FIXED)))
+        return -EINVAL;
+    const Addr size = alignUp(call.args[2], PageBytes);
+    const Range kept{old->start, old->start + std::min(size, old->size())};
+    if (!space.isUniform(kept))
+        return -EFAULT;
+
+    Addr start = old->start;
+    if (flags & MREMAP_FIXED) {
+        const auto target = pagesAt(call.args[4], size);
+        if (!target || (target->start < old->end && old->start < target->end))
+            return -EINVAL;
+        space.unmap(*target);
+        start = target->start;
+    } else if (size > kept.size() &&
+               !(pagesAt(start, size) &&
+                 space.isFree({kept.end, start + size}))) {
+        const auto room = findRoom(call.kernel, size);
+        if (!(flags & MREMAP_MAYMOVE) || !room)
+            return -ENOMEM;
+        start = *room;
+    }
+
+    if (kept.end < old->end)
+        space.unmap({kept.end, old->end});
+    if (start != kept.start)
+        space.move(kept, start);
+    if (size > kept.size()) {
+        const Mapping mapping = *space.find(start);
+        space.map({start + kept.size(), start + size}, mapping);
+    }
+    return start;
+}
+
+/** For the calls whose only effect here is to check their range. */
+Result
+checkRange(Call &call)
+{
+    const auto range = rangeArgument(call);
+    if (!range)
+        return -EINVAL;
+    return call.kernel.space.mappedUpTo(*range) == range->end ? 0 : -ENOMEM;
+}
+
+Result
+sysMadvise(Call &call)
+{
+    const auto range = rangeArgument(call);
+    if (range && call.integer(2) == MADV_DONTNEED)
+        call.kernel.space.discard(*range);
+    return checkRange(call);
+}
+
+Result
+sysMsync(Call &call)
+{
+    call.kernel.space.writeBackFiles();
+    return checkRange(call);
+}
+
+Result
+sysMlock(Call &call)
+{
+    call.args[1] += call.args[0] % PageBytes;
+    call.args[0] -= call.args[0] % PageBytes;
+    return checkRange(call);
+}
+
+Result
+sysMincore(Call &call)
+{
+    const auto range = rangeArgument(call);
+    if (const Result checked = checkRange(call); !range || checked != 0)
+        return checked;
+    model::Pointer out = call.pointer(2);
+    for (Addr at = range->start; at < range->end; at += PageBytes) {
+        const std::uint8_t resident = call.kernel.space.page(at) ? 1 : 0;
+        if (!call.user.write(out, resident))
+            return -EFAULT;
+        out = out + 1;
+    }
+    return 0;
+}
+
+Result
+sysBrk(Call &call)
+{
+    Range &heap = call.kernel.heap;
+    AddressSpace &space = call.kernel.space;
+    const Addr wanted = call.args[0];
+    if (wanted < heap.start || wanted > call.kernel.mmapCeiling)
+        return heap.end;
+
+    const Addr from = alignUp(heap.end, PageBytes);
+    const Addr to = alignUp(wanted, PageBytes);
+    if (to < from) {
+        space.unmap({to, from});
+    } else if (to > from) {
+        if (!space.isFree({from, to}))
+            return heap.end;
+        space.map({from, to}, {});
+    }
+    return heap.end = wanted;
+}
+
+} // namespace
+
+CallTable
+memoryCalls()
+{
+    return {
+        {214, {"brk", sysBrk}},           {215, {"munmap", sysMunmap}},
+        {216, {"mremap", sysMremap}},     {222, {"mmap", sysMmap}},
+        {226, {"mprotect", sysMprotect}}, {227, {"msync", sysMsync}},
+        {228, {"mlock", sysMlock}},       {229, {"munlock", sysMlock}},
+        {232, {"mincore", sysMincore}},   {233, {"madvise", sysMadvise}},
+    };
+}
+
+} // namespace gem5::mte

@@ -1,0 +1,204 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <vector>
+
+#include "se/calls.hh"
+#include "sim/core.hh"
+
+/** @file System calls that move bytes to or from the program's buffers. */
+
+namespace gem5::mte
+{
+
+namespace
+{
+
+/** A call may move fewer bytes than it was asked to. */
+constexpr Addr LargestTransfer = 64 << 20;
+
+struct Buffer
+{
+    model::Pointer base;
+    std::uint64_t size;
+};
+
+struct Transfer
+{
+    Intent intent;
+    std::vector<Buffer> buffers;
+    std::optional<off_t> offset{};
+};
+
+/** Cut the buffers short at the first byte that is out of reach. */
+Addr
+trim(const UserMemory &user, Transfer &transfer, Addr limit)
+{
+    Addr total = 0;
+    for (Buffer &buffer : transfer.buffers) {
+        const Addr wanted = buffer.size;
+        buffer.size = user.accessible(
+            buffer.base, std::min(wanted, limit - total), transfer.intent);
+        total += buffer.size;
+        if (buffer.size < wanted)
+            limit = total;
+    }
+    return total;
+}
+
+bool
+isPipe(int fd)
+{
+    struct stat status = {};
+    return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+bool
+wouldBlock(int fd, Intent intent)
+{
+    pollfd query{fd, short(intent == Intent::Write ? POLLIN : POLLOUT), 0};
+    return poll(&query, 1, 0) == 0 && !(fcntl(fd, F_GETFL) & O_NONBLOCK);
+}
+
+std::int64_t
+receive(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
+{
+    const ssize_t count =
+        transfer.offset ? pread(fd, data.data(), data.size(), *transfer.offset)
+                        : read(fd, data.data(), data.size());
+    if (count < 0)
+        return -errno;
+    if (call.kernel.record.copiesInput(fd))
+        call.kernel.record.noteInput(data.data(), count);
+
+    Addr done = 0;
+    for (const Buffer &buffer : transfer.buffers) {
+        const Addr chunk = std::min<Addr>(buffer.size, count - done);
+        call.user.write(buffer.base, data.data() + done, chunk);
+        done += chunk;
+    }
+    return count;
+}
+
+std::int64_t
+send(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
+{
+    Addr done = 0;
+    for (const Buffer &buffer : transfer.buffers) {
+        call.user.read(buffer.base, data.data() + done, buffer.size);
+        done += buffer.size;
+    }
+    ssize_t count = done;
+    if (call.kernel.params.checkpointing && call.integer(0) <= STDERR_FILENO)
+        call.kernel.heldOutput.emplace_back(call.integer(0), data);
+    else if (transfer.offset)
+        count = pwrite(fd, data.data(), done, *transfer.offset);
+    else
+        count = write(fd, data.data(), done);
+    if (count >= 0) {
+        data.resize(count);
+        if (fd == call.kernel.params.stdout_fd)
+            call.kernel.record.noteOutput(data);
+        return count;
+    }
+    const int error = errno;
+    if (error == EPIPE)
+        call.kernel.signals.send(call.thread, {SIGPIPE, SI_USER});
+    return -error;
+}
+
+Result
+perform(Call &call, Transfer transfer)
+{
+    const int fd = hostDescriptor(call.kernel.process, call.integer(0));
+    if (fd < 0)
+        return -EBADF;
+
+    // Blocking the host would stop the thread at a pipe's other end as well.
+    Scheduler &scheduler = call.kernel.scheduler;
+    const bool others = scheduler.liveThreads() > 1;
+    if (others && wouldBlock(fd, transfer.intent)) {
+        Thread::Wait wait;
+        wait.deadline = curTick() + 10 * sim_clock::as_int::us;
+        scheduler.sleep(call.thread, wait);
+        return std::nullopt;
+    }
+    const bool may_fill_pipe =
+        others && transfer.intent == Intent::Read && isPipe(fd);
+
+    const bool wanted =
+        std::any_of(transfer.buffers.begin(), transfer.buffers.end(),
+                    [](const Buffer &buffer) { return buffer.size > 0; });
+    std::vector<char> data(
+        trim(call.user, transfer, may_fill_pipe ? PIPE_BUF : LargestTransfer));
+    if (wanted && data.empty())
+        return -EFAULT;
+    return transfer.intent == Intent::Write ? receive(call, fd, transfer, data)
+                                            : send(call, fd, transfer, data);
+}
+
+/** `intent` is the kernel's, on the buffer: a read() writes it. */
+template <Intent intent>
+Result
+single(Call &call)
+{
+    return perform(call, {intent, {{call.pointer(1), call.args[2]}}});
+}
+
+template <Intent intent>
+Result
+positioned(Call &call)
+{
+    return perform(call,
+                   {intent, {{call.pointer(1), call.args[2]}}, call.args[3]});
+}
+
+template <Intent intent>
+Result
+vectored(Call &call)
+{
+    if (call.args[2] > IOV_MAX)
+        return -EINVAL;
+    std::vector<Buffer> buffers(call.args[2]);
+    if (!call.user.read(call.pointer(1), buffers.data(),
+                        buffers.size() * sizeof(Buffer)))
+        return -EFAULT;
+    return perform(call, {intent, buffers});
+}
+
+Result
+sysGetrandom(Call &call)
+{
+    const Addr size = call.user.accessible(
+        call.pointer(0), std::min(call.args[1], LargestTransfer),
+        Intent::Write);
+    if (size == 0 && call.args[1] != 0)
+        return -EFAULT;
+    std::vector<std::uint64_t> words(size / 8 + 1);
+    for (std::uint64_t &word : words)
+        word = call.kernel.random();
+    call.user.write(call.pointer(0), words.data(), size);
+    return size;
+}
+
+} // namespace
+
+CallTable
+transferCalls()
+{
+    return {
+        {63, {"read", single<Intent::Write>}},
+        {64, {"write", single<Intent::Read>}},
+        {65, {"readv", vectored<Intent::Write>}},
+        {66, {"writev", vectored<Intent::Read>}},
+        {67, {"pread64", positioned<Intent::Write>}},
+        {68, {"pwrite64", positioned<Intent::Read>}},
+        {278, {"getrandom", sysGetrandom}},
+    };
+}
+
+} // namespace gem5::mte

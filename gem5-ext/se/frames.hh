@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "isa/archive.hh"
+#include "isa/mte_system.hh"
+#include "mem/port_proxy.hh"
+#include "model/uarch/frame_order.hh"
+#include "sim/se_workload.hh"
+
+namespace gem5::mte
+{
+
+/** The physical pages that are not reserved for tags or page tables. */
+class Frames
+{
+  public:
+    Frames(SEWorkload &pool, const PortProxy &memory, MteSystem &mte, Addr end)
+        : memory(memory), pool(pool), mte(mte), end(end),
+          reuseFirst(mte.settings.flag("core.refinements")),
+          order(mte.settings)
+    {}
+
+    /** gem5 has loaded the program. Take from it the frames to scatter. */
+    void boot();
+
+    /** A zeroed frame with no tags, unless memory has run out. */
+    std::optional<Addr> allocate()
+    {
+        if (freed.empty() || !reuseFirst) {
+            if (const auto frame = fresh())
+                return frame;
+        }
+        if (freed.empty())
+            return std::nullopt;
+        const Addr frame = freed.back();
+        freed.pop_back();
+        memory.memsetBlob(frame, 0, model::PageBytes);
+        return frame;
+    }
+
+    void free(Addr frame)
+    {
+        mte.tags.removeFrame(frame);
+        mte.lines.removeFrame(frame);
+        freed.push_back(frame);
+    }
+
+    /** One frame is kept back, so that running out can be dealt with. */
+    void releaseReserve() { reserve = 0; }
+
+    /** Every frame that has been handed out lies below this. */
+    Addr used() const { return pool.memSize() - pool.freeMemSize(); }
+
+    /** How many frames have ever been in use. */
+    std::uint64_t peak() const
+    {
+        return (used() - (scattered.end - scattered.next)) / model::PageBytes;
+    }
+
+    /** With their data and tags. No cache may hold a dirty line. */
+    void transfer(Archive &archive, System &system);
+
+    const PortProxy &memory;
+
+  private:
+    std::optional<Addr> fresh();
+    /** The frame that stands in for one of those to scatter. */
+    Addr scatter(Addr frame) const;
+
+    SEWorkload &pool;
+    MteSystem &mte;
+    const Addr end;
+    Addr reserve = model::PageBytes;
+    /** As Linux does. gem5 never uses a frame twice. */
+    const bool reuseFirst;
+    std::vector<Addr> freed;
+
+    const model::FrameOrder order;
+    /** The frames that are handed out in that order, before any others. */
+    struct
+    {
+        Addr start, next, end;
+    } scattered{};
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,171 @@
+#include "se/linux.hh"
+
+#include <fstream>
+
+#include "base/loader/symtab.hh"
+#include "se/host_ties.hh"
+#include "se/kernel.hh"
+
+namespace gem5::mte
+{
+
+namespace
+{
+
+std::string
+symbolAt(Addr pc)
+{
+    const auto &symbols = loader::debugSymbolTable;
+    const auto symbol = symbols.findNearest(pc);
+    if (symbol == symbols.end())
+        return "";
+    // Labels in assembly have no size.
+    const Addr offset = pc - symbol->address();
+    const Addr size = symbol->sizeOrDefault(0);
+    if (offset >= (size ? size : model::PageBytes))
+        return "";
+    return csprintf("%s+0x%x", symbol->name(), offset);
+}
+
+} // namespace
+
+Linux::Linux(const Params &params) : EmuLinux(params)
+{
+    params.mte->attach(*this);
+}
+
+Linux::~Linux() = default;
+
+void
+Linux::makeKernel()
+{
+    kernel = std::make_unique<Kernel>(
+        params(), *system, *this,
+        [this](ThreadContext *tc) { EmuLinux::syscall(tc); });
+}
+
+void
+Linux::startup()
+{
+    EmuLinux::startup();
+    if (kernel)
+        return kernel->releaseOutput();
+    makeKernel();
+    kernel->boot();
+}
+
+void
+Linux::serialize(CheckpointOut &cp) const
+{
+    const std::string why_not = obstacle();
+    fatal_if(!why_not.empty(), "The process cannot be saved: %s.", why_not);
+    Archive archive(cp);
+    kernel->transfer(archive);
+    EmuLinux::serialize(cp); // Last, since it opens sections of its own.
+}
+
+void
+Linux::unserialize(CheckpointIn &cp)
+{
+    EmuLinux::unserialize(cp);
+    makeKernel();
+    Archive archive(cp);
+    kernel->transfer(archive);
+}
+
+std::string
+Linux::obstacle() const
+{
+    return params().checkpointing ? obstacleToSaving(*kernel)
+                                  : "it has been free to use the host's files";
+}
+
+void
+Linux::checkpoint(const std::string &folder,
+                  const std::vector<std::string> &objects) const
+{
+    std::ofstream cp;
+    generateCheckpointOut(folder, cp);
+    for (const std::string &object : objects)
+        find(object.c_str())->serializeSection(cp, object);
+    cp.close();
+    fatal_if(!cp, "%s cannot write its checkpoint.", name());
+}
+
+void
+Linux::syscall(ThreadContext *tc)
+{
+    kernel->systemCall(*tc);
+}
+
+std::optional<Page>
+Linux::page(ThreadContext *tc, Addr vaddr) const
+{
+    return kernel ? kernel->space.page(vaddr)
+                  : AddressSpace::page(*tc->getProcessPtr()->pTable, vaddr);
+}
+
+void
+Linux::takeException(ThreadContext *tc, const Exception &cause)
+{
+    kernel->exception(*tc, cause);
+}
+
+void
+Linux::noteAsyncFault(ThreadContext *tc, Addr pc,
+                      const model::Mismatch &mismatch)
+{
+    kernel->noteAsyncFault(*tc, {pc, mismatch});
+}
+
+std::map<std::string, std::string>
+Linux::ending() const
+{
+    const std::optional<Ending> ended = kernel ? kernel->ending : std::nullopt;
+    if (!ended)
+        return {};
+    const Ending &ending = *ended;
+    std::map<std::string, std::string> fields{
+        {"status", std::to_string(ending.status)}};
+    if (!ending.signal)
+        return fields;
+
+    const Signal &signal = *ending.signal;
+    Addr pc = ending.pc;
+    fields["signal"] = std::to_string(signal.number);
+    fields["code"] = std::to_string(signal.code);
+    fields["reason"] = ending.reason;
+    if (signal.address)
+        fields["address"] = std::to_string(signal.address->address());
+    if (signal.tagFault) {
+        const model::Mismatch &mismatch = signal.tagFault->mismatch;
+        pc = signal.tagFault->pc;
+        fields["address"] = std::to_string(mismatch.pointer.address());
+        fields["pointer_tag"] =
+            std::to_string(valueOf(mismatch.pointer.tag()));
+        fields["memory_tag"] = std::to_string(valueOf(mismatch.memoryTag));
+    }
+    fields["pc"] = std::to_string(pc);
+    fields["symbol"] = symbolAt(pc);
+    return fields;
+}
+
+std::vector<std::string>
+Linux::record() const
+{
+    return kernel ? kernel->record.entries() : std::vector<std::string>();
+}
+
+std::uint64_t
+Linux::pagesTagged() const
+{
+    return kernel ? kernel->space.pagesTagged() : 0;
+}
+
+std::uint64_t
+Linux::peakPages() const
+{
+    return kernel ? kernel->frames.peak() : 0;
+}
+
+} // namespace gem5::mte

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "model/arch/address.hh"
+#include "model/arch/encoding.hh"
+
+namespace mtesim::model
+{
+
+enum class AccessKind : std::uint8_t
+{
+    Load,
+    Store,
+    Atomic,
+    TagLoad,
+    TagStore,
+    Maintenance,
+};
+
+/** The part of an access that lies in one cache line. */
+struct Piece
+{
+    Addr paddr = 0;
+    unsigned size = 0;
+    /** Whether its page is mapped with tags. */
+    bool tagged = false;
+};
+
+/** One memory access of at most a line's size. */
+struct Access
+{
+    AccessKind kind = AccessKind::Load;
+    Pointer pointer;
+    unsigned size = 0;
+
+    /** Whether the instruction is of a form that is tag-checked. */
+    bool checkedForm = false;
+    /** An engine split the instruction, and this is not its first access. */
+    bool continuation = false;
+
+    /** Whether its data is in floating-point or vector registers. */
+    bool vectorData = false;
+
+    /** For a tag load or store, the instruction. */
+    std::optional<TagOp> tagOp;
+    /** What a tag store writes. */
+    Tag newTag{};
+
+    /** Set by translation. The second is empty unless a line is crossed. */
+    std::array<Piece, 2> pieces;
+
+    bool onTaggedPage() const { return pieces[0].tagged || pieces[1].tagged; }
+
+    bool writes() const
+    {
+        return kind == AccessKind::Store || kind == AccessKind::Atomic ||
+               kind == AccessKind::TagStore;
+    }
+
+    bool writesData() const
+    {
+        return tagOp ? writes() && shapeOf(*tagOp).writesData : writes();
+    }
+};
+
+} // namespace mtesim::model

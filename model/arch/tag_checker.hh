@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "model/arch/tag_memory.hh"
+#include "model/arch/thread_state.hh"
+#include "model/util/counters.hh"
+
+namespace mtesim::model
+{
+
+/**
+ * The architectural effects of accesses. An engine calls it in program order,
+ * and only for instructions that nothing older can still squash.
+ */
+class TagChecker
+{
+  public:
+    TagChecker(TagMemory &tags, Counters &counters)
+        : tags(tags), counters(counters)
+    {}
+
+    /** The mismatch that stops this access from retiring, if there is one. */
+    std::optional<Mismatch> syncFault(const ThreadState &thread,
+                                      const Access &access) const;
+
+    /**
+     * Retire an access that did not fault: write its tags, or record its
+     * mismatch in `thread` and return it.
+     */
+    std::optional<Mismatch> retire(ThreadState &thread, const Access &access);
+
+  private:
+    TagMemory &tags;
+    Counters &counters;
+};
+
+} // namespace mtesim::model

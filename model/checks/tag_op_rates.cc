@@ -1,0 +1,37 @@
+#include "model/checks/tag_op_rates.hh"
+
+#include <algorithm>
+#include <string>
+
+namespace mtesim::model
+{
+
+TagOpRates::TagOpRates(const Settings &settings, Counters &counters)
+    : counters(counters)
+{
+    if (!settings.flag("mte.timing"))
+        return;
+    for (unsigned op = 0; op < RatedOps; ++op) {
+        const std::string name = nameOf(static_cast<TagOp>(op));
+        occupancy[op] =
+            Pace::intervalOf(settings.number("tag_ops." + name + "_rate"));
+    }
+}
+
+Cycle
+TagOpRates::pass(const Instruction &inst)
+{
+    const auto op = static_cast<unsigned>(inst.op);
+    if (op >= RatedOps)
+        return inst.couldCommit;
+
+    Pace &pipe = pipes[std::min(op, static_cast<unsigned>(TagOp::Stg))];
+    const double start =
+        pipe.take(static_cast<double>(inst.executed), occupancy[op]);
+
+    const Cycle commit = std::max(inst.couldCommit, static_cast<Cycle>(start));
+    counters.tag_op_stall_cycles += commit - inst.couldCommit;
+    return commit;
+}
+
+} // namespace mtesim::model

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+
+#include "model/arch/address.hh"
+#include "model/arch/encoding.hh"
+#include "model/util/counters.hh"
+#include "model/util/pace.hh"
+#include "model/util/settings.hh"
+
+namespace mtesim::model
+{
+
+/**
+ * The throughput of tag instructions. IRG has a pipe, LDG has one, and all
+ * the tag stores share a third; each instruction occupies its pipe for the
+ * reciprocal of its rate.
+ */
+class TagOpRates
+{
+  public:
+    TagOpRates(const Settings &settings, Counters &counters);
+
+    struct Instruction
+    {
+        TagOp op;
+        Cycle executed;
+        /** When it would have committed, had its pipe been free. */
+        Cycle couldCommit;
+    };
+
+    /** Pass the next one in program order. @return When it may commit. */
+    Cycle pass(const Instruction &inst);
+
+  private:
+    /** The rest of TagOp runs at the rate of ordinary instructions. */
+    static constexpr unsigned RatedOps =
+        static_cast<unsigned>(TagOp::DcGzva) + 1;
+
+    Counters &counters;
+    std::array<double, RatedOps> occupancy{};
+    std::array<Pace, 3> pipes;
+};
+
+} // namespace mtesim::model

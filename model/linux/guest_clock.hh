@@ -1,0 +1,38 @@
+#pragma once
+
+#include <ctime>
+#include <optional>
+
+#include "model/linux/linux_abi.hh"
+
+/** @file What a guest's clocks read, given nanoseconds since the run began. */
+
+namespace mtesim::model
+{
+
+/** Where those that are not CPU time start, as in gem5's gettimeofday. */
+constexpr std::int64_t EpochSeconds = abi::Billion;
+
+constexpr abi::Timespec
+clockReading(int clock, std::int64_t now)
+{
+    const bool cpu_time =
+        clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+    return {(cpu_time ? 0 : EpochSeconds) + now / abi::Billion,
+            now % abi::Billion};
+}
+
+/** When a valid timeout ends. Never, if that is too far off to count. */
+constexpr std::optional<std::int64_t>
+deadlineOf(abi::Timespec time, bool absolute, std::int64_t now)
+{
+    constexpr std::int64_t Month = 30LL * 24 * 3600;
+    const std::int64_t seconds = time.seconds - (absolute ? EpochSeconds : 0);
+    if (seconds > Month)
+        return std::nullopt;
+    if (seconds < 0)
+        return 0;
+    return (absolute ? 0 : now) + seconds * abi::Billion + time.nanoseconds;
+}
+
+} // namespace mtesim::model

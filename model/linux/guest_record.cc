@@ -1,0 +1,143 @@
+#include "model/linux/guest_record.hh"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+
+namespace mtesim::model
+{
+
+namespace
+{
+
+constexpr std::uint64_t Faccessat = 48, Openat = 56, Newfstatat = 79,
+                        SetRobustList = 99, Clone = 220, Mmap = 222,
+                        Statx = 291, Rseq = 293, Clone3 = 435,
+                        Faccessat2 = 439;
+
+/** The C library tries these as a matter of course, and does without. */
+bool
+isOptional(std::uint64_t number)
+{
+    return number == SetRobustList || number == Rseq || number == Clone3 ||
+           number == Statx || number == Faccessat2;
+}
+
+std::string
+stampOf(const std::string &path)
+{
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0)
+        return "";
+    return std::to_string(status.st_size) + ":" +
+           std::to_string(status.st_mtim.tv_sec * 1'000'000'000 +
+                          status.st_mtim.tv_nsec);
+}
+
+std::string
+inHexadecimal(const std::string &text)
+{
+    std::string digits;
+    for (const unsigned char byte : text) {
+        digits += "0123456789abcdef"[byte / 16];
+        digits += "0123456789abcdef"[byte % 16];
+    }
+    return digits;
+}
+
+} // namespace
+
+GuestRecord::GuestRecord(const GuestPaths &paths, std::string input_log)
+    : paths(paths), inputLog(std::move(input_log)),
+      input(identityOf(STDIN_FILENO))
+{}
+
+GuestRecord::Identity
+GuestRecord::identityOf(int fd)
+{
+    struct stat status{};
+    if (fstat(fd, &status) != 0)
+        return std::nullopt;
+    return std::pair(status.st_dev, status.st_ino);
+}
+
+bool
+GuestRecord::readsFiles(std::uint64_t number)
+{
+    return number == Openat || number == Newfstatat || number == Statx ||
+           number == Faccessat || number == Faccessat2;
+}
+
+void
+GuestRecord::notePath(const PathCall &call)
+{
+    Use use = Use::Examined;
+    if (call.number == Openat) {
+        const bool replaces = (call.flags & (O_TRUNC | O_EXCL)) ||
+                              (call.flags & O_ACCMODE) == O_WRONLY;
+        use = replaces ? Use::Replaced : Use::Read;
+    }
+    for (const std::string &path :
+         paths.candidates(call.directory, call.path)) {
+        const auto known = files.find(path);
+        if (known == files.end())
+            files.emplace(path, File{use, stampOf(path)});
+        else if (known->second.use == Use::Examined)
+            known->second.use = use;
+    }
+}
+
+void
+GuestRecord::noteResult(std::uint64_t number, std::int64_t result)
+{
+    if ((result == -ENOSYS && !isOptional(number)) ||
+        (number == Clone && result == -EAGAIN) ||
+        (number == Mmap && result == -ENOMEM))
+        refused.insert(number);
+}
+
+void
+GuestRecord::noteOutput(const std::vector<char> &data)
+{
+    for (const unsigned char byte : data)
+        outputHash = (outputHash ^ byte) * 0x100000001b3;
+    outputBytes += data.size();
+}
+
+bool
+GuestRecord::copiesInput(int fd) const
+{
+    return !inputLog.empty() && input && identityOf(fd) == input;
+}
+
+void
+GuestRecord::noteInput(const char *data, std::size_t size)
+{
+    std::ofstream log(inputLog, std::ios::app);
+    if (!log.write(data, static_cast<std::streamsize>(size)).flush())
+        loseInput();
+}
+
+std::vector<std::string>
+GuestRecord::entries() const
+{
+    constexpr std::array Uses{"examined", "read"};
+    std::vector<std::string> all{"output=" + std::to_string(outputBytes) +
+                                 " " + std::to_string(outputHash)};
+    if (inputLost)
+        all.emplace_back("input_lost=true");
+    for (const std::uint64_t number : refused)
+        all.push_back("refused=" + std::to_string(number));
+    for (const auto &[path, file] : files) {
+        if (file.use != Use::Replaced)
+            all.push_back(Uses.at(static_cast<unsigned>(file.use)) +
+                          ("=" + inHexadecimal(path)) + " " + file.stamp);
+    }
+    return all;
+}
+
+} // namespace mtesim::model

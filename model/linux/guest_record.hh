@@ -1,0 +1,98 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/linux/guest_paths.hh"
+
+namespace mtesim::model
+{
+
+/**
+ * What a guest took from the host and gave to it, over its whole run. From
+ * this, mtesim/guest_record.py tells whether a result may be used again, and
+ * whether a run and its baseline did the same work.
+ */
+class GuestRecord
+{
+  public:
+    /** @param input_log Where to copy standard input; empty for nowhere. */
+    GuestRecord(const GuestPaths &paths, std::string input_log);
+
+    /** A system call whose first two arguments are a directory and a path. */
+    struct PathCall
+    {
+        std::uint64_t number;
+        /** The host's descriptor, or AT_FDCWD. */
+        int directory;
+        std::string path;
+        /** The third argument, which is the flags of openat. */
+        int flags;
+    };
+
+    /** Whether `notePath` wants to hear of this system call. */
+    static bool readsFiles(std::uint64_t number);
+    /** Call this before the system call is made. */
+    void notePath(const PathCall &call);
+
+    void noteResult(std::uint64_t number, std::int64_t result);
+
+    /** The guest has written these bytes to its standard output. */
+    void noteOutput(const std::vector<char> &data);
+
+    /** Whether this host descriptor reads the input that is being copied. */
+    bool copiesInput(int fd) const;
+    void noteInput(const char *data, std::size_t size);
+    /** The guest has taken some of that input in a way that is not copied. */
+    void loseInput() { inputLost = true; }
+
+    /** As KEY=VALUE, with paths in hexadecimal. */
+    std::vector<std::string> entries() const;
+
+    /** For a checkpoint, before which no input and no file has been read. */
+    template <typename Archive>
+    void transfer(Archive &archive)
+    {
+        archive(refused, outputHash, outputBytes);
+    }
+
+  private:
+    enum class Use : std::uint8_t
+    {
+        /** The guest asked only whether it exists, or how large it is. */
+        Examined,
+        Read,
+        /** What it held before the run does not matter. */
+        Replaced,
+    };
+
+    struct File
+    {
+        Use use;
+        /** Its size and time when the guest first met it; empty if absent. */
+        std::string stamp;
+    };
+
+    using Identity = std::optional<std::pair<dev_t, ino_t>>;
+    static Identity identityOf(int fd);
+
+    const GuestPaths &paths;
+    const std::string inputLog;
+    const Identity input;
+    bool inputLost = false;
+
+    std::map<std::string, File> files;
+    /** The numbers of system calls that Linux would not have refused. */
+    std::set<std::uint64_t> refused;
+    /** FNV-1a, which does not depend on how the output was divided. */
+    std::uint64_t outputHash = 0xcbf29ce484222325, outputBytes = 0;
+};
+
+} // namespace mtesim::model

@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "model/tagstore/miss_pool.hh"
+#include "model/tagstore/tag_cache.hh"
+#include "model/tagstore/tag_store.hh"
+
+namespace mtesim::model
+{
+namespace
+{
+
+/** Four bits for sixteen bytes, so a line of tags covers 2 KiB. */
+constexpr Addr DataBytesPerTagByte = 32;
+
+/** Tags in a reserved region at the top of DRAM, behind a tag cache. */
+class SequesteredTagStore : public TagStore
+{
+  public:
+    explicit SequesteredTagStore(const TagStoreContext &context)
+        : TagStore(context), counters(context.counters),
+          cache(context.settings), tagBase(dataPart(context.memoryBytes)),
+          lookupNs(context.settings.number("tagstore.lookup_ns")),
+          pool(context)
+    {}
+
+    Addr dataBytes(Addr memoryBytes) const override
+    {
+        return dataPart(memoryBytes);
+    }
+
+    Parts supplies(Parts wanted) const override { return wanted; }
+
+    bool isPlainRead(Parts parts) const override
+    {
+        return parts.data && !parts.tags;
+    }
+
+    bool isPlainWrite(Parts parts) const override { return !parts.tags; }
+    bool ready() const override { return waiting.size() < pool.size; }
+
+    void read(Addr line, Parts parts, Done done) override
+    {
+        if (!parts.tags)
+            return parts.data ? TagStore::read(line, parts, std::move(done))
+                              : done();
+        Request *request = makeRequest(line, false, std::move(done));
+        if (parts.data) {
+            request->awaitsData = request->hasData = true;
+            TagStore::read(line, DataOnly, [this, request] {
+                request->awaitsData = false;
+                finishIfWhole(request);
+            });
+        }
+        lookUp(request);
+    }
+
+    void write(Addr line, Parts parts) override
+    {
+        if (parts.data)
+            TagStore::write(line, parts);
+        if (parts.tags)
+            lookUp(makeRequest(line, true, {}));
+    }
+
+  private:
+    struct Request
+    {
+        Addr tagLine;
+        bool write, hasData, awaitsData, awaitsTags;
+        Done done;
+        /** The next that waits for the same miss. */
+        Request *next;
+    };
+
+    struct Miss
+    {
+        Request *first, *last;
+    };
+
+    static Addr dataPart(Addr memoryBytes)
+    {
+        return memoryBytes - memoryBytes / DataBytesPerTagByte;
+    }
+
+    Request *makeRequest(Addr line, bool write, Done done)
+    {
+        if (spare.empty())
+            spare.push_back(&requests.emplace_back());
+        Request *request = spare.back();
+        spare.pop_back();
+        *request = {lineOf(tagBase + line / DataBytesPerTagByte),
+                    write,
+                    false,
+                    false,
+                    true,
+                    std::move(done),
+                    nullptr};
+        return request;
+    }
+
+    void lookUp(Request *request)
+    {
+        dram.after(lookupNs, [this, request] {
+            if (!serve(request)) {
+                ++counters.tag_miss_waits;
+                waiting.push_back(request);
+            }
+        });
+    }
+
+    /** @return False if the request needs a miss entry and none is free. */
+    bool serve(Request *request)
+    {
+        if (cache.lookup(request->tagLine, request->write)) {
+            ++counters.tag_cache_hits;
+            tagsArrived(request);
+            return true;
+        }
+        // With no cache there is no line to share, so nothing merges.
+        for (Miss &miss : misses) {
+            if (cache.enabled() && miss.first->tagLine == request->tagLine) {
+                ++counters.tag_cache_merges;
+                std::exchange(miss.last, request)->next = request;
+                return true;
+            }
+        }
+        if (pool.full()) {
+            pool.stall();
+            return false;
+        }
+
+        pool.take();
+        ++counters.tag_cache_misses;
+        misses.push_back({request, request});
+        dram.access(
+            {request->tagLine, DramAccess::Tags,
+             request->write ? DramAccess::ReadToModify : DramAccess::Read},
+            [this, request] { finishMiss(request); });
+        return true;
+    }
+
+    void finishMiss(Request *first)
+    {
+        misses.erase(std::find_if(
+            misses.begin(), misses.end(),
+            [first](const Miss &miss) { return miss.first == first; }));
+        pool.release();
+
+        bool dirty = false;
+        for (const Request *request = first; request; request = request->next)
+            dirty |= request->write;
+        if (const auto victim = cache.insert(first->tagLine, dirty))
+            dram.access({*victim, DramAccess::Tags, DramAccess::Write});
+
+        for (Request *request : std::exchange(waiting, {})) {
+            if (!serve(request))
+                waiting.push_back(request);
+        }
+        while (first)
+            tagsArrived(std::exchange(first, first->next));
+    }
+
+    void tagsArrived(Request *request)
+    {
+        request->awaitsTags = false;
+        if (request->hasData && !request->awaitsData)
+            ++counters.late_tag_fills;
+        finishIfWhole(request);
+    }
+
+    void finishIfWhole(Request *request)
+    {
+        if (request->awaitsData || request->awaitsTags)
+            return;
+        const Done done = std::move(request->done);
+        spare.push_back(request);
+        if (done)
+            done();
+    }
+
+    Counters &counters;
+    TagCache cache;
+    const Addr tagBase;
+    const double lookupNs;
+    MissPool pool;
+
+    /** Reused, since one is needed for every tagged miss. */
+    std::deque<Request> requests;
+    std::vector<Request *> spare, waiting;
+    std::vector<Miss> misses;
+};
+
+[[maybe_unused]] const bool added =
+    TagStores::add<SequesteredTagStore>("sequestered");
+
+} // namespace
+
+} // namespace mtesim::model

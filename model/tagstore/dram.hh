@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include "model/arch/address.hh"
+#include "model/util/counters.hh"
+
+namespace mtesim::model
+{
+
+using Done = std::function<void()>;
+
+/** One line moved to or from DRAM. */
+struct DramAccess
+{
+    enum Region : std::uint8_t
+    {
+        Data,
+        Tags,
+    };
+
+    enum Operation : std::uint8_t
+    {
+        Read,
+        ReadToModify,
+        Write,
+    };
+
+    Addr line;
+    Region region;
+    Operation operation;
+};
+
+/**
+ * An engine's DRAM and clock, as a tag store sees them. An engine that is only
+ * warming up may call a `done` before returning.
+ */
+class Dram
+{
+  public:
+    explicit Dram(Counters &counters) : counters(counters) {}
+    virtual ~Dram() = default;
+
+    /** `done`, if given, is called when a read's line has arrived. */
+    void access(const DramAccess &access, Done done = {})
+    {
+        count(access);
+        issue(access, std::move(done));
+    }
+
+    /** Count an access that the engine made itself. */
+    void count(const DramAccess &access)
+    {
+        const bool tags = access.region == DramAccess::Tags;
+        if (access.operation == DramAccess::Write)
+            ++(tags ? counters.tag_dram_writes : counters.data_dram_writes);
+        else
+            ++(tags ? counters.tag_dram_reads : counters.data_dram_reads);
+        if (access.operation == DramAccess::ReadToModify)
+            ++counters.rmw_dram_reads;
+    }
+
+    virtual void after(double nanoseconds, Done done) = 0;
+    /** The simulated time, which only stall counters need. */
+    virtual double nowNs() const { return 0; }
+
+  protected:
+    virtual void issue(const DramAccess &access, Done done) = 0;
+
+  private:
+    Counters &counters;
+};
+
+} // namespace mtesim::model

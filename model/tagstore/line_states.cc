@@ -1,0 +1,93 @@
+#include "model/tagstore/line_states.hh"
+
+namespace mtesim::model
+{
+
+namespace
+{
+
+std::uint64_t
+bitOf(Addr paddr)
+{
+    return 1ULL << (paddr % PageBytes / LineBytes);
+}
+
+} // namespace
+
+void
+LineStates::noteWrite(const Access &write)
+{
+    for (const Piece &piece : write.pieces) {
+        if (!piece.tagged)
+            continue;
+        Frame &frame = frames.obtain(piece.paddr);
+        if (write.writesData())
+            frame.dirtyData |= bitOf(piece.paddr);
+        if (write.kind != AccessKind::TagStore)
+            continue;
+        frame.dirtyTags |= bitOf(piece.paddr);
+        if (piece.size == LineBytes)
+            frame.replacedTags |= bitOf(piece.paddr);
+    }
+}
+
+Parts
+LineStates::dirty(Addr paddr) const
+{
+    const Frame *frame = frames.find(paddr);
+    if (!frame || (frame->dirtyTags & bitOf(paddr)) == 0)
+        return DataOnly;
+    return {(frame->dirtyData & bitOf(paddr)) != 0, true};
+}
+
+Parts
+LineStates::held(Addr paddr) const
+{
+    const Frame *frame = frames.find(paddr);
+    if (!frame)
+        return DataAndTags;
+    return {dirty(paddr).data || !lacksData(paddr),
+            (frame->unreadTags & ~frame->replacedTags & bitOf(paddr)) == 0};
+}
+
+void
+LineStates::noteWriteBack(Addr paddr)
+{
+    if (Frame *frame = frames.find(paddr)) {
+        frame->dirtyData &= ~bitOf(paddr);
+        frame->dirtyTags &= ~bitOf(paddr);
+        frame->unreadTags &= ~(frame->replacedTags & bitOf(paddr));
+        frame->replacedTags &= ~bitOf(paddr);
+    }
+}
+
+void
+LineStates::noteAllocationWithoutFill(Addr paddr)
+{
+    frames.obtain(paddr).unreadTags |= bitOf(paddr);
+}
+
+void
+LineStates::noteFill(Addr paddr)
+{
+    if (Frame *frame = frames.find(paddr))
+        frame->unreadTags &= ~bitOf(paddr);
+}
+
+void
+LineStates::setLacksData(Addr paddr, bool lacks)
+{
+    if (lacks)
+        frames.obtain(paddr).withoutData |= bitOf(paddr);
+    else if (Frame *frame = frames.find(paddr))
+        frame->withoutData &= ~bitOf(paddr);
+}
+
+bool
+LineStates::lacksData(Addr paddr) const
+{
+    const Frame *frame = frames.find(paddr);
+    return frame && (frame->withoutData & bitOf(paddr)) != 0;
+}
+
+} // namespace mtesim::model

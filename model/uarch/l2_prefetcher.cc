@@ -1,0 +1,116 @@
+#include "model/uarch/l2_prefetcher.hh"
+
+#include <cstdlib>
+#include <utility>
+
+namespace mtesim::model
+{
+
+namespace
+{
+
+constexpr std::int64_t Line = LineBytes, Page = PageBytes;
+/** Up to this stride, every line is fetched. */
+constexpr std::int64_t DenseStride = 2 * Line;
+/** How many records an out-of-order core may be working on. */
+constexpr std::int64_t RecordsInUse = 4;
+constexpr std::size_t QueueEntries = 128;
+
+} // namespace
+
+L2Prefetcher::L2Prefetcher(const Settings &settings, Counters &counters,
+                           L2Port &l2, Tlb &tlb, AbsentData &absent)
+    : counters(counters), l2(l2), tlb(tlb), absent(absent),
+      degree(settings.count("l2.prefetch_degree")),
+      needsSteadyTag(settings.flag("mte.timing") &&
+                     settings.flag("l2.prefetch_needs_steady_tag")),
+      idleEntries(settings.count("l2.mshrs") - settings.count("l1d.mshrs"))
+{}
+
+void
+L2Prefetcher::observe(Addr pc, Pointer pointer)
+{
+    if (degree == 0)
+        return;
+    const Stream &stream = streams.observe(pc, pointer);
+    const std::int64_t length = std::abs(stream.stride);
+    if (stream.confidence > 0 && length < Page) {
+        if (length > DenseStride && stream.confidence == StreamTable::Certain)
+            records = stream;
+        runAhead(pointer.address(), stream);
+    }
+    if (pc != records.pc && inRecord(pointer.address()))
+        runAhead(pointer.address(), records);
+    for (SweepDetector &sweep : sweeps) {
+        if (sweep.observe(pointer.address()))
+            runAhead(pointer.address(),
+                     {pc, pointer, sweep.direction * Line,
+                      StreamTable::Certain, StreamTable::Certain});
+    }
+    sendQueued();
+}
+
+bool
+L2Prefetcher::inRecord(Addr vaddr) const
+{
+    const auto distance =
+        static_cast<std::int64_t>(vaddr - records.last.address());
+    return std::abs(distance) < RecordsInUse * std::abs(records.stride);
+}
+
+void
+L2Prefetcher::runAhead(Addr vaddr, const Stream &stream)
+{
+    const bool dense = std::abs(stream.stride) <= DenseStride;
+    const std::int64_t step = !dense              ? stream.stride
+                              : stream.stride < 0 ? -Line
+                                                  : Line;
+    // Long strides go far wrong at the end of a short run.
+    const unsigned steps =
+        dense ? degree * stream.confidence / StreamTable::Certain
+              : std::min(degree, stream.run);
+    const bool staysInPage = needsSteadyTag && stream.sameTag < 2;
+    const Addr page = vaddr / PageBytes;
+    for (unsigned n = std::max(steps, 1U); n > 0; --n) {
+        vaddr += step;
+        if (staysInPage && vaddr / PageBytes != page) {
+            ++counters.prefetches_stopped;
+            return;
+        }
+        const Addr line = lineOf(vaddr);
+        if (std::exchange(recent[line / LineBytes % recent.size()], line) ==
+            line)
+            continue;
+        if (queue.size() == QueueEntries)
+            queue.pop_front();
+        queue.push_back(line);
+    }
+}
+
+void
+L2Prefetcher::sendQueued()
+{
+    while (idleEntries > 0 && !queue.empty()) {
+        const Addr vaddr = queue.front();
+        queue.pop_front();
+        if (const auto paddr = l2.peek(vaddr))
+            send(vaddr, *paddr);
+    }
+}
+
+void
+L2Prefetcher::send(Addr vaddr, Addr paddr)
+{
+    --idleEntries;
+    tlb.prefetch(vaddr, [this, paddr] {
+        l2.read(paddr, L2Port::Reader::Prefetcher, [this, paddr] {
+            // The caches may have had the line with its tags alone.
+            absent.fetch(paddr, [this] {
+                ++idleEntries;
+                sendQueued();
+            });
+        });
+    });
+}
+
+} // namespace mtesim::model

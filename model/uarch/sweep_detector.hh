@@ -1,0 +1,51 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+
+#include "model/arch/address.hh"
+
+namespace mtesim::model
+{
+
+/**
+ * Notices a sweep through nearly every line in one direction, whichever
+ * instructions make it, and though it be a little out of order.
+ */
+class SweepDetector
+{
+  public:
+    /** 1 for upwards, -1 for downwards. */
+    explicit SweepDetector(int direction) : direction(direction) {}
+
+    /** @return Whether this address carries such a sweep forward. */
+    bool observe(Addr vaddr)
+    {
+        const auto line = static_cast<std::int64_t>(vaddr / LineBytes);
+        const std::int64_t ahead = (line - front) * direction;
+        if (ahead > LongestJump || ahead <= -Window) {
+            seen = 0;
+        } else if (ahead <= 0) {
+            seen.set(-ahead);
+            return false;
+        } else {
+            seen <<= ahead;
+        }
+        front = line;
+        const bool dense = seen.count() >= Dense;
+        seen.set(0);
+        return dense;
+    }
+
+    const int direction;
+
+  private:
+    static constexpr std::int64_t Window = 32, LongestJump = 8;
+    static constexpr unsigned Dense = 24;
+
+    std::int64_t front = 0;
+    /** The lines from the front backwards. */
+    std::bitset<Window> seen;
+};
+
+} // namespace mtesim::model

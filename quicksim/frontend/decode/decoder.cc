@@ -1,0 +1,276 @@
+#include "quicksim/frontend/decode/decoder.hh"
+
+#include "quicksim/frontend/decode/operand_decoder.hh"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "model/arch/bit_fields.hh"
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+using model::field;
+using model::TagOp;
+using Reading = Disassembler::Reading;
+
+bool
+startsWithAny(std::string_view name,
+              std::initializer_list<std::string_view> prefixes)
+{
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](std::string_view prefix) {
+                           return name.substr(0, prefix.size()) == prefix;
+                       });
+}
+
+Work
+vectorWork(std::string_view name)
+{
+    if (startsWithAny(name, {"FDIV", "FSQRT"}))
+        return Work::VectorDivide;
+    if (startsWithAny(name,
+                      {"FMUL", "FNMUL", "FCVT", "SCVTF", "UCVTF", "FRINT"}))
+        return Work::VectorMultiply;
+    if (startsWithAny(name,
+                      {"FMADD", "FMSUB", "FNM",   "FML",  "FCMLA",  "MUL",
+                       "ML",    "SMUL",  "UMUL",  "SML",  "UML",    "SQDM",
+                       "SQRDM", "SDOT",  "UDOT",  "ADDV", "SADDLV", "UADDLV",
+                       "SMAXV", "UMAXV", "SMINV", "UMINV"}))
+        return Work::VectorFused;
+    return Work::Vector;
+}
+
+Work
+arithmeticWork(std::uint32_t word, std::string_view name)
+{
+    if (field(word, 27, 25) == 7)
+        return vectorWork(name);
+    if (startsWithAny(name, {"SDIV", "UDIV"}))
+        return Work::Divide;
+    const bool three_sources = field(word, 28, 24) == 0x1b;
+    return three_sources || startsWithAny(name, {"CRC32"}) ? Work::Multiply
+                                                           : Work::Integer;
+}
+
+void
+describeBranch(Instruction &inst, Reading &reading)
+{
+    const std::uint32_t word = inst.word;
+    if ((word & 0x7c000000) == 0x14000000) {
+        inst.branch = Branch::Direct;
+        inst.calls = field(word, 31, 31);
+    } else if ((word & 0xfe000000) == 0xd6000000) {
+        inst.branch = field(word, 22, 22) ? Branch::Return : Branch::Indirect;
+        inst.calls = field(word, 21, 21);
+    } else if ((word & 0x7c000000) == 0x34000000 || word >> 24 == 0x54) {
+        inst.branch = Branch::Conditional;
+    }
+    if (inst.calls) // LLVM has calls read SP.
+        reading.sources.reset(Sp);
+}
+
+void
+describeBarrier(Instruction &inst)
+{
+    constexpr unsigned Clrex = 2, Dsb = 4, Dmb = 5, Loads = 1, Stores = 2;
+    const unsigned kind = field(inst.word, 7, 5),
+                   types = field(inst.word, 9, 8);
+    if (kind == Clrex) {
+        inst.special = Special::ClearExclusive;
+    } else if (kind == Dmb && types == Stores) {
+        inst.fencesStores = true;
+    } else {
+        inst.work = Work::Barrier;
+        inst.acquires = true;
+        inst.releases = (kind == Dmb || kind == Dsb) && types != Loads;
+        inst.serialises = kind != Dmb;
+    }
+}
+
+void
+describeRegisterMove(Instruction &inst, Reading &reading)
+{
+    constexpr unsigned Midr = 0xc000, Pfr1 = 0xc021, Nzcv = 0xda10,
+                       Tpidr = 0xde82;
+    constexpr unsigned Cntfrq = 0xdf00, Cntvct = 0xdf02;
+    const unsigned name = field(inst.word, 20, 5);
+    if (field(inst.word, 21, 21)) {
+        reading.sources[Flags] = name == Nzcv;
+        inst.special = name == Cntvct   ? Special::ReadCounter
+                       : name == Cntfrq ? Special::ReadFrequency
+                       : name == Midr   ? Special::ReadMidr
+                       : name == Pfr1   ? Special::ReadMteVersion
+                                        : Special::None;
+    } else {
+        reading.results[Flags] = name == Nzcv;
+        inst.serialises = name != Nzcv && name != Tpidr;
+    }
+}
+
+void
+describeSystem(Instruction &inst, Reading &reading)
+{
+    const std::uint32_t word = inst.word;
+    // LLVM has most of these write the flags.
+    if (!startsWithAny(reading.name, {"CFINV", "XAFLAG", "AXFLAG"}))
+        reading.results.reset(Flags);
+
+    if (reading.name == "SVC") {
+        inst.special = Special::SystemCall;
+        inst.serialises = true;
+    } else if (reading.name == "BRK") {
+        inst.special = Special::Breakpoint;
+    } else if (word == model::RegionBeginWord) {
+        inst.special = Special::RegionBegin;
+    } else if (word == model::RegionEndWord) {
+        inst.special = Special::RegionEnd;
+    } else if ((word & 0xfffff01f) == 0xd503301f) {
+        describeBarrier(inst);
+    } else if ((word & 0xffd00000) == 0xd5100000) {
+        describeRegisterMove(inst, reading);
+    }
+}
+
+void
+describeTagInstruction(Instruction &inst, TagOp op)
+{
+    if (op == TagOp::Irg) {
+        inst.work = Work::Irg;
+        inst.special = Special::Irg;
+    } else if (op == TagOp::Ldg) {
+        inst.special = Special::Ldg;
+    } else if (op == TagOp::SetTco || op == TagOp::WriteTco) {
+        inst.special = Special::SetTco;
+        inst.serialises = true;
+    }
+}
+
+Work
+memoryWork(const MemoryOperand &memory)
+{
+    switch (memory.kind) {
+    case AccessKind::Load:
+    case AccessKind::TagLoad:
+        return memory.prefetches ? Work::Prefetch : Work::Load;
+    case AccessKind::Maintenance:
+        return Work::Flush;
+    case AccessKind::Atomic:
+        return Work::Atomic;
+    default:
+        return memory.exclusive ? Work::Atomic : Work::Store;
+    }
+}
+
+void
+addSource(Instruction &inst, Reg reg)
+{
+    if (inst.sourceCount < inst.sources.size())
+        inst.sources[inst.sourceCount++] = reg;
+}
+
+void
+addResult(Instruction &inst, Reg reg)
+{
+    if (inst.resultCount == inst.results.size())
+        return;
+    inst.results[inst.resultCount++] = reg;
+    if (reg < Flags)
+        ++(reg < FirstVector ? inst.integerResults : inst.vectorResults);
+}
+
+} // namespace
+
+const Instruction &
+Decoder::decode(std::uint32_t word)
+{
+    const auto found = known.find(word);
+    return found != known.end()
+               ? found->second
+               : known.emplace(word, describe(word)).first->second;
+}
+
+Instruction
+Decoder::describe(std::uint32_t word)
+{
+    Instruction inst;
+    inst.word = word;
+    auto reading = disassembler.read(word);
+    if (!reading || reading->name == "UDF") {
+        inst.special = Special::Undefined;
+        return inst;
+    }
+
+    inst.work = arithmeticWork(word, reading->name);
+    describeBranch(inst, *reading);
+    if (word >> 25 == 0x6a)
+        describeSystem(inst, *reading);
+    inst.tag = model::decodeTagInstruction(word);
+    if (inst.tag)
+        describeTagInstruction(inst, inst.tag->op);
+    if (inst.serialises)
+        inst.work = Work::Barrier;
+
+    inst.memory = memoryOperandOf(word);
+    if (const auto &memory = inst.memory) {
+        inst.work = memoryWork(*memory);
+        inst.acquires = memory->acquires;
+        inst.releases = memory->releases;
+        inst.invalidates = memory->invalidates;
+        for (const Reg reg : {memory->base, memory->index}) {
+            if (reg <= Sp) {
+                addSource(inst, reg);
+                reading->sources.reset(reg);
+            }
+        }
+        inst.addressSources = inst.sourceCount;
+        if (memory->writesBack) {
+            reading->results.reset(memory->base);
+            inst.sequel = &baseUpdate(word, memory->base);
+        }
+        inst.vectorData = field(word, 27, 26) == 3;
+        if (inst.special == Special::Ldg) {
+            reading->sources.reset();
+            reading->results.reset().set(LoadedTag);
+            inst.sequel = &tagMerge(field(word, 4, 0));
+        }
+    }
+
+    for (Reg reg = 0; reg < RegCount; ++reg) {
+        if (reading->sources[reg])
+            addSource(inst, reg);
+        if (reading->results[reg])
+            addResult(inst, reg);
+    }
+    return inst;
+}
+
+const Instruction &
+Decoder::tagMerge(Reg pointer)
+{
+    Instruction &merge = updates.emplace_back();
+    merge.merges = true;
+    addSource(merge, LoadedTag);
+    if (pointer <= LinkRegister) {
+        addSource(merge, pointer);
+        addResult(merge, pointer);
+    }
+    return merge;
+}
+
+const Instruction &
+Decoder::baseUpdate(std::uint32_t word, Reg base)
+{
+    Instruction &update = updates.emplace_back();
+    addSource(update, base);
+    addResult(update, base);
+    const bool structures = (word & 0xbe000000) == 0x0c000000;
+    if (structures && field(word, 20, 16) <= LinkRegister)
+        addSource(update, field(word, 20, 16));
+    return update;
+}
+
+} // namespace mtesim::quick

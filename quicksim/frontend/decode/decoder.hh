@@ -1,0 +1,29 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "quicksim/frontend/decode/disassembler.hh"
+#include "quicksim/timing/instruction.hh"
+
+namespace mtesim::quick
+{
+
+/** Decodes each distinct word once. What it returns lasts as long as it does.
+ */
+class Decoder
+{
+  public:
+    const Instruction &decode(std::uint32_t word);
+
+  private:
+    Instruction describe(std::uint32_t word);
+    const Instruction &tagMerge(Reg pointer);
+    const Instruction &baseUpdate(std::uint32_t word, Reg base);
+
+    Disassembler disassembler;
+    std::unordered_map<std::uint32_t, Instruction> known;
+    std::deque<Instruction> updates;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <bitset>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "quicksim/timing/instruction.hh"
+
+namespace mtesim::quick
+{
+
+/** LLVM's MC layer, for the name of an instruction and the registers in it. */
+class Disassembler
+{
+  public:
+    Disassembler();
+    ~Disassembler();
+
+    using Registers = std::bitset<RegCount>;
+
+    struct Reading
+    {
+        /** LLVM's name for the opcode, such as FMADDDrrr. */
+        std::string_view name;
+        Registers sources, results;
+    };
+
+    /** Nothing, if the word is no instruction of our cores. */
+    std::optional<Reading> read(std::uint32_t word) const;
+
+  private:
+    struct Llvm;
+    const std::unique_ptr<Llvm> llvm;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,454 @@
+#include "quicksim/frontend/user/executor.hh"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "model/arch/bit_fields.hh"
+#include "model/arch/tag_arithmetic.hh"
+#include "quicksim/frontend/user/linux/calls.hh"
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+using Demand = Processor::Demand;
+using model::field;
+using model::TagOp;
+
+/** How far a thread runs ahead of its core; and outside regions, of others. */
+constexpr int TimedInstructions = 96, UntimedInstructions = 2048;
+
+constexpr std::uint64_t Tco = 1 << 25;
+/** gem5's, so that the C library picks the same routines in both engines. */
+constexpr std::uint64_t Midr = 0x410fd070;
+constexpr int InterruptedStatus = 130;
+
+const Instruction Nothing;
+/** No kernel code runs: the pipeline is emptied, and the core idles. */
+const Instruction InKernel = [] {
+    Instruction flush;
+    flush.work = Work::Barrier;
+    flush.serialises = flush.idles = true;
+    return flush;
+}();
+
+std::uint64_t
+xOrZero(unsigned number)
+{
+    return number == 31 ? 0 : guest::reg(number);
+}
+
+[[gnu::always_inline]] inline std::uint64_t
+valueOf(Thread &thread, const Site &site, unsigned reg)
+{
+    if (reg > Sp)
+        return reg == MemoryOperand::Pc ? site.pc : 0;
+    if (!(thread.known >> reg & 1)) {
+        thread.registers[reg] = guest::reg(reg);
+        thread.known |= 1U << reg;
+    }
+    return thread.registers[reg];
+}
+
+[[gnu::always_inline]] inline Pointer
+pointerAt(Thread &thread, const Site &site, const MemoryOperand &operand)
+{
+    return operand.pointer(valueOf(thread, site, operand.base),
+                           valueOf(thread, site, operand.index));
+}
+
+void
+setResult(Thread &thread, unsigned reg, std::uint64_t value)
+{
+    thread.repair = {reg, value, true};
+    thread.unusual = true;
+}
+
+} // namespace
+
+Executor::Executor(const char *job_folder)
+    : job(job_folder), context(job.settings()),
+      processor(context, context.settings.count("run.cpus")),
+      kernel(context, processor,
+             [this](const Ending &ending) {
+                 report(ending);
+                 _exit(ending.status);
+             }),
+      regions(context, processor, [this] { kernel.end({"max-insts"}); }),
+      checker(context.tags, context.counters), costs(context.settings),
+      kernelCosts(context.settings, context.counters)
+{}
+
+void
+Executor::blockStarts(const Site &first)
+{
+    const Scheduler::Turn turn(kernel.scheduler);
+    Thread &thread = turn.thread;
+    if (thread.unusual || thread.next->inst->branch == Branch::None ||
+        kernel.signals.mayBeHandler(first.pc))
+        resume(thread, first.pc);
+    else
+        retire(thread, first.pc);
+
+    thread.budget -= first.left;
+    if (thread.budget < 0)
+        makeWay(thread);
+    enterBlock(thread, first);
+    if (first.watched)
+        begin(thread, first);
+}
+
+void
+Executor::instructionStarts(const Site &site)
+{
+    const Scheduler::Turn turn(kernel.scheduler);
+    Thread &thread = turn.thread;
+    if (thread.rollback)
+        return beginDoomed(thread, site);
+    if (thread.repair) {
+        guest::setReg(thread.repair->reg, thread.repair->value);
+        thread.repair.reset();
+        thread.known = 0;
+    }
+    retireUpTo(thread, &site);
+    begin(thread, site);
+}
+
+[[gnu::noinline]] void
+Executor::resume(Thread &thread, Addr pc)
+{
+    thread.known = 0;
+    if (regions.instructions() == 0 && !thread.next) {
+        job.noteStart();
+        kernel.startProgram();
+    }
+    if (thread.call.number == SysSigreturn && !thread.call.restarts) {
+        thread.mte.checksOverridden = guest::reg(guest::Pstate) & Tco;
+        thread.call = {};
+    }
+    const auto frame = kernel.signals.mayBeHandler(pc)
+                           ? kernel.signals.enterHandler(thread, pc)
+                           : std::nullopt;
+
+    if (thread.rollback && !frame) // SIGSEGV is blocked, or ignored.
+        kernel.end({"signal", 128 + SIGSEGV, thread.syncFault});
+    if (thread.rollback && frame) {
+        thread.rollback->restore(*frame);
+        thread.rollback.reset();
+        thread.repair.reset();
+    }
+
+    // The last block ran to its end, unless it is to go on from within.
+    bool completed = true;
+    if (thread.begun && thread.next == thread.begun) {
+        const Site &last = *thread.begun;
+        const Addr resumes = frame ? frame->reg(guest::Pc) : pc;
+        const Addr ahead = (resumes - last.pc) / InstructionBytes;
+        if (last.inst->branch != Branch::None)
+            retire(thread, resumes);
+        else if (ahead > 0 && ahead <= last.left)
+            retireUpTo(thread, &last + ahead);
+        else
+            completed = false;
+    }
+
+    if (const auto repair = std::exchange(thread.repair, std::nullopt);
+        repair && (completed || !repair->isResult)) {
+        if (frame)
+            frame->setReg(repair->reg, repair->value);
+        else
+            guest::setReg(repair->reg, repair->value);
+    }
+    if (frame) {
+        thread.mte.checksOverridden = false;
+        guest::setReg(guest::Pstate, guest::reg(guest::Pstate) & ~Tco);
+        thread.exclusive.reset();
+        if (processor.timing())
+            idle(thread, kernelCosts.signal());
+    }
+    thread.syncFault.reset();
+    thread.unusual = thread.raisedInBlock = false;
+}
+
+void
+Executor::idle(const Thread &thread, unsigned cycles)
+{
+    if (cycles > 0)
+        processor.time(thread.cpu, {&InKernel, thread.pc,
+                                    thread.pc + thread.codeOffset, cycles});
+}
+
+[[gnu::noinline]] void
+Executor::makeWay(Thread &thread)
+{
+    if (!job.noteProgress(regions.instructions()))
+        kernel.end({"interrupted", InterruptedStatus});
+    regions.settleClock();
+    kernel.scheduler.yield(thread, Demand::Hunger);
+    thread.budget =
+        processor.timing() ? TimedInstructions : UntimedInstructions;
+    if (context.clock.now() >= thread.asyncFaultDue)
+        kernel.signals.enterKernel(thread);
+}
+
+[[gnu::always_inline]] inline void
+Executor::enterBlock(Thread &thread, const Site &first)
+{
+    thread.next = &first;
+    thread.begun = nullptr;
+    thread.pc = first.pc;
+    // A block never leaves its page.
+    const Addr code = kernel.space.touch(first.pc).physical(first.pc);
+    thread.codeOffset = code - first.pc;
+    // A loop of one block leaves the instruction cache as it was.
+    const Site *before = std::exchange(thread.warmedBlock,
+                                       processor.timing() ? nullptr : &first);
+    if (processor.timing() || before == &first)
+        return;
+    for (Addr line = lineOf(code); line < code + first.left * InstructionBytes;
+         line += LineBytes)
+        processor.warmCode(thread.cpu, first.pc, line);
+}
+
+[[gnu::always_inline]] inline void
+Executor::begin(Thread &thread, const Site &site)
+{
+    const Instruction &inst = *site.inst;
+    thread.begun = &site;
+    thread.pc = site.pc;
+    thread.known &= ~site.changedBefore;
+    if (inst.memory)
+        beginAccess(thread, site, *inst.memory);
+    else if (inst.branch >= Branch::Indirect)
+        thread.target =
+            xOrZero(inst.branch == Branch::Return && field(inst.word, 11, 11)
+                        ? 30
+                        : field(inst.word, 9, 5));
+    if (inst.special != Special::None)
+        beginSpecial(thread, site);
+    thread.known &= ~site.changedAfter;
+}
+
+[[gnu::noinline]] void
+Executor::beginDoomed(Thread &thread, const Site &site)
+{
+    thread.known = 0;
+    if (site.inst->memory && thread.rollback) {
+        const MemoryOperand &operand = *site.inst->memory;
+        thread.rollback->note(
+            {operand.kind, pointerAt(thread, site, operand), operand.bytes});
+    } else if (site.inst->special == Special::SystemCall) {
+        thread.pc = site.pc;
+        kernel.intercept(thread);
+    }
+}
+
+[[gnu::always_inline]] inline void
+Executor::beginAccess(Thread &thread, const Site &site,
+                      const MemoryOperand &operand)
+{
+    const Instruction &inst = *site.inst;
+    // Field by field: building a whole one and copying it stalls the host.
+    Access &access = thread.access;
+    access.pointer = pointerAt(thread, site, operand);
+    access.kind = operand.kind;
+    access.size = operand.bytes;
+    access.checkedForm = operand.checkedForm;
+    access.tagOp.reset();
+    if (operand.prefetches &&
+        !kernel.space.resident(access.pointer.address())) {
+        access.pieces = {};
+        return;
+    }
+    const std::uint64_t faults = kernel.space.pageFaults;
+    kernel.space.place(access);
+    if (!processor.timing())
+        processor.memory.expect(thread.cpu, access.pieces[0].paddr);
+    thread.pageFault = kernel.space.pageFaults != faults;
+    if (thread.pageFault)
+        kernel.signals.enterKernel(thread);
+
+    if (inst.tag) {
+        const TagOp op = inst.tag->op;
+        access.tagOp = op;
+        const bool from_rt = op >= TagOp::Stg && op <= TagOp::Stz2g;
+        access.newTag =
+            (from_rt ? Pointer(guest::reg(inst.tag->rt)) : access.pointer)
+                .tag();
+    } else if (operand.exclusive) {
+        const auto held = std::exchange(thread.exclusive, std::nullopt);
+        if (operand.kind == AccessKind::Load)
+            thread.exclusive = access.pointer.address();
+        else if (held != access.pointer.address()) // It will fail, unchecked.
+            access.checkedForm = false;
+    }
+    if (access.onTaggedPage())
+        checkAccess(thread, operand);
+}
+
+void
+Executor::checkAccess(Thread &thread, const MemoryOperand &operand)
+{
+    const Access &access = thread.access;
+    const auto mismatch = checker.syncFault(thread.mte, access);
+    if (!mismatch)
+        return;
+    // A lack of permission comes first, and the emulator sees to that.
+    const int needed = access.writes() ? PROT_WRITE : PROT_READ | PROT_WRITE;
+    const Addr first = access.pointer.address();
+    for (const Addr byte : {first, first + access.size - 1}) {
+        if (!(kernel.space.touch(byte).protection & needed))
+            return;
+    }
+    kernel.signals.raiseSyncFault(thread, operand, *mismatch);
+}
+
+[[gnu::noinline]] void
+Executor::beginSpecial(Thread &thread, const Site &site)
+{
+    const Instruction &inst = *site.inst;
+    const unsigned rt = field(inst.word, 4, 0), rn = field(inst.word, 9, 5);
+    model::ThreadState &mte = thread.mte;
+    if (inst.hasOwnResult() && inst.special != Special::Irg && rt == 31)
+        return;
+
+    switch (inst.special) {
+    case Special::Irg: {
+        const model::Tag tag = model::randomTag(
+            model::randomNumber(mte.randomStream, mte.randomsUsed++),
+            xOrZero(field(inst.word, 20, 16)) | mte.excluded);
+        return setResult(thread, rt,
+                         Pointer(guest::reg(rn)).withTag(tag).bits());
+    }
+    case Special::Ldg:
+        return setResult(thread, rt,
+                         Pointer(guest::reg(rt))
+                             .withTag(context.tags.load(thread.access))
+                             .bits());
+    case Special::ReadCounter:
+        regions.settleClock();
+        return setResult(thread, rt, kernel.nanoseconds());
+    case Special::ReadFrequency:
+        return setResult(thread, rt, abi::Billion);
+    case Special::ReadMidr:
+        return setResult(thread, rt, Midr);
+    case Special::ReadMteVersion:
+        return setResult(thread, rt,
+                         model::mteFeatureRegister(context.settings));
+    case Special::SetTco:
+        mte.checksOverridden = inst.tag && inst.tag->op == TagOp::SetTco
+                                   ? inst.tag->immediate
+                                   : xOrZero(rt) & Tco;
+        return;
+    case Special::ClearExclusive:
+        return thread.exclusive.reset();
+    case Special::SystemCall:
+        retire(thread, site.pc + InstructionBytes);
+        regions.settleClock();
+        if (processor.timing()) {
+            idle(thread, kernelCosts.call(guest::reg(CallNumberRegister)));
+            kernel.scheduler.yield(thread, Demand::Drain);
+        }
+        return kernel.intercept(thread);
+    default:
+        return;
+    }
+}
+
+[[gnu::always_inline]] inline void
+Executor::retireUpTo(Thread &thread, const Site *end)
+{
+    if (thread.next->watched)
+        retire(thread, thread.next->pc + InstructionBytes);
+
+    // The rest are arithmetic, and need only be counted and timed.
+    const Site *site = thread.next;
+    if (site == end)
+        return;
+    if (!regions.countUnlessChanging(end - site)) {
+        while (thread.next < end)
+            retire(thread, thread.next->pc + InstructionBytes);
+        return;
+    }
+    thread.next = end;
+    if (!processor.timing())
+        return;
+    for (const Addr offset = thread.codeOffset; site < end; ++site)
+        processor.time(thread.cpu,
+                       {site->inst, site->pc, site->pc + offset, 0});
+}
+
+[[gnu::always_inline]] inline void
+Executor::retire(Thread &thread, Addr successor)
+{
+    const Site &site = *thread.next++;
+    const Instruction &inst = *site.inst;
+    const Step step{&inst, site.pc, site.pc + thread.codeOffset, successor};
+    if (inst.memory)
+        retireAccess(thread, step);
+    else if (processor.timing())
+        processor.time(thread.cpu, step);
+
+    if (inst.special != Special::RegionBegin &&
+        inst.special != Special::RegionEnd)
+        return regions.countInstruction();
+    regions.marker(inst.special == Special::RegionBegin);
+    thread.budget = 0;
+}
+
+[[gnu::always_inline]] inline void
+Executor::retireAccess(Thread &thread, const Step &step)
+{
+    const Access &access = thread.access;
+    const bool placed = access.pieces[0].size != 0;
+    const bool concerns_mte = access.onTaggedPage() || access.tagOp;
+    if (concerns_mte) {
+        if (const auto mismatch = checker.retire(thread.mte, access))
+            kernel.signals.noteAsyncFault(thread, step.pc, *mismatch);
+    }
+
+    if (!processor.timing()) {
+        if (placed)
+            processor.warm(thread.cpu, *step.inst, access);
+    } else if (!placed) {
+        processor.time(thread.cpu, {&Nothing, step.pc, step.code, step.next});
+    } else {
+        if (thread.pageFault)
+            processor.time(thread.cpu, {&InKernel, step.pc, step.code,
+                                        kernelCosts.pageFault()});
+        processor.time(thread.cpu, step, access,
+                       concerns_mte ? costs.handling(thread.mte, access)
+                                    : model::Reporting::None);
+    }
+}
+
+void
+Executor::systemCallStarts()
+{
+    const Scheduler::Turn turn(kernel.scheduler);
+    kernel.enterCall(turn.thread);
+}
+
+void
+Executor::systemCallEnds(std::int64_t result)
+{
+    const Scheduler::Turn turn(kernel.scheduler);
+    kernel.leaveCall(turn.thread, result);
+}
+
+void
+Executor::programDies()
+{
+    report({"emulator", 0, Signals::suspect(kernel.scheduler.seize())});
+}
+
+void
+Executor::report(const Ending &ending)
+{
+    job.report(ending, regions.finish(), kernel);
+}
+
+} // namespace mtesim::quick

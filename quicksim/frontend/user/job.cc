@@ -1,0 +1,113 @@
+#include "quicksim/frontend/user/job.hh"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include "quicksim/frontend/user/linux/guest.hh"
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+template <typename Value>
+void
+put(std::ostream &out, const char *key, const Value &value)
+{
+    out << key << '=' << value << '\0';
+}
+
+void
+putSignal(std::ostream &out, const Signal &signal)
+{
+    put(out, "signal", signal.number);
+    put(out, "code", signal.code);
+    if (signal.address)
+        put(out, "address", signal.address->address());
+    if (signal.address && signal.memoryTag) {
+        put(out, "pointer_tag", valueOf(signal.address->tag()));
+        put(out, "memory_tag", valueOf(*signal.memoryTag));
+    }
+    put(out, "pc", signal.pc);
+}
+
+/** Each is START END OFFSET PATH. */
+void
+putMappings(std::ostream &out)
+{
+    for (const guest::MappedFile &file : guest::mappedFiles()) {
+        out << "mapping=" << file.start << ' ' << file.end << ' '
+            << file.offset << ' ' << file.path << '\0';
+    }
+}
+
+} // namespace
+
+Job::Job(std::string path) : folder(std::move(path))
+{
+    const int file = open((folder + "/progress").c_str(), O_RDWR);
+    void *page = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE,
+                      MAP_SHARED, file, 0);
+    if (page == MAP_FAILED)
+        throw std::runtime_error("cannot map the progress file in " + folder);
+    close(file);
+    progress = static_cast<Progress *>(page);
+}
+
+Settings
+Job::settings() const
+{
+    std::ifstream file(folder + "/settings");
+    std::vector<std::string> assignments;
+    for (std::string text; std::getline(file, text, '\0');)
+        assignments.push_back(text);
+    return Settings(assignments);
+}
+
+void
+Job::report(const Ending &ending, const std::vector<Region> &regions,
+            const Kernel &kernel) const
+{
+    // The guest may have used up the descriptors, and needs none of them now.
+    close(STDERR_FILENO + 1);
+    close(STDERR_FILENO + 2);
+
+    std::ofstream out(folder + "/report");
+    for (const Region &region : regions) {
+        out << "region=cycles:" << region.cycles
+            << " instructions:" << region.instructions;
+#define MTESIM_WRITE(name, meaning)                                           \
+    out << " " #name ":" << region.counters.name;
+        MTESIM_COUNTERS(MTESIM_WRITE)
+#undef MTESIM_WRITE
+        out << '\0';
+        for (const auto &[pc, cycles] : region.profile)
+            out << "profile=" << pc << ' ' << cycles << '\0';
+    }
+    putMappings(out);
+    put(out, "pages_tagged", kernel.space.pagesTagged);
+    put(out, "peak_pages", kernel.space.peakPages());
+    for (const std::string &entry : kernel.record.entries())
+        put(out, "record", entry);
+    put(out, "host_seconds",
+        static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
+    if (ending.signal)
+        putSignal(out, *ending.signal);
+    if (ending.reason)
+        put(out, "reason", ending.reason);
+    put(out, "status", ending.status);
+    put(out, "cause", ending.cause);
+    if (!out.flush())
+        throw std::system_error(errno, std::generic_category(),
+                                "cannot write the report in " + folder);
+}
+
+} // namespace mtesim::quick

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <ctime>
+#include <string>
+#include <vector>
+
+#include "quicksim/frontend/user/linux/kernel.hh"
+#include "quicksim/frontend/user/regions.hh"
+#include "quicksim/timing/types.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * The folder through which mtesim/quick/launch.py talks to the engine. It has
+ * `settings` and gets `report`, both of NUL-terminated KEY=VALUE strings, and
+ * both sides map `progress`. No descriptor is kept where the guest could see
+ * it.
+ */
+class Job
+{
+  public:
+    explicit Job(std::string folder);
+
+    Settings settings() const;
+
+    /** Loading is over: the CPU time from here on is the simulation's. */
+    void noteStart() { started = std::clock(); }
+
+    /** @return False if the user has asked for the run to stop. */
+    bool noteProgress(std::uint64_t instructions)
+    {
+        progress->instructions.store(instructions, std::memory_order_relaxed);
+        return progress->stop.load(std::memory_order_relaxed) == 0;
+    }
+
+    void report(const Ending &ending, const std::vector<Region> &regions,
+                const Kernel &kernel) const;
+
+  private:
+    struct Progress
+    {
+        std::atomic<std::uint64_t> instructions, stop;
+    };
+
+    const std::string folder;
+    Progress *progress;
+    std::clock_t started = 0;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,216 @@
+#include "quicksim/frontend/user/linux/address_space.hh"
+
+#include <algorithm>
+#include <utility>
+
+namespace mtesim::quick
+{
+
+AddressSpace::AddressSpace(Context &context, Addr bytes, Done exhausted)
+    : context(context), limit(bytes), exhausted(std::move(exhausted)),
+      order(context.settings)
+{
+    context.peek = [this](Addr vaddr) { return peek(vaddr); };
+}
+
+const AddressSpace::Mapping &
+AddressSpace::mappingAt(Addr vaddr) const
+{
+    static const Mapping Default;
+    const auto above = areas.upper_bound(vaddr);
+    if (above == areas.begin() || std::prev(above)->second.end <= vaddr)
+        return Default;
+    return std::prev(above)->second.mapping;
+}
+
+bool
+AddressSpace::resident(Addr vaddr) const
+{
+    const Addr number = vaddr / PageBytes;
+    if (recent[number % recent.size()].number == number ||
+        privateFrames.count(number))
+        return true;
+    const Mapping &mapping = mappingAt(vaddr);
+    return mapping.shared &&
+           mapping.shared->count((vaddr + mapping.offset) / PageBytes);
+}
+
+std::optional<Addr>
+AddressSpace::peek(Addr vaddr)
+{
+    const Addr number = vaddr / PageBytes;
+    if (const Page &page = recent[number % recent.size()];
+        page.number == number)
+        return page.physical(vaddr);
+    const auto found = privateFrames.find(number);
+    if (found == privateFrames.end())
+        return std::nullopt;
+    return found->second + vaddr % PageBytes;
+}
+
+AddressSpace::Page
+AddressSpace::lookUp(Addr number)
+{
+    const Addr vaddr = number * PageBytes;
+    const Mapping &mapping = mappingAt(vaddr);
+    const auto [entry, is_new] =
+        mapping.shared
+            ? mapping.shared->try_emplace((vaddr + mapping.offset) / PageBytes)
+            : privateFrames.try_emplace(number);
+    if (is_new)
+        entry->second = allocate();
+    const Addr frame = entry->second;
+    if (mapping.tagged && !context.tags.hasFrame(frame)) {
+        context.tags.addFrame(frame);
+        ++pagesTagged;
+    }
+    return {number, static_cast<std::uint32_t>(frame / PageBytes),
+            mapping.tagged, static_cast<std::uint8_t>(mapping.protection)};
+}
+
+Addr
+AddressSpace::allocate()
+{
+    ++pageFaults;
+    if (!freed.empty()) {
+        const Addr frame = freed.back();
+        freed.pop_back();
+        return frame;
+    }
+    if (fresh + PageBytes > limit)
+        exhausted();
+    return order(std::exchange(fresh, fresh + PageBytes));
+}
+
+void
+AddressSpace::free(Addr frame)
+{
+    context.tags.removeFrame(frame);
+    context.lines.removeFrame(frame);
+    freed.push_back(frame);
+}
+
+std::shared_ptr<AddressSpace::SharedFrames>
+AddressSpace::makeShared()
+{
+    return {new SharedFrames, [this](SharedFrames *frames) {
+                for (const auto &[page, frame] :
+                     std::map(frames->begin(), frames->end()))
+                    free(frame);
+                delete frames;
+            }};
+}
+
+void
+AddressSpace::split(Addr at)
+{
+    const auto above = areas.lower_bound(at);
+    if (above == areas.begin() || std::prev(above)->second.end <= at)
+        return;
+    Area &area = std::prev(above)->second;
+    areas.emplace(at, area);
+    area.end = at;
+}
+
+void
+AddressSpace::forget(Range range)
+{
+    const Addr first = range.start / PageBytes;
+    const Addr count =
+        std::min<Addr>(range.end / PageBytes - first, recent.size());
+    for (Addr number = first; number < first + count; ++number)
+        recent[number % recent.size()] = {};
+}
+
+std::map<Addr, Addr>
+AddressSpace::detach(Range range)
+{
+    const Addr first = range.start / PageBytes, end = range.end / PageBytes;
+    std::map<Addr, Addr> taken;
+    if (end - first < privateFrames.size()) {
+        for (Addr number = first; number < end; ++number) {
+            if (const auto page = privateFrames.find(number);
+                page != privateFrames.end())
+                taken.insert(taken.end(), *page);
+        }
+    } else {
+        for (const auto &page : privateFrames) {
+            if (page.first >= first && page.first < end)
+                taken.insert(page);
+        }
+    }
+    for (const auto &[number, frame] : taken)
+        privateFrames.erase(number);
+    forget(range);
+    return taken;
+}
+
+void
+AddressSpace::discard(Range range)
+{
+    for (const auto &[number, frame] : detach(range))
+        free(frame);
+}
+
+void
+AddressSpace::unmap(Range range)
+{
+    discard(range);
+    split(range.start);
+    split(range.end);
+    areas.erase(areas.lower_bound(range.start), areas.lower_bound(range.end));
+    used.remove(range.start, range.end);
+}
+
+void
+AddressSpace::map(Range range, const Mapping &mapping)
+{
+    unmap(range);
+    areas.emplace(range.start, Area{range.end, mapping});
+    used.add(range.start, range.end);
+}
+
+bool
+AddressSpace::taggable(Range range) const
+{
+    return mappingAt(range.start).taggable &&
+           std::all_of(
+               areas.lower_bound(range.start), areas.lower_bound(range.end),
+               [](const auto &area) { return area.second.mapping.taggable; });
+}
+
+void
+AddressSpace::protect(Range range, int protection, bool add_tags)
+{
+    split(range.start);
+    split(range.end);
+    for (Addr at = range.start; at < range.end;) {
+        auto area = areas.lower_bound(at);
+        if (area == areas.end() || area->first > at) {
+            const Addr gap_end = area == areas.end()
+                                     ? range.end
+                                     : std::min(area->first, range.end);
+            area = areas.emplace(at, Area{gap_end, {}}).first;
+        }
+        area->second.mapping.protection = protection;
+        area->second.mapping.tagged |= add_tags;
+        at = area->second.end;
+    }
+    forget(range);
+}
+
+void
+AddressSpace::remap(Range from, Range to)
+{
+    Mapping mapping = mappingAt(from.start);
+    mapping.offset += from.start - to.start;
+    const Addr kept = std::min(from.end - from.start, to.end - to.start);
+    const auto pages = detach({from.start, from.start + kept});
+    unmap(from);
+    map(to, mapping);
+    for (const auto &[number, frame] : pages)
+        privateFrames.emplace(
+            number - from.start / PageBytes + to.start / PageBytes, frame);
+}
+
+} // namespace mtesim::quick

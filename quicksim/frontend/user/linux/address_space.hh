@@ -1,0 +1,143 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "model/linux/extents.hh"
+#include "model/uarch/frame_order.hh"
+#include "quicksim/timing/context.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Gives the guest's pages physical frames, as they are first touched, and
+ * knows which have tags. The emulator holds the data and enforces permissions.
+ */
+class AddressSpace
+{
+  public:
+    /** The frames of a file or of shared memory, by page of it. */
+    using SharedFrames = std::unordered_map<Addr, Addr>;
+
+    /** What the emulator mapped before the program began is like the default.
+     */
+    struct Mapping
+    {
+        int protection = PROT_READ | PROT_WRITE;
+        bool tagged = false, taggable = true;
+        std::shared_ptr<SharedFrames> shared{};
+        /** What to add to an address to find its offset in those. */
+        Addr offset = 0;
+    };
+
+    struct Range
+    {
+        Addr start, end;
+    };
+
+    struct Page
+    {
+        Addr number = ~Addr{0};
+        std::uint32_t frameNumber = 0;
+        bool tagged = false;
+        std::uint8_t protection = 0;
+
+        Addr physical(Addr vaddr) const
+        {
+            return Addr{frameNumber} * PageBytes + vaddr % PageBytes;
+        }
+    };
+
+    /** `exhausted` is called, and must not return, if memory runs out. */
+    AddressSpace(Context &context, Addr bytes, Done exhausted);
+
+    const Page &touch(Addr vaddr)
+    {
+        Page &page = recent[vaddr / PageBytes % recent.size()];
+        if (page.number != vaddr / PageBytes)
+            page = lookUp(vaddr / PageBytes);
+        return page;
+    }
+
+    /** Fill in an access's pieces. */
+    void place(Access &access)
+    {
+        const Addr vaddr = access.pointer.address();
+        const unsigned first =
+            std::min<Addr>(access.size, LineBytes - vaddr % LineBytes);
+        access.pieces[0] = pieceAt(vaddr, first);
+        access.pieces[1] = first < access.size
+                               ? pieceAt(vaddr + first, access.size - first)
+                               : model::Piece{};
+    }
+
+    bool resident(Addr vaddr) const;
+    const Mapping &mappingAt(Addr vaddr) const;
+
+    std::size_t mappingCount() const { return areas.size(); }
+    /** The lowest room that is free of the mappings that we know. */
+    Addr lowestRoom(Addr size, Addr floor) const
+    {
+        return used.lowestRoom(size, floor);
+    }
+
+    /** Pages that have been given a frame, and those given tags. */
+    std::uint64_t pageFaults = 0, pagesTagged = 0;
+    /** The most that have had one at a time. */
+    std::uint64_t peakPages() const { return fresh / PageBytes; }
+
+    /** Frames that are freed when the last mapping of them goes. */
+    std::shared_ptr<SharedFrames> makeShared();
+
+    void map(Range range, const Mapping &mapping);
+    void unmap(Range range);
+    void protect(Range range, int protection, bool add_tags);
+    bool taggable(Range range) const;
+    /** Drop private pages, which come back blank. */
+    void discard(Range range);
+    /** Move pages with their tags, to a range that may be of another size. */
+    void remap(Range from, Range to);
+
+  private:
+    struct Area
+    {
+        Addr end;
+        Mapping mapping;
+    };
+
+    model::Piece pieceAt(Addr vaddr, unsigned size)
+    {
+        const Page &page = touch(vaddr);
+        return {page.physical(vaddr), size, page.tagged};
+    }
+
+    [[gnu::noinline]] Page lookUp(Addr number);
+    std::optional<Addr> peek(Addr vaddr);
+    Addr allocate();
+    void free(Addr frame);
+    /** Have no area straddle this address. */
+    void split(Addr at);
+    /** Remove a range's private pages. @return Their numbers and frames. */
+    std::map<Addr, Addr> detach(Range range);
+    void forget(Range range);
+
+    Context &context;
+    const Addr limit;
+    const Done exhausted;
+    const model::FrameOrder order;
+    Addr fresh = 0;
+    std::vector<Addr> freed;
+
+    std::map<Addr, Area> areas;
+    model::Extents used;
+    std::unordered_map<Addr, Addr> privateFrames;
+    std::array<Page, 1 << 15> recent;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+
+#include "quicksim/timing/clock.hh"
+#include "quicksim/timing/ring.hh"
+
+namespace mtesim::quick
+{
+
+/** The cycles in which a core has something to do. It sleeps through others.
+ */
+class Activity
+{
+  public:
+    /** Cycles up to `span` ahead are bits of a ring, and others are events. */
+    Activity(Clock &clock, std::size_t span)
+        : clock(clock), span(span), words(span / WordBits + 2)
+    {}
+
+    /** Have the core run in a later cycle. */
+    [[gnu::always_inline]] void at(Cycle cycle)
+    {
+        if (cycle <= clock.now() + span)
+            note(cycle);
+        else
+            atDistant(cycle);
+    }
+
+    void nextCycle() { note(clock.now() + 1); }
+
+    /** Have it run in this cycle, for an event that comes before its turn. */
+    void thisCycle() { note(clock.now()); }
+
+    /** Whether it is to run now. The answer is given only once. */
+    bool take()
+    {
+        std::uint64_t &word = words[clock.now() / WordBits];
+        const std::uint64_t bit = word & 1ULL << clock.now() % WordBits;
+        word ^= bit;
+        return bit != 0;
+    }
+
+    /** The first such cycle after this one. */
+    Cycle next() const
+    {
+        for (Cycle cycle = clock.now() + 1; cycle <= last;
+             cycle = (cycle | (WordBits - 1)) + 1) {
+            if (const std::uint64_t rest =
+                    words[cycle / WordBits] >> cycle % WordBits)
+                return cycle + __builtin_ctzll(rest);
+        }
+        return Never;
+    }
+
+  private:
+    static constexpr unsigned WordBits = 64;
+
+    [[gnu::always_inline]] void note(Cycle cycle)
+    {
+        words[cycle / WordBits] |= 1ULL << cycle % WordBits;
+        last = std::max(last, cycle);
+    }
+
+    [[gnu::noinline]] void atDistant(Cycle cycle)
+    {
+        if (cycle != Never)
+            clock.after(cycle - clock.now(), [this] { thisCycle(); });
+    }
+
+    Clock &clock;
+    const std::size_t span;
+    Ring<std::uint64_t> words;
+    Cycle last = 0;
+};
+
+} // namespace mtesim::quick

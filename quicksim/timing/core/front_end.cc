@@ -1,0 +1,67 @@
+#include "quicksim/timing/core/front_end.hh"
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+/** The redirection, the instruction cache, decode and rename. */
+constexpr Cycle FixedStages = 6;
+
+} // namespace
+
+FrontEnd::FrontEnd(Context &context, Hierarchy::Private &memory,
+                   Activity &activity)
+    : clock(context.clock), memory(memory), activity(activity),
+      queueCycles(context.settings.count("core.front_end_cycles")),
+      refillCycles(queueCycles + FixedStages),
+      takenCycles(context.settings.count("core.taken_branch_cycles"))
+{}
+
+bool
+FrontEnd::fetchLine(const Step &step)
+{
+    const Request request{step.code, 0, memory.core};
+    if (!memory.tlb.hit(Tlb::Instruction, step.pc)) {
+        memory.tlb.miss(Tlb::Instruction, step.pc, [this] { lineArrived(); });
+    } else if (!memory.l1i.hit(request)) {
+        memory.l1i.miss(request, [this] { lineArrived(); });
+    } else {
+        line = lineOf(step.code);
+        return true;
+    }
+    stop();
+    return false;
+}
+
+bool
+FrontEnd::follow(const Step &branch)
+{
+    if (!predictor.predicts(*branch.inst, branch.pc, branch.next)) {
+        stop();
+        return false;
+    }
+    // While dispatch waited, fetch ran ahead by as much as its queue holds.
+    if (branch.next != branch.pc + InstructionBytes)
+        resumeAt(std::max(arrival + queueCycles, clock.now()) - queueCycles +
+                 takenCycles);
+    return true;
+}
+
+void
+FrontEnd::lineArrived()
+{
+    arrival = clock.now();
+    activity.thisCycle();
+}
+
+void
+FrontEnd::resumeAt(Cycle cycle)
+{
+    arrival = cycle;
+    if (cycle > clock.now())
+        activity.at(cycle);
+}
+
+} // namespace mtesim::quick

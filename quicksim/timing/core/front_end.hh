@@ -1,0 +1,53 @@
+#pragma once
+
+#include "quicksim/timing/core/activity.hh"
+#include "quicksim/timing/core/branch_predictor.hh"
+#include "quicksim/timing/mem/hierarchy.hh"
+#include "quicksim/timing/step.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * When instructions reach dispatch. Fetch follows one taken branch at a time,
+ * and stops for a miss or a misprediction: no wrong path is executed.
+ */
+class FrontEnd
+{
+  public:
+    /** More than it ever takes to refill. */
+    static constexpr Cycle LongestWait = 64;
+
+    FrontEnd(Context &context, Hierarchy::Private &memory, Activity &activity);
+
+    /** Whether the next instruction has arrived. */
+    bool supplies(const Step &step)
+    {
+        return clock.now() >= arrival &&
+               (lineOf(step.code) == line || fetchLine(step));
+    }
+
+    /** Pass a branch. @return False if fetch has stopped until `restart`. */
+    bool follow(const Step &branch);
+
+    void stop() { arrival = Never; }
+
+    /** Fetch afresh, for a cause that is known in this cycle. */
+    void restart(Cycle cycle) { resumeAt(cycle + refillCycles); }
+
+  private:
+    bool fetchLine(const Step &step);
+    void resumeAt(Cycle cycle);
+    void lineArrived();
+
+    Clock &clock;
+    Hierarchy::Private &memory;
+    Activity &activity;
+    const Cycle queueCycles, refillCycles, takenCycles;
+
+    BranchPredictor predictor;
+    Addr line = ~Addr{0};
+    Cycle arrival = 0;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include "model/checks/store_check.hh"
+#include "quicksim/timing/core/load_queue.hh"
+#include "quicksim/timing/core/tag_reader.hh"
+
+namespace mtesim::quick
+{
+
+/** Translates addresses as they become known, and runs the queues. */
+class LoadStoreUnit
+{
+  public:
+    struct Params
+    {
+        unsigned core;
+        /** How many operations may be added and not yet dispatched. */
+        unsigned backlog;
+        /** How far ahead an address can be announced. */
+        std::size_t span;
+        Completion complete;
+    };
+
+    LoadStoreUnit(Context &context, Hierarchy &hierarchy, Activity &activity,
+                  const Params &params);
+
+    /** The transfer's address will be known in a later cycle. */
+    void addressAt(Cycle cycle, Transfer &transfer)
+    {
+        Due &due = calendar[cycle];
+        (due.first ? due.last->nextDue : due.first) = &transfer;
+        due.last = &transfer;
+        transfer.nextDue = nullptr;
+        port.activity.at(cycle);
+    }
+
+    /** The same for a store, which needs no event unless it must be checked.
+     */
+    void storeAddressAt(Cycle cycle, Transfer &store)
+    {
+        const bool checked = storeCheck.applies(store.handling);
+        if (store.inst->work == Work::Store && !checked &&
+            port.own.tlb.hit(Tlb::Data, store.access.pointer.address()))
+            store.translated = cycle;
+        else
+            addressAt(cycle + (checked ? pipeCycles : 0), store);
+    }
+
+    /** @return Whether stores have left their queue. */
+    bool tick()
+    {
+        const bool freed = stores.tick();
+        loads.tick();
+        if (calendar[port.now()].first)
+            translateDue();
+        tagReader.tick();
+        return freed;
+    }
+
+  private:
+    struct Due
+    {
+        Transfer *first, *last;
+    };
+
+    void translateDue();
+    void translated(Transfer &transfer);
+
+    DataPort port;
+    const model::Forwarding forwarding;
+    /** From a load's issue until it reads the L1, as a store's check must too.
+     */
+    const Cycle pipeCycles;
+    TagReader tagReader;
+    Ring<Due> calendar;
+
+  public:
+    model::StoreCheck storeCheck;
+    StoreQueue stores;
+    LoadQueue loads;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,89 @@
+#include "quicksim/timing/core/processor.hh"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace mtesim::quick
+{
+
+Processor::Processor(Context &context, unsigned count)
+    : memory(context, count), clock(context.clock),
+      demands(count, Demand::None)
+{
+    for (unsigned id = 0; id < count; ++id)
+        cores.push_back(std::make_unique<Core>(context, memory, id));
+}
+
+template <typename Finished>
+void
+Processor::runUntil(Cycle deadline, Finished finished)
+{
+    for (const auto &core : cores)
+        core->wake();
+    while (clock.now() < deadline && !finished()) {
+        Cycle next = std::min(clock.nextEvent(), deadline);
+        for (const auto &core : cores)
+            next = std::min(next, core->nextActive());
+        if (next == Never)
+            throw std::logic_error("the cores wait for nothing");
+        clock.advanceTo(std::max(next, clock.now() + 1));
+        for (const auto &core : cores)
+            core->tick();
+    }
+}
+
+void
+Processor::run(Cycle deadline)
+{
+    if (cores.size() == 1 && demands[0] == Demand::Hunger && deadline == Never)
+        return cores[0]->runUntilHungry();
+    runUntil(deadline, [this] {
+        for (unsigned core = 0; core < cores.size(); ++core) {
+            if (demandMet(core))
+                return true;
+        }
+        return false;
+    });
+}
+
+void
+Processor::makeRoom(const Core &core)
+{
+    runUntil(Never, [&] { return core.backlog() <= Core::Backlog / 2; });
+}
+
+void
+Processor::drain()
+{
+    for (const auto &core : cores)
+        runUntil(Never, [&] { return core->empty(); });
+}
+
+void
+Processor::setTiming(bool timing)
+{
+    drain();
+    for (const auto &core : cores)
+        runUntil(Never, [&] { return core->storesDrained(); });
+    clock.settle();
+    memory.controller.warming = !timing;
+}
+
+void
+Processor::warm(unsigned core, const Instruction &inst, const Access &access)
+{
+    if (inst.work == Work::Flush)
+        memory.warmFlush(access.pieces[0].paddr, inst.invalidates);
+    else
+        memory.warm(core, access);
+}
+
+void
+Processor::warmCode(unsigned core, Addr pc, Addr code)
+{
+    Hierarchy::Private &own = memory.of(core);
+    own.tlb.warm(Tlb::Instruction, pc);
+    own.l1i.warm({code, 0, own.core});
+}
+
+} // namespace mtesim::quick

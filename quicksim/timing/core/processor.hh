@@ -1,0 +1,82 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "quicksim/timing/core/core.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * The cores and their memory, run in step. Outside measured regions it only
+ * warms the caches and TLBs, and an instruction takes one cycle.
+ */
+class Processor
+{
+  public:
+    Processor(Context &context, unsigned cores);
+
+    bool timing() const { return !memory.controller.warming; }
+
+    /** Start or stop timing. Whatever is in flight finishes first. */
+    void setTiming(bool timing);
+
+    /** Time an instruction that a core's thread has executed. */
+    void time(unsigned core, const Step &step) { withRoom(core).add(step); }
+
+    void time(unsigned core, const Step &step, const Access &access,
+              model::Reporting handling)
+    {
+        withRoom(core).add(step, access, handling);
+    }
+
+    void warm(unsigned core, const Instruction &inst, const Access &access);
+    void warmCode(unsigned core, Addr pc, Addr code);
+
+    /** What a core's thread is waiting for, before it executes any more. */
+    enum class Demand : std::uint8_t
+    {
+        None,
+        /** For the core to be about to run out of instructions. */
+        Hunger,
+        /** For all of them to have committed. */
+        Drain,
+    };
+
+    void setDemand(unsigned core, Demand demand) { demands[core] = demand; }
+
+    bool demandMet(unsigned core) const
+    {
+        return demands[core] == Demand::Hunger
+                   ? cores[core]->hungry()
+                   : demands[core] == Demand::Drain && cores[core]->empty();
+    }
+
+    /** Run until some core's demand is met, or until the deadline. */
+    void run(Cycle deadline);
+
+    /** Run until every instruction so far has committed. */
+    void drain();
+
+    Hierarchy memory;
+
+  private:
+    Core &withRoom(unsigned core)
+    {
+        if (cores[core]->backlog() + 2 > Core::Backlog)
+            makeRoom(*cores[core]);
+        return *cores[core];
+    }
+
+    void makeRoom(const Core &core);
+
+    template <typename Finished>
+    void runUntil(Cycle deadline, Finished finished);
+
+    Clock &clock;
+    std::vector<std::unique_ptr<Core>> cores;
+    std::vector<Demand> demands;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "model/arch/encoding.hh"
+#include "quicksim/timing/memory_operand.hh"
+
+namespace mtesim::quick
+{
+
+/** A register that instructions depend on: X0-X30, SP, V0-V31, NZCV, and the
+ * tag that LDG has read. */
+using Reg = std::uint8_t;
+constexpr Reg LinkRegister = 30, Sp = 31, FirstVector = 32, Flags = 64,
+              LoadedTag = 65;
+constexpr unsigned RegCount = 66;
+
+/** What an instruction needs of a core. */
+enum class Work : std::uint8_t
+{
+    Integer,
+    Multiply,
+    Divide,
+    Vector,
+    VectorMultiply,
+    VectorFused,
+    VectorDivide,
+    Irg,
+    Load,
+    Prefetch,
+    Store,
+    Flush,
+    /** These two wait until they are the oldest. */
+    Atomic,
+    Barrier,
+};
+
+enum class Branch : std::uint8_t
+{
+    None,
+    Conditional,
+    Direct,
+    Indirect,
+    Return,
+};
+
+/** Instructions that the engine must see to, beyond timing them. */
+enum class Special : std::uint8_t
+{
+    None,
+    RegionBegin,
+    RegionEnd,
+    SystemCall,
+    Breakpoint,
+    Undefined,
+    ClearExclusive,
+    Irg,
+    Ldg,
+    SetTco,
+    /** MRS of a register whose value QEMU would take from elsewhere. */
+    ReadCounter,
+    ReadFrequency,
+    ReadMidr,
+    ReadMteVersion,
+};
+
+/** All that an instruction word means, wherever it is. */
+struct Instruction
+{
+    static constexpr unsigned MaxSources = 6;
+
+    Work work = Work::Integer;
+    Branch branch = Branch::None;
+    Special special = Special::None;
+    bool calls = false;
+
+    /** LDG's second half, which does not hold up an in-order core. */
+    bool merges = false;
+    /** Younger loads wait for it. */
+    bool acquires = false;
+    /** It waits for older stores to reach the cache. */
+    bool releases = false;
+    /** DMB ST: the next store does. */
+    bool fencesStores = false;
+    /** Nothing younger is dispatched until it commits. */
+    bool serialises = false;
+    /** It stands for the kernel, and takes the cycles in its step's `next`. */
+    bool idles = false;
+    /** A flush that also drops its line. */
+    bool invalidates = false;
+
+    /** The first `addressSources` make up a memory operand's address. */
+    std::uint8_t sourceCount = 0, addressSources = 0;
+    std::array<Reg, MaxSources> sources{};
+    std::uint8_t resultCount = 0;
+    std::array<Reg, 4> results{};
+    /** How many physical registers of each kind the results take. */
+    std::uint8_t integerResults = 0, vectorResults = 0;
+
+    /** A load or store of floating-point or vector registers. */
+    bool vectorData = false;
+
+    /** A second operation: the update of a base register, or LDG's merge. */
+    const Instruction *sequel = nullptr;
+
+    std::uint32_t word = 0;
+    std::optional<MemoryOperand> memory;
+    std::optional<model::TagInstruction> tag;
+
+    /** Whether the engine puts a result of its own in place of QEMU's. */
+    bool hasOwnResult() const
+    {
+        return special == Special::Irg || special == Special::Ldg ||
+               special >= Special::ReadCounter;
+    }
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,229 @@
+#include "quicksim/timing/mem/cache.hh"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+constexpr std::size_t PrefetchQueueEntries = 32;
+
+} // namespace
+
+Cache::Cache(const Params &params, Clock &clock, Level &below)
+    : params(params), clock(clock), below(below),
+      lines(params.kib * (1024 / LineBytes), params.ways),
+      misses(params.mshrs), idle(params.mshrs)
+{
+    std::iota(idle.begin(), idle.end(), 0);
+}
+
+void
+Cache::fetch(const Request &request, Done done)
+{
+    arriving.push_back({request, std::move(done)});
+    clock.after(params.latency, [this] {
+        Waiter waiter = std::move(arriving.front());
+        arriving.pop_front();
+        if (hit(waiter.request))
+            waiter.done();
+        else
+            miss(waiter.request, std::move(waiter.done));
+    });
+}
+
+void
+Cache::miss(const Request &request, Done done)
+{
+    Waiter waiter{request, std::move(done)};
+    if (!join(waiter))
+        stalled.push_back(std::move(waiter));
+    prefetchAhead(request);
+}
+
+Cache::Miss *
+Cache::missOn(Addr line)
+{
+    for (const auto &[missing, entry] : busy) {
+        if (missing == line)
+            return &misses[entry];
+    }
+    return nullptr;
+}
+
+bool
+Cache::join(Waiter &waiter)
+{
+    Miss *pending = missOn(lineOf(waiter.request.paddr));
+    if (!pending && idle.empty())
+        return false;
+    if (!pending)
+        pending = &startMiss(waiter.request, false);
+    pending->prefetch = false;
+    pending->waiters.push_back(std::move(waiter));
+    return true;
+}
+
+Cache::Miss &
+Cache::startMiss(const Request &request, bool prefetch)
+{
+    const unsigned entry = idle.back();
+    idle.pop_back();
+    busy.emplace_back(lineOf(request.paddr), entry);
+    misses[entry].request = request;
+    misses[entry].prefetch = prefetch;
+    below.fetch(request, [this, entry] { fill(entry); });
+    return misses[entry];
+}
+
+void
+Cache::fill(unsigned entry)
+{
+    Miss &finished = misses[entry];
+    const Request &request = finished.request;
+    const std::uint64_t key = request.paddr / LineBytes;
+    if ((params.firstLevel || !request.overwritesLine) && !lines.use(key))
+        allocate({key, false, finished.prefetch});
+
+    served.swap(finished.waiters);
+    *std::find_if(busy.begin(), busy.end(), [entry](const auto &use) {
+        return use.second == entry;
+    }) = busy.back();
+    busy.pop_back();
+    idle.push_back(entry);
+
+    for (Waiter &waiter : served) {
+        // A write that joined a read may find that the line came shared.
+        LruSets::Entry *line =
+            waiter.request.write ? lines.find(key) : nullptr;
+        if (!line || takeForWriting(*line, waiter.request))
+            waiter.done();
+        else
+            join(waiter);
+    }
+    served.clear();
+
+    while (!stalled.empty()) {
+        Waiter &first = stalled.front();
+        if (hit(first.request))
+            first.done();
+        else if (!join(first))
+            break;
+        stalled.pop_front();
+    }
+    issuePrefetches();
+}
+
+void
+Cache::allocate(LruSets::Entry line)
+{
+    const LruSets::Entry victim = lines.insert(line);
+    if (victim.dirty)
+        below.writeBack(victim.key * LineBytes);
+}
+
+void
+Cache::whenSettled(Addr line, Done done)
+{
+    if (Miss *pending = missOn(line))
+        pending->waiters.push_back({{line}, std::move(done)});
+    else
+        done();
+}
+
+void
+Cache::warm(const Request &request)
+{
+    const std::uint64_t key = request.paddr / LineBytes;
+    LruSets::Entry *line = lines.use(key);
+    if (line && (!request.write || takeForWriting(*line, request)))
+        return;
+    below.warm(request);
+    const bool dirty = request.write && params.firstLevel;
+    if (line)
+        line->dirty = dirty;
+    else if (params.firstLevel || !request.overwritesLine)
+        allocate({key, dirty, false});
+}
+
+void
+Cache::writeBack(Addr line)
+{
+    if (LruSets::Entry *held = lines.use(line / LineBytes))
+        held->dirty = true;
+    else
+        allocate({line / LineBytes, true, false});
+}
+
+Cache::Holding
+Cache::holding(Addr line)
+{
+    const LruSets::Entry *held = lines.find(line / LineBytes);
+    return !held         ? Holding::Nothing
+           : held->dirty ? Holding::Dirty
+                         : Holding::Clean;
+}
+
+bool
+Cache::clean(Addr line, bool invalidate)
+{
+    LruSets::Entry *held = lines.find(line / LineBytes);
+    if (!held)
+        return false;
+    const bool dirty = held->dirty;
+    held->dirty = false;
+    if (invalidate)
+        lines.erase(held);
+    return dirty;
+}
+
+void
+Cache::prefetchAhead(const Request &request)
+{
+    // Fetching ahead of whole-line writes would read what nothing needs.
+    if (request.pc == 0 || request.overwritesLine ||
+        request.purpose == model::FillPurpose::ReplaceTags)
+        return;
+    if (observer)
+        observer(request);
+    const std::int64_t step =
+        params.prefetchDegree ? prefetcher.observe(request) : 0;
+    if (step == 0)
+        return;
+
+    Request ahead{request.paddr, request.pc, request.core};
+    ahead.cause = Cause::Prefetch;
+    for (unsigned n = 0; n < params.prefetchDegree; ++n) {
+        ahead.paddr += step;
+        if (ahead.paddr / PageBytes != request.paddr / PageBytes)
+            break;
+        const auto same = [&](const Request &queued) {
+            return lineOf(queued.paddr) == lineOf(ahead.paddr);
+        };
+        if (lines.find(ahead.paddr / LineBytes) ||
+            std::any_of(prefetches.begin(), prefetches.end(), same))
+            continue;
+        if (prefetches.size() == PrefetchQueueEntries)
+            prefetches.pop_front();
+        prefetches.push_back(ahead);
+    }
+    issuePrefetches();
+}
+
+void
+Cache::issuePrefetches()
+{
+    // The last miss entry is kept for a demand.
+    for (; !prefetches.empty() && idle.size() > 1; prefetches.pop_front()) {
+        const Request &ahead = prefetches.front();
+        if (!lines.find(ahead.paddr / LineBytes) &&
+            !missOn(lineOf(ahead.paddr)))
+            startMiss(ahead, true);
+    }
+}
+
+} // namespace mtesim::quick

@@ -1,0 +1,129 @@
+#include "quicksim/timing/mem/hierarchy.hh"
+
+#include <string>
+#include <utility>
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+Cycle
+l2Cycles(const Context &context)
+{
+    return context.settings.count("l2.latency_cycles") -
+           context.settings.count("l1d.latency_cycles");
+}
+
+Cycle
+l3Cycles(const Context &context)
+{
+    return context.clock.cyclesIn(context.settings.number("l3.latency_ns"));
+}
+
+Cache::Params
+cacheParams(const Context &context, const std::string &level,
+            Cycle latency = 0)
+{
+    const auto count = [&](const char *key) {
+        return context.settings.count(level + key);
+    };
+    return {count(".kib"),
+            count(".ways"),
+            count(".mshrs"),
+            latency,
+            level == "l1d" ? count(".prefetch_degree") : 0,
+            level[1] == '1'};
+}
+
+} // namespace
+
+Hierarchy::Private::Private(Context &context, Level &below, Tlb::Tables tables,
+                            model::AbsentData &absent, unsigned core)
+    : core(core),
+      l2(cacheParams(context, "l2", l2Cycles(context)), context.clock, below),
+      l1i(cacheParams(context, "l1i"), context.clock, l2),
+      l1d(cacheParams(context, "l1d"), context.clock, l2),
+      l2Port(context, l2, core), tlb(context.settings, l2Port, tables),
+      prefetcher(context.settings, context.counters, l2Port, tlb, absent)
+{
+    l1d.observer = [this](const Request &request) {
+        prefetcher.observe(request.pc, request.pointer);
+    };
+}
+
+Hierarchy::Hierarchy(Context &context, unsigned cores)
+    : controller(context), context(context),
+      tables(Tlb::Tables::atTopOf(controller.dataBytes())),
+      flushCycles(l2Cycles(context) + l3Cycles(context)),
+      l3(cacheParams(context, "l3", l3Cycles(context)), context.clock,
+         controller),
+      interconnect(
+          context.clock, l3,
+          context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
+{
+    model::AbsentData &absent = controller.absentData();
+    if (cores == 1) {
+        privates.push_back(
+            std::make_unique<Private>(context, l3, tables, absent, 0));
+        return;
+    }
+    for (unsigned core = 0; core < cores; ++core) {
+        Private &own = *privates.emplace_back(std::make_unique<Private>(
+            context, interconnect, tables, absent, core));
+        interconnect.attach(core, own.l1d);
+        interconnect.attach(core, own.l2);
+    }
+}
+
+bool
+Hierarchy::cleanEverywhere(Addr line, bool invalidate)
+{
+    bool dirty = l3.clean(line, invalidate);
+    for (const auto &own : privates) {
+        dirty |= own->l1d.clean(line, invalidate);
+        dirty |= own->l2.clean(line, invalidate);
+    }
+    return dirty;
+}
+
+void
+Hierarchy::flush(unsigned core, Addr line, bool invalidate, Done done)
+{
+    of(core).l1d.whenSettled(
+        line, [this, line, invalidate, done = std::move(done)] {
+            const bool dirty = cleanEverywhere(line, invalidate);
+            context.clock.after(flushCycles, [this, line, dirty, done] {
+                if (dirty)
+                    controller.writeBack(line);
+                controller.acknowledge(done);
+            });
+        });
+}
+
+void
+Hierarchy::warmFlush(Addr line, bool invalidate)
+{
+    if (cleanEverywhere(line, invalidate))
+        controller.writeBack(line);
+}
+
+void
+Hierarchy::warm(unsigned core, const Access &access)
+{
+    Private &own = of(core);
+    own.tlb.warm(Tlb::Data, access.pointer.address());
+    if (access.writes() && access.onTaggedPage())
+        context.lines.noteWrite(access);
+    for (unsigned piece = 0; piece < 2 && access.pieces[piece].size; ++piece) {
+        const Request request = own.requestFor(access, piece, 0);
+        own.l1d.warm(request);
+        if (access.pieces[piece].tagged &&
+            controller.absentData().usedBy(
+                {request.paddr, request.purpose, request.overwritesLine}))
+            controller.absentData().fetch(request.paddr, [] {});
+    }
+}
+
+} // namespace mtesim::quick

@@ -1,0 +1,157 @@
+#include "quicksim/timing/mem/memory_controller.hh"
+
+#include <utility>
+
+namespace mtesim::quick
+{
+
+using model::DramAccess;
+
+namespace
+{
+
+/** The crossbars between the last cache and a channel, there and back. */
+constexpr double BusNs = 3;
+
+} // namespace
+
+MemoryController::MemoryController(Context &context)
+    : Dram(context.counters), context(context),
+      memoryBytes(Addr{context.settings.count("dram.size_mib")} << 20),
+      busCycles(context.clock.cyclesIn(BusNs)),
+      store(model::makeTagStore(
+          {context.settings, *this, context.counters, memoryBytes})),
+      governor(context.settings),
+      fills(context.settings, context.tags, context.lines, *store),
+      absent(context.lines, *store)
+{
+    const Settings &settings = context.settings;
+    const DramChannel::Params params{
+        dramStandard(settings.text("dram.standard")),
+        settings.number("dram.latency_ns"), [this] { pump(); }};
+    while (channels.size() < settings.count("dram.channels"))
+        channels.emplace_back(params, context.clock);
+}
+
+void
+MemoryController::fetch(const Request &request, Done done)
+{
+    const double slow_ns =
+        warming ? 0
+                : governor.read(request.cause, context.clock.nanoseconds());
+    if (slow_ns > 0)
+        done = [this, slow_ns, done] { after(slow_ns, done); };
+    send({request.overwritesLine ? Job::Allocate : Job::Fill,
+          lineOf(request.paddr), request.purpose, std::move(done)});
+}
+
+void
+MemoryController::warm(const Request &request)
+{
+    fetch(request, [] {});
+}
+
+void
+MemoryController::writeBack(Addr line)
+{
+    send({Job::WriteBack, line, {}, {}});
+}
+
+void
+MemoryController::acknowledge(Done done)
+{
+    send({Job::Acknowledge, 0, {}, std::move(done)});
+}
+
+void
+MemoryController::send(Job job)
+{
+    if (warming)
+        return serve(job);
+    jobs.push_back(std::move(job));
+    context.clock.after(busCycles, [this] {
+        ++arrived;
+        pump();
+    });
+}
+
+void
+MemoryController::pump()
+{
+    while (arrived > 0 && !channelOf(jobs.front().line).full()) {
+        if (!store->ready()) {
+            store->noteStall();
+            // A store does not say when it is ready again, so keep asking.
+            if (!std::exchange(retrying, true)) {
+                context.clock.after(busCycles + 1, [this] {
+                    retrying = false;
+                    pump();
+                });
+            }
+            return;
+        }
+        Job job = std::move(jobs.front());
+        jobs.pop_front();
+        --arrived;
+        serve(job);
+    }
+}
+
+void
+MemoryController::serve(Job &job)
+{
+    if (job.kind == Job::Allocate)
+        context.lines.noteAllocationWithoutFill(job.line);
+    if (job.kind == Job::Allocate || job.kind == Job::Acknowledge)
+        return job.done();
+    const bool fill = job.kind == Job::Fill;
+    const model::Parts parts =
+        fill ? fills.fill(job.line, job.purpose) : fills.writeBack(job.line);
+    context.trace(Topic::MteTagStore, "%s of %#lx:%s%s",
+                  fill ? "Fill" : "Write-back", job.line,
+                  parts.data ? " data" : "", parts.tags ? " tags" : "");
+    if (fill)
+        return store->read(job.line, parts, std::move(job.done));
+    store->write(job.line, parts);
+    context.lines.noteWriteBack(job.line);
+}
+
+DramChannel &
+MemoryController::channelOf(Addr line)
+{
+    return channels[line / DramChannel::StripeBytes % channels.size()];
+}
+
+void
+MemoryController::issue(const DramAccess &access, Done done)
+{
+    if (warming) {
+        if (done)
+            done();
+        return;
+    }
+    const bool write = access.operation == DramAccess::Write;
+    context.trace(
+        Topic::MteTagStore, "DRAM %s of %s at %#lx", write ? "write" : "read",
+        access.region == DramAccess::Tags ? "tags" : "data", access.line);
+
+    constexpr Addr Stripe = DramChannel::StripeBytes;
+    const Addr within =
+        access.line / Stripe / channels.size() * Stripe + access.line % Stripe;
+    if (write)
+        channelOf(access.line).write(within);
+    else
+        channelOf(access.line).read(within, std::move(done));
+}
+
+void
+MemoryController::after(double nanoseconds, Done done)
+{
+    if (warming)
+        done();
+    else
+        context.clock.after(context.clock.cyclesIn(nanoseconds),
+                            std::move(done));
+}
+
+} // namespace mtesim::quick

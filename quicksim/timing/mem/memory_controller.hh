@@ -1,0 +1,81 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "model/tagstore/absent_data.hh"
+#include "model/tagstore/tag_store.hh"
+#include "quicksim/timing/context.hh"
+#include "quicksim/timing/mem/dram_channel.hh"
+#include "quicksim/timing/mem/level.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Below the last cache: the model's tag store, and the DRAM channels that its
+ * data and tag accesses share. Requests wait in order while either is full.
+ */
+class MemoryController final : public Level, private model::Dram
+{
+  public:
+    explicit MemoryController(Context &context);
+
+    void fetch(const Request &request, Done done) override;
+    void warm(const Request &request) override;
+    void writeBack(Addr line) override;
+
+    /** Call `done` when everything sent so far has been accepted. */
+    void acknowledge(Done done);
+
+    /** While this is set, everything takes no time and DRAM is left alone. */
+    bool warming = true;
+
+    /** How much memory is not reserved for tags. */
+    Addr dataBytes() const { return store->dataBytes(memoryBytes); }
+
+    model::AbsentData &absentData() { return absent; }
+
+  private:
+    struct Job
+    {
+        enum Kind : std::uint8_t
+        {
+            Fill,
+            /** A whole-line write, which takes its line without a read. */
+            Allocate,
+            WriteBack,
+            Acknowledge,
+        };
+
+        Kind kind;
+        Addr line;
+        model::FillPurpose purpose;
+        Done done;
+    };
+
+    void send(Job job);
+    void pump();
+    void serve(Job &job);
+    DramChannel &channelOf(Addr line);
+
+    void issue(const model::DramAccess &access, Done done) override;
+    void after(double nanoseconds, Done done) override;
+    double nowNs() const override { return context.clock.nanoseconds(); }
+
+    Context &context;
+    const Addr memoryBytes;
+    const Cycle busCycles;
+    const std::unique_ptr<model::TagStore> store;
+    model::MemoryGovernor governor;
+    model::FillPolicy fills;
+    model::AbsentData absent;
+    std::deque<DramChannel> channels;
+
+    /** The first `arrived` have crossed the bus. */
+    std::deque<Job> jobs;
+    std::size_t arrived = 0;
+    bool retrying = false;
+};
+
+} // namespace mtesim::quick
