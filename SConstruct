@@ -5,6 +5,8 @@ scons extension  the gem5 extension, which needs a built gem5
 scons quick      the quick engine's plugin, which needs LLVM
 scons workloads  needs only a cross compiler
 scons tests      the unit tests, and the guest programs that the tests run
+
+VERBOSE=1 prints each command in place of one line of progress.
 """
 
 import os
@@ -12,6 +14,7 @@ import sys
 from pathlib import Path
 
 from SCons.Script import (
+    ARGUMENTS,
     COMMAND_LINE_TARGETS,
     Alias,
     Default,
@@ -24,19 +27,15 @@ sys.path.insert(0, Dir("#").abspath)
 
 import extension_build
 import guest_build
+import progress
 import quick_build
 import units
 
-from mtesim.errors import UsageError
-from mtesim.gem5 import install
+from mtesim.setup import gem5_install
+from mtesim.util.errors import UsageError
 
 SetOption("num_jobs", len(os.sched_getaffinity(0)))
 WARNINGS = ["-Wall"]
-MESSAGES = {
-    **dict.fromkeys(["CCCOMSTR", "CXXCOMSTR", "SHCXXCOMSTR"], "compile $SOURCE"),
-    **dict.fromkeys(["LINKCOMSTR", "SHLINKCOMSTR"], "link $TARGET"),
-    **dict.fromkeys(["ARCOMSTR", "RANLIBCOMSTR"], "archive $TARGET"),
-}
 
 host = Environment(
     ENV=os.environ,
@@ -44,8 +43,9 @@ host = Environment(
     CCFLAGS=["-O2", *WARNINGS],
     CXXFLAGS=["-std=c++17"],
     CPPPATH=["#"],
-    **MESSAGES,
 )
+if not ARGUMENTS.get("VERBOSE"):
+    progress.show(host)
 Path("build").mkdir(exist_ok=True)
 host.SConsignFile("build/sconsign")
 
@@ -97,6 +97,8 @@ def quick_plugin():
 
 Default("workloads")
 engine(
-    "extension", lambda: extension_build.build(host, install.find(), model), "GEM5" in os.environ
+    "extension",
+    lambda: extension_build.build(host, gem5_install.find(), model),
+    "GEM5" in os.environ,
 )
 engine("quick", quick_plugin)

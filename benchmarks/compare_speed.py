@@ -12,8 +12,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from mtesim.errors import UsageError, report_errors
-from mtesim.paths import ROOT
+from mtesim.util.errors import UsageError, report_errors
+from mtesim.util.paths import ROOT
 
 HEADER = "machine,workload,params,mte,metric,ghz,source,value"
 MODES = ("off", "sync")

@@ -14,11 +14,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from mtesim import results
-from mtesim.errors import SimulatorError, report_errors
-from mtesim.gem5 import install, launch
-from mtesim.paths import BUILD, ROOT
-from mtesim.runs import Run
+from mtesim.engines import results
+from mtesim.engines.gem5 import launch
+from mtesim.setup import gem5_install
+from mtesim.spec.runs import Run
+from mtesim.util.errors import SimulatorError, report_errors
+from mtesim.util.paths import BUILD, ROOT
 
 GUESTS = BUILD / "tests" / "guests"
 REPEATS = 5
@@ -65,7 +66,7 @@ def tag_memory(gem5: Path, folder: Path) -> None:
 
 
 def main() -> int:
-    gem5 = install.find().binary
+    gem5 = gem5_install.find().binary
     with tempfile.TemporaryDirectory() as folder:
         host_time(gem5, Path(folder))
         tag_memory(gem5, Path(folder))

@@ -4,7 +4,7 @@
 import argparse
 
 import mtesim
-from mtesim.paths import BUILD
+from mtesim.util.paths import BUILD
 
 GUEST = BUILD / "tests" / "guests" / "surroundings"
 

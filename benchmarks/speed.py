@@ -16,12 +16,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from mtesim import engines
-from mtesim.engines import Engine
-from mtesim.errors import SimulatorError, UsageError, report_errors
-from mtesim.paths import BUILD
-from mtesim.results import Result
-from mtesim.runs import Run
+from mtesim.engines import selection
+from mtesim.engines.interface import Engine
+from mtesim.engines.results import Result
+from mtesim.spec.runs import Run
+from mtesim.util.errors import SimulatorError, UsageError, report_errors
+from mtesim.util.paths import BUILD
 
 QUICK_REPEATS = 5
 """Before gem5's run and again after it, so that a drift in the host's speed reaches both."""
@@ -104,9 +104,9 @@ def memory(quick: Engine) -> None:
 
 
 def main() -> int:
-    quick = engines.ready("quick")
+    quick = selection.ready("quick")
     try:
-        gem5 = engines.ready("gem5")
+        gem5 = selection.ready("gem5")
     except UsageError as error:
         print(f"Leaving out gem5: {error}")
         gem5 = None

@@ -18,8 +18,8 @@ from m5 import objects
 from mte_parts import core
 from mte_parts import system as systems
 
-from mtesim import programs, runs
-from mtesim.arguments import Parser
+from mtesim.spec import programs, runs
+from mtesim.util.arguments import Parser
 
 parser = Parser()
 runs.add_options(parser)

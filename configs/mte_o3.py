@@ -21,6 +21,6 @@ gc.disable()  # Little is ever garbage, and searching gem5's objects for it slow
 
 from mte_parts.simulation import main
 
-from mtesim.errors import report_errors
+from mtesim.util.errors import report_errors
 
 sys.exit(report_errors(lambda: main(sys.argv[1:])))

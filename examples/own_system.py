@@ -11,8 +11,8 @@ from m5 import objects
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # The folder that has mtesim.
 
-from mtesim import machines
-from mtesim.gem5 import extension
+from mtesim.setup import extension
+from mtesim.spec import machines
 
 MEMORY_MIB = 512
 mte = extension.load()

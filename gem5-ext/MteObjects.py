@@ -1,4 +1,4 @@
-"""The extension's SimObjects. `mtesim.gem5.extension.load()` imports this, and returns it."""
+"""The extension's SimObjects. `mtesim.setup.extension.load()` imports this, and returns it."""
 
 from m5.objects.ArmCPU import ArmCPU
 from m5.objects.ArmDecoder import ArmDecoder

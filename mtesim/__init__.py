@@ -5,7 +5,11 @@ imported when it is first used, and what gem5 needs may use no other package.
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING
+
+from mtesim import aliases
+from mtesim.util.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from mtesim.api import (
@@ -19,10 +23,13 @@ if TYPE_CHECKING:
     )
 
 __all__ = ["ResultWarning", "SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
-__version__ = "0.1.0"
+
+sys.meta_path.append(aliases.Finder())
 
 
 def __getattr__(name: str) -> object:
+    if name in aliases.PATHS:
+        return importlib.import_module(f"{__name__}.{name}")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module("mtesim.api"), name)

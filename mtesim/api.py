@@ -12,14 +12,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from mtesim import engines, errors, jobs, overhead, results
-from mtesim import settings as setting
-from mtesim.errors import ResultWarning, SimulatorError, UsageError
-from mtesim.paths import HARDWARE
-from mtesim.settings import Settings
+from mtesim.batch import jobs
+from mtesim.engines import overhead, results, selection
+from mtesim.spec import settings as setting
+from mtesim.spec.settings import Settings
 from mtesim.sweeps import study as studies
 from mtesim.sweeps import sweep as sweeping
 from mtesim.sweeps import table
+from mtesim.util import errors
+from mtesim.util.errors import ResultWarning, SimulatorError, UsageError
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import inputs, measurements, points, report, scoring
 
 __all__ = ["ResultWarning", "SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
@@ -42,7 +44,7 @@ def run(
     """
     given = _given(workload, settings, more)
     wanted = setting.run_of(given)
-    chosen = engines.ready(engines.check_name(engine), [wanted])
+    chosen = selection.ready(selection.check_name(engine), [wanted])
     with _folder(out) as folder:
         simulate = partial(chosen.simulate, stdin=setting.stdin_of(given))
         result = simulate(dataclasses.replace(wanted, repeat=1), folder)
@@ -91,7 +93,7 @@ def sweep(
     with _folder(out) as folder:
         count = workers or jobs.cores()
         options = sweeping.Options(
-            folder, count, engines.check_name(engine), scheduler, time_limit, confirm, rerun
+            folder, count, selection.check_name(engine), scheduler, time_limit, confirm, rerun
         )
         listed = [row for row in sweeping.run(study, options) if row["role"] == "point"]
         frame = table.read(folder)

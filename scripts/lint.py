@@ -17,9 +17,9 @@ import guest_build
 import quick_build
 import units
 
-from mtesim import workloads
-from mtesim.errors import UsageError
-from mtesim.gem5 import install
+from mtesim.setup import gem5_install
+from mtesim.spec import workloads
+from mtesim.util.errors import UsageError
 
 HOST = ["-std=c++17", "-I.", "-Wall"]
 GUEST = ["--target=aarch64-linux-gnu", "-march=armv8.5-a+memtag", "-Iworkloads", "-Wall"]
@@ -37,13 +37,13 @@ def tidy_together(sources: list[str], flags: list[str], scratch: Path) -> list[s
 
 def commands(scratch: Path) -> Iterator[list[str]]:
     try:
-        flags = ["-Igem5-ext", *HOST, *extension_build.compiler_flags(install.find())]
+        flags = ["-Igem5-ext", *HOST, *extension_build.compiler_flags(gem5_install.find())]
     except UsageError:
         print("lint: skipping clang-tidy on the files that include gem5's headers")
     else:
         parts = extension_build.parts()
-        for sources in (parts["se"], parts["isa"], parts["cpu"] + parts["mem"]):
-            yield tidy_together(list(map(str, sources)), flags, scratch)
+        for paths in (parts["se"], parts["isa"], parts["cpu"] + parts["mem"]):
+            yield tidy_together(list(map(str, paths)), flags, scratch)
         yield ["clang-tidy", "--quiet", str(extension_build.MODULE), "--", *flags]
     quick = [*HOST, *quick_build.compiler_flags()]
     calls = files("*.cc", "quicksim/frontend/user/linux")
@@ -70,6 +70,7 @@ def commands(scratch: Path) -> Iterator[list[str]]:
     yield ["ruff", "check", "--quiet"]
     yield ["ruff", "format", "--check", "--quiet"]
     yield ["mypy"]
+    yield ["lint-imports", "--no-cache"]
 
 
 def passes(command: list[str]) -> bool:

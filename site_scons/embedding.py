@@ -7,8 +7,8 @@ from typing import Any
 
 from SCons.Action import Action
 
-from mtesim import workloads
-from mtesim.workloads import Workload
+from mtesim.spec import workloads
+from mtesim.spec.workloads import Workload
 
 _MODULE_SYMBOLS = (
     "wasm2c_{}_instantiate",
@@ -65,7 +65,7 @@ def _with_stand_ins(env: Any, kernel: Workload, name: str, stem: str) -> Iterato
     yield compiled(f"{stem}_hakc.o", "_hakc", *_PRETENDING)
     assembly = compiled(f"{stem}_sfitag.in.s", "_sfitag", *_PRETENDING, "-S")
     rewritten = env.Command(f"{stem}_sfitag.s", assembly, Action(rewrite, "rewrite $TARGET"))
-    assemble = Action("$CC $CCFLAGS -w -c -o $TARGET $SOURCE", "compile $SOURCE")
+    assemble = "$CC $CCFLAGS -w -c -o $TARGET $SOURCE"
     yield env.Command(f"{stem}_sfitag.o", rewritten, assemble)
 
 

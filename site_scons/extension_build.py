@@ -10,9 +10,9 @@ from typing import Any
 import units
 from SCons.Action import Action
 
-from mtesim.gem5 import extension
-from mtesim.gem5.install import Gem5, fingerprint
-from mtesim.paths import EXTENSION, ROOT
+from mtesim.setup import extension
+from mtesim.setup.gem5_install import Gem5, fingerprint
+from mtesim.util.paths import EXTENSION, ROOT
 
 OUT = extension.LIBRARY.parent
 _DECLARATIONS = EXTENSION / "MteObjects.py"

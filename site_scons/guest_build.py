@@ -7,8 +7,9 @@ from typing import Any
 import embedding
 from SCons.Action import Action
 
-from mtesim import debian, heaps, toolchain, workloads
-from mtesim.errors import UsageError, say
+from mtesim.setup import debian, toolchain
+from mtesim.spec import heaps, sysroots, workloads
+from mtesim.util.errors import UsageError, say
 
 _MARCH = "-march=armv8.5-a+memtag"
 _COMMANDS = {"gcc": toolchain.GCC, "clang": f"{toolchain.CLANG} --target=aarch64-linux-gnu"}
@@ -44,7 +45,7 @@ def _libraries(workload: workloads.Workload) -> tuple[list[str], list[str]] | No
     if not workload.debian:
         return [], []
     try:
-        root = debian.sysroot_unless_failed(debian.names_in(workload.debian))
+        root = debian.sysroot_unless_failed(sysroots.names_in(workload.debian))
     except UsageError as error:
         say(f"mtesim: leaving out the workload {workload.name}: {error}")
         return None
@@ -65,7 +66,7 @@ def _heap(env: Any) -> Any:
 
 
 def _joined(env: Any, target: str, objects: list[Any]) -> Any:
-    return env.Command(target, objects, Action("$LINK -r -o $TARGET $SOURCES", "link $TARGET"))
+    return env.Command(target, objects, "$LINK -r -o $TARGET $SOURCES")
 
 
 def _drop_in(env: Any, heap: Any) -> list[Any]:
@@ -101,10 +102,7 @@ def _through_wasm(env: Any, workload: workloads.Workload) -> Any:
     module = env.Command(
         f"{stem}.wasm",
         str(workload.source),
-        Action(
-            f"{toolchain.CLANG} {_WASM_FLAGS} -O{workload.optimisation} -o $TARGET $SOURCE",
-            "compile $TARGET",
-        ),
+        f"{toolchain.CLANG} {_WASM_FLAGS} -O{workload.optimisation} -o $TARGET $SOURCE",
     )
     env.Depends(module, "workloads/runtime/numeric.h")
     return env.Command(

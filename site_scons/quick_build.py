@@ -7,8 +7,8 @@ from typing import Any
 
 import units
 
-from mtesim.errors import UsageError
-from mtesim.quick import install
+from mtesim.setup import quick_install
+from mtesim.util.errors import UsageError
 
 _LLVM_PARTS = ("aarch64disassembler", "aarch64desc", "aarch64info")
 _SOURCES = Path("quicksim")
@@ -18,9 +18,11 @@ USER_MODE = ("frontend/user", "frontend/user/linux", "frontend/user/qemu")
 
 
 def _ask_llvm(*arguments: str) -> list[str]:
-    program = shutil.which(install.LLVM_CONFIG)
+    program = shutil.which(quick_install.LLVM_CONFIG)
     if not program:
-        raise UsageError(f"the quick engine needs {install.LLVM_CONFIG} (Debian: llvm-19-dev)")
+        raise UsageError(
+            f"the quick engine needs {quick_install.LLVM_CONFIG} (Debian: llvm-19-dev)"
+        )
     return subprocess.check_output([program, *arguments], text=True).split()
 
 
@@ -57,7 +59,9 @@ def build(env: Any) -> tuple[Any, Any]:
     model = sorted(Path("model").rglob("*.cc"))
     shared = [env.SharedObject(f"build/quick/{path}.os", str(path)) for path in model]
     shared += objects(*SELF_CONTAINED)
-    plugin = env.SharedLibrary(str(install.PLUGIN), [*shared, *objects(*USER_MODE)], SHLIBPREFIX="")
+    plugin = env.SharedLibrary(
+        str(quick_install.PLUGIN), [*shared, *objects(*USER_MODE)], SHLIBPREFIX=""
+    )
 
     cases = env.Object(units.of_folder(env, Path("tests/quicksim")), CCFLAGS=["-O0", "-Wall"])
     libraries = [*env["LIBS"], "gtest", "gtest_main"]

@@ -5,11 +5,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from mtesim import jobs
-from mtesim.errors import report_errors
-from mtesim.paths import ROOT, STUDIES
+from mtesim.batch import jobs
+from mtesim.report import canvas
 from mtesim.sweeps import figure, study, sweep, table
-from mtesim.validation.plot import canvas
+from mtesim.util.errors import report_errors
+from mtesim.util.paths import ROOT, STUDIES
 
 RESULTS, FIGURES = STUDIES / "results", ROOT / "docs" / "studies"
 

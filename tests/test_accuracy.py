@@ -6,9 +6,11 @@ import statistics
 
 import pytest
 
-from mtesim import digests, engines, machines
 from mtesim.batch import Batch
-from mtesim.paths import HARDWARE, SIMULATED
+from mtesim.engines import selection
+from mtesim.spec import machines
+from mtesim.util import digests
+from mtesim.util.paths import HARDWARE, SIMULATED
 from mtesim.validation import measurements, misses, points, scoring, simulate, suites
 
 # In points of percentage error. Another compiler's code moves the figures a little.
@@ -33,7 +35,7 @@ def now_and_recorded(hardware, tmp_path_factory):
     todo = simulate.points(rows, simulate.Selection("headline"))
     folder = tmp_path_factory.mktemp("accuracy")
     runs = {point.name: point.run() for point in todo}
-    batch = Batch(engines.ready("quick"), runs, folder, os.cpu_count(), terse=True)
+    batch = Batch(selection.ready("quick"), runs, folder, os.cpu_count(), terse=True)
     simulate.record(batch, todo, folder / "now.csv")
     batch.raise_failures()
     now, recorded = (compared(p, rows).pairs for p in (folder / "now.csv", SIMULATED / "quick.csv"))

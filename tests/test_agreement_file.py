@@ -2,7 +2,7 @@
 
 import pytest
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation import agreement, report
 from mtesim.validation.agreement import Agreement, Case, Reading, Row
 

@@ -3,7 +3,7 @@
 import pytest
 
 import mtesim
-from mtesim.paths import BUILD, SIMULATED
+from mtesim.util.paths import BUILD, SIMULATED
 
 
 def test_run_gives_a_row_for_each_region():

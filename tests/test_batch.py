@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import pytest
 
-from mtesim import batch, engines, results
-from mtesim.batch import Batch
-from mtesim.errors import SimulatorError
-from mtesim.paths import ROOT
-from mtesim.runs import Run
+from mtesim.batch import Batch, runner
+from mtesim.engines import results, selection
+from mtesim.spec.runs import Run
+from mtesim.util.errors import SimulatorError
+from mtesim.util.paths import ROOT
 
 SHORT = Run("store-loop", ("ops=100",))
 PATIENCE = 120
@@ -27,14 +27,17 @@ KILLS = {
 ENDLESS_BATCH = """
 import sys
 from pathlib import Path
-from mtesim import batch, engines, errors, runs
+from mtesim import batch
+from mtesim.engines import selection
+from mtesim.spec import runs
+from mtesim.util import errors
 
-class Announcing(type(engines.ready("quick"))):
+class Announcing(type(selection.ready("quick"))):
     def simulate(self, run, folder, stdin, watch):
         return super().simulate(run, folder, None, lambda p: (watch(p), print(p.pid, flush=True)))
 
 endless = dict.fromkeys("abc", runs.Run("store-loop", ("ops=1000000000000",)))
-engine = Announcing(engines.ready("quick").qemu)
+engine = Announcing(selection.ready("quick").qemu)
 points = batch.Batch(engine, endless, Path(sys.argv[1]), 1)
 sys.exit(errors.report_errors(lambda: len(dict(points))))
 """
@@ -42,7 +45,7 @@ sys.exit(errors.report_errors(lambda: len(dict(points))))
 
 @pytest.fixture(scope="module")
 def quick():
-    return engines.ready("quick")
+    return selection.ready("quick")
 
 
 def start(*words):
@@ -59,8 +62,8 @@ def start(*words):
 
 
 def validate(out):
-    selection = ["--machine=pixel8-x3", "--workload=store-loop", "--jobs=1"]
-    return start("-m", "mtesim", "validate", "--engine=quick", *selection, "--out", out)
+    options = ["--machine=pixel8-x3", "--workload=store-loop", "--jobs=1"]
+    return start("-m", "mtesim", "validate", "--engine=quick", *options, "--out", out)
 
 
 def finished(out):
@@ -127,9 +130,10 @@ def test_names_that_look_alike_have_their_own_folders(quick, tmp_path):
 
 def test_a_second_batch_waits_and_then_has_nothing_to_do(quick, tmp_path):
     script = (
-        "import sys, pathlib; from mtesim import batch, engines, runs\n"
+        "import sys, pathlib; from mtesim import batch\n"
+        "from mtesim.engines import selection; from mtesim.spec import runs\n"
         "two = dict.fromkeys('ab', runs.Run('store-loop', ('ops=100',)))\n"
-        "dict(batch.Batch(engines.ready('quick'), two, pathlib.Path(sys.argv[1]), 1))"
+        "dict(batch.Batch(selection.ready('quick'), two, pathlib.Path(sys.argv[1]), 1))"
     )
     first = iter(Batch(quick, dict.fromkeys("ab", SHORT), tmp_path, 1))
     next(first)
@@ -158,4 +162,4 @@ def test_a_failure_is_listed_and_not_kept(quick, tmp_path):
     ],
 )
 def test_the_time_left(elapsed, done, total, jobs, expected):
-    assert batch._time_left(elapsed, done, total, jobs) == expected
+    assert runner._time_left(elapsed, done, total, jobs) == expected

@@ -7,10 +7,12 @@ import sys
 import pandas as pd
 import pytest
 
-from mtesim import cli, engines, machines
+from mtesim import cli
 from mtesim.batch import Batch
 from mtesim.calibration import parameters, targets
-from mtesim.paths import HARDWARE
+from mtesim.engines import selection
+from mtesim.spec import machines
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import measurements, simulate
 
 TRUTH = """extends = "pixel8-a715"
@@ -37,7 +39,9 @@ def measured(tmp_path_factory):
         for text in EXPERIMENTS
         for mte in ("off", "sync")
     ]
-    batch = Batch(engines.ready("quick"), {point.name: point.run() for point in points}, folder, 1)
+    batch = Batch(
+        selection.ready("quick"), {point.name: point.run() for point in points}, folder, 1
+    )
     simulate.record(batch, points, folder / "rows.csv")
     table = pd.read_csv(folder / "rows.csv")
     return table.assign(role=(table.workload + " " + table.params).map(EXPERIMENTS))
@@ -105,7 +109,7 @@ def test_it_recovers_a_rate_that_starts_with_no_limit(tmp_path):
     (tmp_path / "chip.toml").write_text('extends = "ampereone"\nstore_check.rate = 0.15\n')
     params = "adds=0 barrier=none page=tagged"
     points = [simulate.Point(truth, "store-loop", params, 2.0, m, "gcc") for m in ("off", "sync")]
-    batch = Batch(engines.ready("quick"), {p.name: p.run() for p in points}, tmp_path, 1)
+    batch = Batch(selection.ready("quick"), {p.name: p.run() for p in points}, tmp_path, 1)
     simulate.record(batch, points, tmp_path / "rows.csv")
     words = ["--machine=ampereone", "--key=store_check.rate", "--no-gem5", "--jobs=1"]
     assert cli.main(["calibrate", rows, *words, f"--work={tmp_path}", f"--out={new}"]) == 0

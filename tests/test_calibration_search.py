@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from mtesim import machines
 from mtesim.calibration import fit, parameters
 from mtesim.calibration.model import Model
+from mtesim.spec import machines
 
 
 class Formula(Model):

@@ -9,8 +9,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from mtesim import cli, cluster
-from mtesim.errors import UsageError
+from mtesim import cli
+from mtesim.batch import cluster
+from mtesim.util.errors import UsageError
 
 LOCAL = ["--host=127.0.0.1", "--no-dashboard"]
 WORDS = ["sweep", "--engine=quick", "store-loop", "ops=500000", "--vary=adds=0,1,2,3,4,5"]

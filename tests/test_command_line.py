@@ -7,10 +7,11 @@ import sys
 
 import pytest
 
-from mtesim import cli, programs, runs, settings
-from mtesim.arguments import Parser
-from mtesim.errors import UsageError
-from mtesim.paths import BUILD, ROOT
+from mtesim import cli
+from mtesim.spec import programs, runs, settings
+from mtesim.util.arguments import Parser
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import BUILD, ROOT
 
 GUESTS = BUILD / "tests" / "guests"
 

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from mtesim.errors import UsageError
-from mtesim.paths import ROOT
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import ROOT
 from mtesim.validation import compare, measurements, plot, points, scoring
 
 SCRIPT = ROOT / "validation" / "compare.py"

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from mtesim import apt_sources, cli, debian
-from mtesim.errors import UsageError
+from mtesim import cli
+from mtesim.setup import apt_sources, debian
+from mtesim.spec import sysroots
+from mtesim.util import digests
+from mtesim.util.errors import UsageError
 
 pytestmark = pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt-get")
 
@@ -26,13 +29,13 @@ def repository(tmp_path, monkeypatch):
         (tree / "DEBIAN/control").write_text(control)
         archive = folder / f"{name}.deb"
         subprocess.run(["dpkg-deb", "--build", tree, archive], check=True, capture_output=True)
-        digest = debian.digests.of_file(archive)
+        digest = digests.of_file(archive)
         index += f"{control}Filename: {archive.name}\nSize: {archive.stat().st_size}\n"
         index += f"SHA256: {digest}\n\n"
     (folder / "Packages").write_text(index)
     (tmp_path / "sources.list").write_text(f"deb [trusted=yes] copy:{folder} ./\n")
     monkeypatch.setenv(debian.SOURCES_VARIABLE, str(tmp_path / "sources.list"))
-    monkeypatch.setattr(debian, "_HOME", tmp_path / "home")
+    monkeypatch.setattr(sysroots, "FOLDER", tmp_path / "home")
     return folder
 
 
@@ -92,7 +95,7 @@ def publish(archive, origin, architecture, index):
     (archive / "dists/noble/Release").write_text(
         f"Origin: {origin}\nSuite: noble\nDate: Thu, 25 Apr 2024 15:10:33 UTC\nComponents: main\n"
         f"Architectures: {architecture}\n"
-        f"SHA256:\n {debian.digests.of_file(packages)} {len(index)} {name}\n"
+        f"SHA256:\n {digests.of_file(packages)} {len(index)} {name}\n"
     )
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mtesim import machines, workloads
-from mtesim.paths import HARDWARE
+from mtesim.spec import machines, workloads
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import measurements, simulate
 from mtesim.validation.scoring import CLIFF
 

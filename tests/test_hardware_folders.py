@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation import compare, dichler, inputs
 
 HEADER = "machine,workload,params,mte,metric,value"

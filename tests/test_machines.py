@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from mtesim import machines
-from mtesim.errors import UsageError
-from mtesim.machine_keys import KEYS
-from mtesim.paths import MODEL, ROOT
+from mtesim.spec import machines
+from mtesim.spec.machine_keys import KEYS
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import MODEL, ROOT
 
 
 @pytest.fixture

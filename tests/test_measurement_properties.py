@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation import measurements, points, scoring
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)

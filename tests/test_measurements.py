@@ -7,7 +7,7 @@ import os
 import pytest
 
 import mtesim
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation import measurements, points, textfile
 
 HEADER = "machine,workload,params,mte,metric,value"

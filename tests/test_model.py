@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from mtesim.paths import BUILD, EXTENSION, MODEL, QUICKSIM
+from mtesim.util.paths import BUILD, EXTENSION, MODEL, QUICKSIM
 
 
 @pytest.mark.parametrize("program", ["model_tests", "quicksim_tests"])

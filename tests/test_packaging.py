@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
-from mtesim import machines, read_sweep, toolchain
-from mtesim.paths import ROOT
-from mtesim.quick import install
+from mtesim import read_sweep
+from mtesim.setup import quick_install, toolchain
+from mtesim.spec import machines
+from mtesim.util.paths import ROOT
 
 thorough = pytest.mark.skipif(
     not os.environ.get("MTESIM_THOROUGH"), reason="it builds everything again: MTESIM_THOROUGH=1"
@@ -21,7 +22,7 @@ def installed(source, folder):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
     subprocess.run([*pip, f"--target={folder / 'site'}", source], check=True)
     env = os.environ | {"PYTHONPATH": str(folder / "site"), "MTESIM_HOME": str(folder / "home")}
-    env |= {tool.variable: str(tool.ensure()) for tool in (install.QEMU, toolchain.WASM2C)}
+    env |= {tool.variable: str(tool.ensure()) for tool in (quick_install.QEMU, toolchain.WASM2C)}
 
     def run(*words, **more):
         command = [sys.executable, "-m", "mtesim", *map(str, words)]

@@ -11,8 +11,8 @@ import subprocess
 import pytest
 from workload_cases import built, small
 
-from mtesim import heaps, workloads
-from mtesim.paths import ROOT
+from mtesim.spec import heaps, workloads
+from mtesim.util.paths import ROOT
 
 QEMU = shutil.which("qemu-aarch64")
 pytestmark = pytest.mark.parametrize("page", [16384, 65536])

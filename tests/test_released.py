@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 import mtesim
-from mtesim import machines, results, toml_files
+from mtesim.engines import results
+from mtesim.spec import machines
+from mtesim.util import toml_files
 
 RELEASED = Path(__file__).parent / "released" / "abea864"
 

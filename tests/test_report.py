@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
+from mtesim.report import canvas
 from mtesim.validation import digest, instructions, report, scoring, terminal
-from mtesim.validation.plot import canvas, diagonal, heatmaps, kernels, sweeps
+from mtesim.validation.plot import diagonal, heatmaps, kernels, sweeps
 from mtesim.validation.points import Experiment, Point
 from mtesim.validation.scoring import Pair
 

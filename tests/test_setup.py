@@ -5,10 +5,9 @@ import subprocess
 
 import pytest
 
-from mtesim import conda
-from mtesim.errors import UsageError
-from mtesim.paths import ROOT
-from mtesim.quick import install
+from mtesim.setup import conda, quick_install
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import ROOT
 
 
 def stand_in(folder, name, body=""):
@@ -85,7 +84,7 @@ def test_an_installation_that_was_killed_is_finished(set_up, tools):
 
 @pytest.fixture
 def prefix(monkeypatch, tmp_path, tools):
-    folder = tmp_path / "tools" / f"qemu-{install.QEMU.version}"
+    folder = tmp_path / "tools" / f"qemu-{quick_install.QEMU.version}"
     monkeypatch.setattr(conda, "TOOLS", folder.parent)
     monkeypatch.setenv("PATH", str(tools))
     for name in ("MTESIM_QEMU", "MAMBA_EXE", "CONDA_EXE"):
@@ -97,14 +96,14 @@ def test_qemu_comes_from_the_client_that_is_there_and_a_broken_attempt_is_redone
     unpack = f"mkdir -p {prefix}/bin; : >{prefix}/bin/qemu-execve-aarch64"
     stand_in(tools, "conda", f"{unpack}; : >{prefix}/rubbish; exit 1")
     with pytest.raises(UsageError, match=r"(?s)conda ended with status 1.*MTESIM_QEMU"):
-        install.QEMU.ensure()
-    assert install.QEMU.find() is None
+        quick_install.QEMU.ensure()
+    assert quick_install.QEMU.find() is None
 
     stand_in(tools, "conda", unpack)
-    assert install.QEMU.ensure() == install.QEMU.ensure() == install.QEMU.find()
+    assert quick_install.QEMU.ensure() == quick_install.QEMU.ensure() == quick_install.QEMU.find()
     assert sorted(path.name for path in prefix.iterdir()) == ["bin", "complete"]
     assert calls(tools).count("--override-channels --channel conda-forge") == 2
-    assert f"qemu-execve-aarch64={install.QEMU.version}" in calls(tools)
+    assert f"qemu-execve-aarch64={quick_install.QEMU.version}" in calls(tools)
 
 
 def test_without_a_client_it_tries_the_library(prefix, monkeypatch):
@@ -113,4 +112,4 @@ def test_without_a_client_it_tries_the_library(prefix, monkeypatch):
 
     monkeypatch.setattr("rattler.solve", refuse)
     with pytest.raises(UsageError, match="py-rattler says: cannot reach conda-forge"):
-        install.QEMU.ensure()
+        quick_install.QEMU.ensure()

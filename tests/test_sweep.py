@@ -11,9 +11,9 @@ import pytest
 
 import mtesim
 from mtesim import cli
-from mtesim.errors import UsageError
-from mtesim.paths import BUILD
 from mtesim.sweeps import points, study
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import BUILD
 
 GUESTS = BUILD / "tests" / "guests"
 SHORT = ["--engine=quick", "store-loop", "ops=2000"]

@@ -11,8 +11,9 @@ from functools import partial
 import pytest
 
 import mtesim
-from mtesim import cli, toolchain
-from mtesim.paths import BUILD
+from mtesim import cli
+from mtesim.setup import toolchain
+from mtesim.util.paths import BUILD
 
 SURROUNDINGS = BUILD / "tests" / "guests" / "surroundings"
 SMALL = {"l2.kib": 128, "l3.kib": 192}

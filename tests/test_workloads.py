@@ -10,10 +10,10 @@ import sys
 import pytest
 from workload_cases import every_choice, small
 
-from mtesim import workloads
-from mtesim.errors import UsageError
-from mtesim.paths import BUILD, ROOT, WORKLOADS
-from mtesim.quick import install
+from mtesim.setup import quick_install
+from mtesim.spec import workloads
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import BUILD, ROOT, WORKLOADS
 from mtesim.validation import measurements, points
 
 QEMU = shutil.which("qemu-aarch64")
@@ -53,7 +53,7 @@ def regions(command, tmp_path):
     log = tmp_path / "trace"
     # The pinned QEMU, because the trace's options and format vary between builds.
     options = ["-one-insn-per-tb", "-d", "in_asm,exec,nochain", "-D", log]
-    rows(run(command, options=options, qemu=install.QEMU.find()))
+    rows(run(command, options=options, qemu=quick_install.QEMU.find()))
     encodings, found, inside = {}, [], False
     for line in log.read_text().splitlines():
         if match := re.match(r"0x([0-9a-f]+):\s+([0-9a-f]{8})", line):
@@ -82,7 +82,7 @@ def test_declarations_are_read_from_the_source():
 
 
 def test_the_module_needs_only_the_standard_library():
-    code = "from mtesim import workloads; print(*workloads.names())"
+    code = "from mtesim.spec import workloads; print(*workloads.names())"
     result = subprocess.run([sys.executable, "-S", "-c", code], cwd=ROOT, capture_output=True)
     assert b"store-loop" in result.stdout.split()
 

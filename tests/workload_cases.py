@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from mtesim import workloads
+from mtesim.spec import workloads
 
 _SMALL = {
     "size": "4KiB",

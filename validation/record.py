@@ -6,10 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from mtesim import engines
-from mtesim.commands import validate
-from mtesim.errors import report_errors
-from mtesim.paths import HARDWARE, ROOT, SIMULATED
+from mtesim.cli import validate
+from mtesim.engines import selection
+from mtesim.util.errors import report_errors
+from mtesim.util.paths import HARDWARE, ROOT, SIMULATED
 from mtesim.validation import measurements, plot, points, provenance, scoring, simulate
 
 SUITES = {"quick": "full", "gem5": "sample"}
@@ -30,7 +30,7 @@ def record(engine: str, out: Path) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--engine", choices=engines.NAMES, help="only this one")
+    parser.add_argument("--engine", choices=selection.NAMES, help="only this one")
     parser.add_argument("--out", type=Path, default=Path("out/record"), help="for runs and reports")
     args = parser.parse_args()
     chosen = [args.engine] if args.engine else list(SUITES)

@@ -4,7 +4,7 @@ from typing import Any
 
 from m5 import objects
 
-from mtesim.machines import Machine
+from mtesim.spec.machines import Machine
 
 # What gem5 adds to a load unit's latency for a hit in an L1 whose own latency is one cycle.
 _LOAD_OVERHEAD_CYCLES = 1

@@ -14,12 +14,13 @@ import m5
 
 from mte_parts import quiet
 from mte_parts import system as systems
-from mtesim import processes
-from mtesim.errors import SimulatorError
-from mtesim.gem5 import checkpoints, extension, launch
-from mtesim.gem5.checkpoints import Outcome
-from mtesim.programs import Program
-from mtesim.runs import Run
+from mtesim.engines.gem5 import checkpoints, launch
+from mtesim.engines.gem5.checkpoints import Outcome
+from mtesim.setup import extension
+from mtesim.spec.programs import Program
+from mtesim.spec.runs import Run
+from mtesim.util import processes
+from mtesim.util.errors import SimulatorError
 
 OPTION = "--make-checkpoint"
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from m5 import objects
 
-from mtesim.machines import Machine
+from mtesim.spec.machines import Machine
 
 UNCORE_GHZ = 2
 _INTERLEAVE_BITS = 8

@@ -5,7 +5,7 @@ from typing import Any
 from m5 import objects
 
 from mte_parts import core
-from mtesim.machines import Machine
+from mtesim.spec.machines import Machine
 
 # Wider than issue, to make up for the cycle that fetch loses at each taken branch.
 _FRONT_END_WIDTH = 8

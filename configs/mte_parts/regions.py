@@ -8,9 +8,9 @@ from typing import Any
 import m5
 
 from mte_parts import quiet
-from mtesim.errors import INTERRUPTED_STATUS
-from mtesim.results import Ending, Region
-from mtesim.runs import Run
+from mtesim.engines.results import Ending, Region
+from mtesim.spec.runs import Run
+from mtesim.util.errors import INTERRUPTED_STATUS
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,14 @@ import m5
 from mte_parts import fast_forward
 from mte_parts import system as systems
 from mte_parts.regions import Driver
-from mtesim import __version__, caveats, guest_record, outputs, runs
-from mtesim.arguments import Parser
-from mtesim.errors import unknown
-from mtesim.gem5 import extension, launch
-from mtesim.results import Result
+from mtesim.engines import caveats, guest_record, outputs
+from mtesim.engines.gem5 import launch
+from mtesim.engines.results import Result
+from mtesim.setup import debian, extension
+from mtesim.spec import runs
+from mtesim.util.arguments import Parser
+from mtesim.util.errors import unknown
+from mtesim.util.version import __version__
 
 
 def main(argv: Sequence[str]) -> int:
@@ -29,6 +32,7 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument(fast_forward.OPTION, type=Path, help=argparse.SUPPRESS)
     parser.add_argument(launch.CLAIMED_OPTION, action="store_true", help=argparse.SUPPRESS)
     run, args = runs.parse(parser, argv)
+    debian.fetch_for(run)
     launch.check(run)
     extension.load()
     if args.make_checkpoint:

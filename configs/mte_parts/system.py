@@ -10,11 +10,12 @@ import m5
 from m5 import objects
 
 from mte_parts import core, memory, minor, quiet
-from mtesim import guest_view
-from mtesim.gem5 import extension, launch
-from mtesim.machines import Machine
-from mtesim.programs import Program
-from mtesim.runs import Run
+from mtesim.engines import guest_view
+from mtesim.engines.gem5 import launch
+from mtesim.setup import extension
+from mtesim.spec.machines import Machine
+from mtesim.spec.programs import Program
+from mtesim.spec.runs import Run
 
 # The guest's time must not depend on which machine's run made its checkpoint.
 _CHECKPOINT_PERIOD = 400

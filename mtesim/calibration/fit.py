@@ -12,8 +12,8 @@ from mtesim.calibration.model import Model, Values, Vector
 from mtesim.calibration.parameters import Choice, Parameter, Range
 from mtesim.calibration.progress import Progress
 from mtesim.calibration.secants import Secants
-from mtesim.machine_keys import Value
-from mtesim.machines import Machine
+from mtesim.spec.machine_keys import Value
+from mtesim.spec.machines import Machine
 
 _TIME_WEIGHT = 0.5  # beside a slowdown's 1
 _NOISE = 0.05

@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mtesim import digests, machines, workloads
 from mtesim.batch import Batch
-from mtesim.engines import Engine
-from mtesim.machine_keys import Value, as_text
-from mtesim.runs import Run
+from mtesim.engines.interface import Engine
+from mtesim.spec import machines, workloads
+from mtesim.spec.machine_keys import Value, as_text
+from mtesim.spec.runs import Run
+from mtesim.util import digests
 from mtesim.validation import simulate
 from mtesim.validation.points import Point
 

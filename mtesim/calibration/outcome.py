@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import tomlkit
 
-from mtesim import machines, tables
 from mtesim.calibration.fit import Fit
 from mtesim.calibration.model import Vector
-from mtesim.errors import UsageError
-from mtesim.machine_keys import as_text
-from mtesim.machines import Setting
+from mtesim.report import tables
+from mtesim.spec import machines
+from mtesim.spec.machine_keys import as_text
+from mtesim.spec.machines import Setting
+from mtesim.util.errors import UsageError
 from mtesim.validation.points import Point
 
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mtesim.errors import UsageError, unknown
-from mtesim.machine_keys import KEYS, Value
-from mtesim.machines import Machine
+from mtesim.spec.machine_keys import KEYS, Value
+from mtesim.spec.machines import Machine
+from mtesim.util.errors import UsageError, unknown
 
 
 @dataclass(frozen=True)

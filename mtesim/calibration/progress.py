@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mtesim.errors import say
+from mtesim.util.errors import say
 
 
 class Progress:

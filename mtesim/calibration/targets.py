@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mtesim import workloads
-from mtesim.errors import UsageError, say
-from mtesim.paths import HARDWARE
+from mtesim.spec import workloads
+from mtesim.util.errors import UsageError, say
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import measurements, points
 from mtesim.validation.points import Experiment, Point
 from mtesim.validation.scoring import CLIFF

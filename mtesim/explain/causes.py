@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from mtesim import overhead
-from mtesim.machine_keys import KEYS, as_text
-from mtesim.machines import Machine
-from mtesim.results import Result
-from mtesim.runs import Run
+from mtesim.engines import overhead
+from mtesim.engines.results import Result
+from mtesim.spec.machine_keys import KEYS, as_text
+from mtesim.spec.machines import Machine
+from mtesim.spec.runs import Run
 
 EXTRA_INSTRUCTIONS = "extra instructions"
 TAG_TRAFFIC = "tag traffic"

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from mtesim import overhead, replay, results
-from mtesim.engines import Engine
-from mtesim.errors import SimulatorError, UsageError, say
+from mtesim.engines import overhead, replay, results
+from mtesim.engines.interface import Engine
+from mtesim.engines.results import Result
 from mtesim.explain import causes as finding
 from mtesim.explain.payers import Ledger, Payer
-from mtesim.results import Result
-from mtesim.runs import Run
+from mtesim.spec.runs import Run
+from mtesim.util.errors import SimulatorError, UsageError, say
 
 FORMAT = 1
 FILE_NAME = "explain.json"

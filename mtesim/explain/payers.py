@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from mtesim import elves
+from mtesim.engines.results import Result
 from mtesim.explain.causes import Cause
-from mtesim.results import Result
+from mtesim.util import elf
 
 _MOST = 25
 _Group = TypeVar("_Group", bound=Hashable)
@@ -33,11 +33,11 @@ class Ledger:
         self._overhead = _by_place([(1, result), (-1, baseline)])
         self._causes = {cause.name: _by_place(cause.terms) for cause in causes}
         files = {file for book in (self._overhead, *self._causes.values()) for file, _ in book}
-        self._elves = {file: elves.read(Path(file)) for file in files}
+        self._binaries = {file: elf.read(Path(file)) for file in files}
 
     def functions(self) -> list[Payer]:
         def function(place: Place) -> tuple[str, str]:
-            found = self._elves[place[0]].function_at(place[1])
+            found = self._binaries[place[0]].function_at(place[1])
             return place[0], found[0] if found else "(no symbol)"
 
         largest = self._largest(function)
@@ -46,10 +46,12 @@ class Ledger:
     def instructions(self) -> list[Payer]:
         payers = []
         for (file, address), cycles, causes in self._largest(lambda place: place):
-            elf = self._elves[file]
-            found = elf.function_at(address)
+            binary = self._binaries[file]
+            found = binary.function_at(address)
             name = f"{found[0]}+{found[1]:#x}" if found else f"{address:#x}"
-            payers.append(Payer(name, file, cycles, causes, address, elf.instruction_at(address)))
+            payers.append(
+                Payer(name, file, cycles, causes, address, binary.instruction_at(address))
+            )
         return payers
 
     def _largest(

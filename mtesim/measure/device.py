@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtesim.errors import UsageError
 from mtesim.measure.links import Link, LinkError, LinkTimeoutError, Reply
-from mtesim.paths import BUILD
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import BUILD
 
 PROBE = BUILD / "workloads" / "probe" / "probe"
 _BRIEF_SECONDS = 30

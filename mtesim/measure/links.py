@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 
 _MARK = "mtesim-reply"
 _REPLY = re.compile(rf"{_MARK}\n(.*)\n{_MARK} ([0-9]+)$", re.DOTALL | re.MULTILINE)

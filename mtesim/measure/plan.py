@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtesim import workloads
-from mtesim.errors import UsageError, unknown
-from mtesim.machine_keys import MODES
-from mtesim.paths import HARDWARE
+from mtesim.spec import workloads
+from mtesim.spec.machine_keys import MODES
+from mtesim.spec.workloads import COMPILERS, Workload
+from mtesim.util.errors import UsageError, unknown
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import measurements
-from mtesim.workloads import COMPILERS, Workload
 
 _MAX_OPS = 10**12
 _LIVE_BYTES = 256 << 20

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation import measurements
 
 _PAGE_COLUMNS = ("page_kib", "huge_pages")

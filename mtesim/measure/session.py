@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from mtesim import digests, machines
-from mtesim.errors import SimulatorError, UsageError, say
 from mtesim.measure import cores, emulation, plan
 from mtesim.measure.device import RunError
 from mtesim.measure.plan import Experiment
 from mtesim.measure.record import Record, Row, plain
 from mtesim.measure.survey import Survey
 from mtesim.measure.timing import Group, Timer
+from mtesim.spec import machines
+from mtesim.util import digests
+from mtesim.util.errors import SimulatorError, UsageError, say
 from mtesim.validation import page_sizes
 
 _SAME_CLOCK = 0.01

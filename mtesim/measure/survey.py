@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mtesim import digests
-from mtesim.errors import UsageError
 from mtesim.measure import cores
 from mtesim.measure.device import PROBE, Device, RunError
+from mtesim.util import digests
+from mtesim.util.errors import UsageError
 
 CPU_FOLDER = "/sys/devices/system/cpu/cpu"
 MIDR_FILE = "regs/identification/midr_el1"

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from mtesim.report import canvas
+from mtesim.report.labels import short
 from mtesim.sweeps.table import SPREAD, Row
-from mtesim.validation import wording
-from mtesim.validation.plot import canvas
 
 _MOST_PANELS, _MOST_TICKS, _ACROSS = 24, 48, 3
 _WIDTH, _HEIGHT, _LEFT, _TOP = 8.6, 2.1, 0.6, 0.35
@@ -55,7 +55,7 @@ def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing
     bars = most * len(series)
     columns = min(len(shown), _ACROSS if bars <= 24 else 2 if bars <= 45 else 1)
     width = _WIDTH / columns - _LEFT
-    longest = max(len(wording.short(tick, 36)) for tick in _values(rows, across))
+    longest = max(len(short(tick, 36)) for tick in _values(rows, across))
     tilted = longest * canvas.LETTER * min(most, _MOST_TICKS) > width
     pitch = _TOP + _HEIGHT + 0.55 + (0.05 * longest if tilted else 0)
     figure = canvas.page(_WIDTH + 0.2, pitch * math.ceil(len(shown) / columns), legend)
@@ -70,7 +70,7 @@ def draw(title: str, keys: Sequence[str], rows: Sequence[Row]) -> canvas.Drawing
         axes = canvas.panel(
             figure, _LEFT + column * (width + _LEFT), _TOP + line * pitch, width, _HEIGHT
         )
-        axes.set(xlim=(-0.5, len(ticks) - 0.5), ylim=ends, title=wording.short(name, 44))
+        axes.set(xlim=(-0.5, len(ticks) - 0.5), ylim=ends, title=short(name, 44))
         axes.set(xlabel=across, ylabel="" if column else "slowdown")
         canvas.mark(axes.yaxis, ends, _HEIGHT, "x")
         _label(axes, ticks, tilted)
@@ -116,7 +116,7 @@ def _label(axes: Axes, ticks: list[str], tilted: bool) -> None:
     look: dict[str, Any] = (
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if tilted else {}
     )
-    axes.set_xticks(places, [wording.short(ticks[place], 36) for place in places], **look)
+    axes.set_xticks(places, [short(ticks[place], 36) for place in places], **look)
 
 
 def _values(rows: Sequence[Row], key: str) -> list[str]:

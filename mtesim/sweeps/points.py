@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtesim import settings
-from mtesim.errors import UsageError
-from mtesim.machine_keys import KEYS, as_text
-from mtesim.runs import Run
-from mtesim.settings import Settings
+from mtesim.spec import settings
+from mtesim.spec.machine_keys import KEYS, as_text
+from mtesim.spec.runs import Run
+from mtesim.spec.settings import Settings
 from mtesim.sweeps.study import Level, Study
+from mtesim.util.errors import UsageError
 
 _MOST_POINTS = 100_000
 # A varied key whose values set only these compares designs, and leaves the guest's work the same.

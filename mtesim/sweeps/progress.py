@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from mtesim import caveats, overhead
-from mtesim.results import Result
+from mtesim.engines import caveats, overhead
+from mtesim.engines.results import Result
 from mtesim.sweeps.points import Point, Task
 
 _TAG_TRAFFIC = ("tag_dram_reads", "tag_dram_writes", "rmw_dram_reads")

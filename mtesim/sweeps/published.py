@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mtesim.errors import UsageError
-from mtesim.settings import canonical
+from mtesim.spec.settings import canonical
+from mtesim.util.errors import UsageError
 
 
 @dataclass(frozen=True)

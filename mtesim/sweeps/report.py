@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from mtesim import pages
-from mtesim.errors import UsageError
+from mtesim.report import canvas, figure_files, pages
 from mtesim.sweeps import figure, table
 from mtesim.sweeps.progress import Progress
 from mtesim.sweeps.study import Study
 from mtesim.sweeps.table import Row
-from mtesim.validation.plot import canvas, files
+from mtesim.util.errors import UsageError
 
 FILE_NAME = "report.html"
 _MOST_ROWS = 2000
@@ -29,10 +28,10 @@ def write(folder: Path, study: Study, rows: Sequence[Row], made: Sequence[Progre
     shared = {c: listed[0].get(c) for c in columns if len({row.get(c) for row in listed}) == 1}
     versions = {k: v for p in made for r in p.results.values() for k, v in r.versions.items()}
     try:
-        files.clear(folder / files.FOLDER)
+        figure_files.clear(folder / figure_files.FOLDER)
         with canvas.style():
             drawing = figure.draw(title, study.keys, rows)
-            image = drawing and files.save(drawing, folder / files.FOLDER)
+            image = drawing and figure_files.save(drawing, folder / figure_files.FOLDER)
         pages.write(
             folder / FILE_NAME,
             "sweep.html.j2",

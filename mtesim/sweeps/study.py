@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from mtesim import engines, machines, settings, toml_files
-from mtesim.errors import UsageError, unknown
-from mtesim.machine_keys import as_text
-from mtesim.paths import STUDIES
-from mtesim.settings import Settings
+from mtesim.engines import selection
+from mtesim.spec import machines, settings
+from mtesim.spec.machine_keys import as_text
+from mtesim.spec.settings import Settings
 from mtesim.sweeps.published import Published
 from mtesim.sweeps.published import parse as parse_published
+from mtesim.util import toml_files
+from mtesim.util.errors import UsageError, unknown
+from mtesim.util.paths import STUDIES
 
 FORMAT = 1
 _TEXTS = ("title", "description", "engine")
@@ -95,7 +97,7 @@ def _parse(document: Mapping[str, object], path: Path) -> Study:
             raise unknown("part of a study", name, ("format", *_TEXTS, *_TABLES))
     if not document.keys() & {"run", "vary"}:
         raise UsageError("a study needs a [run] or a [vary] table")
-    engine = engines.check_name(str(document.get("engine", "auto")))
+    engine = selection.check_name(str(document.get("engine", "auto")))
 
     named: dict[tuple[str, str], Level] = {}
 

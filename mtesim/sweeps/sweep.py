@@ -6,15 +6,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtesim import cluster, engines, locks
-from mtesim.batch import Batch
-from mtesim.errors import UsageError
-from mtesim.jobs import LocalWorkers, Workers
+from mtesim.batch import Batch, cluster
+from mtesim.batch.jobs import LocalWorkers, Workers
+from mtesim.engines import selection
+from mtesim.engines.interface import Engine
 from mtesim.sweeps import points, published, table
 from mtesim.sweeps.points import Point, Task
 from mtesim.sweeps.progress import Progress
 from mtesim.sweeps.study import Study
 from mtesim.sweeps.table import Row
+from mtesim.util import locks
+from mtesim.util.errors import UsageError
 
 _WRITE_EVERY_SECONDS = 5
 
@@ -70,8 +72,8 @@ def run(study: Study, options: Options) -> list[Row]:
     return rows
 
 
-def _engine(name: str, todo: Sequence[Point]) -> engines.Engine:
-    return engines.ready(name, [point.task.run for point in todo if point.task])
+def _engine(name: str, todo: Sequence[Point]) -> Engine:
+    return selection.ready(name, [point.task.run for point in todo if point.task])
 
 
 def _to_confirm(study: Study, todo: Sequence[Point]) -> list[Point]:
@@ -90,7 +92,7 @@ def _to_confirm(study: Study, todo: Sequence[Point]) -> list[Point]:
 class _Stage:
     """One engine's part."""
 
-    engine: engines.Engine
+    engine: Engine
     workers: Workers
     options: Options
     progress: Progress

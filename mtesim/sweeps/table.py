@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtesim import overhead
-from mtesim.errors import UsageError
-from mtesim.machine_keys import as_text
-from mtesim.results import Result
-from mtesim.runs import DEFAULT_MACHINE, DEFAULT_WORKLOAD
+from mtesim.engines import overhead
+from mtesim.engines.results import Result
+from mtesim.report import csv_files
+from mtesim.spec.machine_keys import as_text
+from mtesim.spec.runs import DEFAULT_MACHINE, DEFAULT_WORKLOAD
 from mtesim.sweeps.points import Point
 from mtesim.sweeps.progress import Progress
-from mtesim.validation import saving
+from mtesim.util.errors import UsageError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,7 +109,7 @@ def write(path: Path, keys: Sequence[str], rows: Sequence[Mapping[str, object]])
     outcomes = [name for name in OUTCOMES if name in present or name not in _ONLY_IF_USED]
     counters = sorted(present - {*first, *OUTCOMES, *TRAILERS})
     columns = [*first, *outcomes, *counters, *TRAILERS]
-    saving.write(path, [columns, *([cells.get(name) for name in columns] for cells in rows)])
+    csv_files.write(path, [columns, *([cells.get(name) for name in columns] for cells in rows)])
 
 
 def read(folder: Path) -> "pd.DataFrame":
@@ -137,8 +137,8 @@ def read(folder: Path) -> "pd.DataFrame":
     if "published_source" in frame:
         frame["published_source"] = text["published_source"]
     for name in frame.select_dtypes("object").columns:
-        frame[name] = frame[name].map(lambda c: saving.unguard(c) if isinstance(c, str) else c)
-    return frame.rename(columns=saving.unguard)
+        frame[name] = frame[name].map(lambda c: csv_files.unguard(c) if isinstance(c, str) else c)
+    return frame.rename(columns=csv_files.unguard)
 
 
 def _spelled_plainly(values: "pd.Series[Any]", labels: "pd.Series[Any]") -> bool:

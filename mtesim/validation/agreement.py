@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from mtesim import machines
-from mtesim.errors import UsageError
-from mtesim.machine_keys import TAG_STORES
-from mtesim.paths import ROOT
-from mtesim.results import Result
-from mtesim.runs import Run
+from mtesim.engines.results import Result
+from mtesim.spec import machines
+from mtesim.spec.machine_keys import TAG_STORES
+from mtesim.spec.runs import Run
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import ROOT
 
 FORMAT = 1
 FILE_NAME = "engines.json"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtesim.errors import UsageError, report_errors
+from mtesim.util.errors import UsageError, report_errors
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from mtesim.errors import UsageError
-from mtesim.paths import HARDWARE
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import measurements, sheet
 
 MACHINE, GHZ, COMPILER = "pixel8-a715", 2.367, "clang"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from mtesim import workloads
+from mtesim.spec import workloads
 from mtesim.validation import scoring
 from mtesim.validation.scoring import CLIFF, Pair, Score
 

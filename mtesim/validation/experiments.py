@@ -7,8 +7,8 @@ import unicodedata
 from fractions import Fraction
 from typing import NamedTuple
 
-from mtesim import workloads
-from mtesim.errors import UsageError
+from mtesim.spec import workloads
+from mtesim.util.errors import UsageError
 
 _PLAIN = re.compile(r"\w+=[\w.-]+( \w+=[\w.-]+)*", re.ASCII)
 _LOOSE_SPACE = re.compile(r" (?==)|(?<==) |(?<=[0-9]) (?=([kmgt]i?b?|b|bytes)([ ,;]|$)(?!=))")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation import dichler, measurements, page_sizes
 
 

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mtesim.errors import UsageError, unknown
-from mtesim.validation import numerals, saving, sheet
+from mtesim.report import csv_files
+from mtesim.util.errors import UsageError, unknown
+from mtesim.validation import numerals, sheet
 from mtesim.validation.experiments import canonical_params as canonical_params
 from mtesim.validation.sheet import Sheet
 
@@ -75,7 +76,7 @@ def write(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
     """
     table = [{**row, "format": FORMAT} for row in rows]
     columns = list(dict.fromkeys([*REQUIRED, *(name for row in table for name in row), "format"]))
-    saving.write(path, [columns, *([row.get(name) for name in columns] for row in table)])
+    csv_files.write(path, [columns, *([row.get(name) for name in columns] for row in table)])
 
 
 def _check_format(text: str) -> None:

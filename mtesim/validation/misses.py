@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from mtesim.paths import HARDWARE
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import digest, wording
 from mtesim.validation.scoring import Pair
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 
 # No ratio of two such numbers overflows, and no measurement comes near them.
 _SMALLEST, _LARGEST = 1e-18, 1e18

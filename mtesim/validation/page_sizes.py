@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mtesim.errors import say
+from mtesim.util.errors import say
 
 SIMULATED_KIB = 4
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from mtesim.errors import UsageError
+from mtesim.spec.workloads import COMPILERS
+from mtesim.util.errors import UsageError
 from mtesim.validation.points import Experiment, Point
-from mtesim.workloads import COMPILERS
 
 _Key = TypeVar("_Key")
 

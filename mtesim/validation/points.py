@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation.experiments import Experiment, has_baseline
 
 __all__ = ["SILICON_ENGINES", "Experiment", "Point", "reduce"]

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from mtesim import digests, machines, toolchain
-from mtesim.errors import UsageError
-from mtesim.paths import ROOT
+from mtesim.setup import toolchain
+from mtesim.spec import machines
+from mtesim.util import digests
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import ROOT
 
 FORMAT = 1
 FILE_NAME = "provenance.json"

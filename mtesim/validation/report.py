@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-from mtesim import pages
+from mtesim.report import canvas, figure_files, pages
 from mtesim.validation import agreement, digest, instructions, misses, wording
-from mtesim.validation.plot import canvas, diagonal, files, heatmaps, kernels, sweeps
+from mtesim.validation.plot import diagonal, heatmaps, kernels, sweeps
 from mtesim.validation.scoring import CLIFF, Comparison, Pair, Unmatched
 
 SUMMARY_FORMAT = 1
@@ -35,7 +35,7 @@ def write_html(
     _render(
         path,
         "report.html.j2",
-        **_figures(path.with_name(files.FOLDER), slowdowns, times, reference, limits),
+        **_figures(path.with_name(figure_files.FOLDER), slowdowns, times, reference, limits),
         comparison=comparison,
         reference=reference,
         max_error=max_error,
@@ -56,7 +56,7 @@ def write_html(
 def _figures(
     folder: Path, slowdowns: list[Pair], times: list[Pair], reference: str, limits: digest.Limits
 ) -> dict[str, object]:
-    files.clear(folder)
+    figure_files.clear(folder)
     plotted_times = [] if slowdowns and limits.is_sample else times
     with canvas.style(limits.is_sample):
         swept, sweep_note = sweeps.draw([*slowdowns, *times], reference, limits.panels)
@@ -69,7 +69,7 @@ def _figures(
             "times": diagonal.draw("times", plotted_times, reference, limits.markers),
         }
         images = {
-            section: [files.save(drawing, folder) for drawing in drawn]
+            section: [figure_files.save(drawing, folder) for drawing in drawn]
             for section, drawn in drawings.items()
         }
     return {"images": images, "sweep_note": sweep_note, "map_note": map_note}

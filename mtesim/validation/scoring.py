@@ -9,7 +9,7 @@ from typing import SupportsFloat, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 from mtesim.validation.partners import Runs
 from mtesim.validation.points import Point
 

@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mtesim.errors import UsageError
-from mtesim.validation import saving, textfile
+from mtesim.report import csv_files
+from mtesim.util.errors import UsageError
+from mtesim.validation import textfile
 
 MAX_CELLS = 250_000_000
 
@@ -72,7 +73,7 @@ class Sheet:
                 column = self.columns.setdefault(name, [])
                 column += [""] * (start - len(column))
                 column += map(
-                    sys.intern, map(saving.unguard, texts) if "'" in "".join(cells) else texts
+                    sys.intern, map(csv_files.unguard, texts) if "'" in "".join(cells) else texts
                 )
         rows.clear()
 
@@ -165,7 +166,7 @@ def _is_header(cells: Sequence[str], required: Sequence[str]) -> bool:
 
 
 def _column_names(cells: Sequence[str], where: str) -> list[str]:
-    names = [re.sub(r"[\s-]+", "_", saving.unguard(cell.strip()).lower()) for cell in cells]
+    names = [re.sub(r"[\s-]+", "_", csv_files.unguard(cell.strip()).lower()) for cell in cells]
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
             raise UsageError(f"{where}: the column {name!r} appears twice")

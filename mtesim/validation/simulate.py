@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from mtesim import machines, runs, workloads
 from mtesim.batch import Batch
-from mtesim.errors import UsageError, unknown
-from mtesim.results import Result
+from mtesim.engines.results import Result
+from mtesim.spec import machines, runs, workloads
+from mtesim.util.errors import UsageError, unknown
 from mtesim.validation import measurements, suites
 
 FILE_NAME = "simulated.csv"

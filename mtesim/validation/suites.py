@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mtesim import workloads
+from mtesim.spec import workloads
 
 NAMES = ("headline", "sample", "full")
 

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mtesim import workloads
+from mtesim.report.labels import short
+from mtesim.spec import workloads
 from mtesim.validation import digest, wording
 from mtesim.validation.points import Point
 from mtesim.validation.scoring import Comparison, Pair
@@ -43,7 +44,7 @@ def show(comparison: Comparison, max_error: float | None, report: Path) -> None:
             )
     console.print(*lines, sep="\n")
     for leftover in leftovers:
-        console.print(wording.short(leftover, 2 * _WIDTH), style="dim")
+        console.print(short(leftover, 2 * _WIDTH), style="dim")
 
     console.print("\n" + wording.headline(comparison.holdout, reference), style="bold")
     console.print("\n".join(_details(comparison, max_error)))
@@ -70,7 +71,7 @@ def _machines(pairs: Sequence[Pair]) -> Table:
     scores, left_out = digest.by_machine(pairs, _MAX_MACHINES)
     for machine, held, _ in scores:
         table.add_row(
-            wording.short(machine, _MACHINE_WIDTH),
+            short(machine, _MACHINE_WIDTH),
             f"{held.slowdowns:,}",
             wording.percent(held.mean_abs_error_pct),
             wording.percent(held.worst_abs_error_pct),
@@ -91,7 +92,7 @@ def _points(sections: dict[str, list[Pair]], reference: str, with_machine: bool)
     room = _WIDTH - sum(widths)
 
     def line(name: str, cells: Sequence[str], style: str) -> Text:
-        text = Text(wording.short(name, room), style)
+        text = Text(short(name, room), style)
         text.truncate(room, pad=True)
         return text.append("".join(map(str.rjust, cells, widths)))
 
@@ -101,12 +102,12 @@ def _points(sections: dict[str, list[Pair]], reference: str, with_machine: bool)
         else:
             if index == 0:
                 yield line("", header, "bold")
-            yield Text(wording.short(heading, _WIDTH), "bold")
+            yield Text(short(heading, _WIDTH), "bold")
         for pair in chosen:
             name = f" {_name(pair.reference)}"
             if with_machine:
                 variant = f" with {pair.model.variant}" if pair.model.variant else ""
-                name = f" {wording.short(digest.machine_of(pair), _MACHINE_WIDTH)}{name}{variant}"
+                name = f" {short(digest.machine_of(pair), _MACHINE_WIDTH)}{name}{variant}"
             yield line(name, _figures(pair), "" if pair.is_scored else "dim")
 
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from bs4.dammit import UnicodeDammit
 
-from mtesim.errors import UsageError
+from mtesim.util.errors import UsageError
 
 MAX_BYTES = 2 << 30
 MAX_LINES = 10_000_000

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from mtesim import workloads
+from mtesim.report.labels import short
+from mtesim.spec import workloads
 from mtesim.validation.scoring import CLIFF, Comparison, Pair, Score
 
 ROLES = {"holdout": "hold-out", "fit": "fit", "suspect": "suspect", "what-if": "what-if"}
@@ -46,14 +47,6 @@ def error(pair: Pair) -> str:
 
 def count(total: int, noun: str) -> str:
     return f"{total:,} {noun}{'' if total == 1 else 's'}"
-
-
-def short(text: str, width: int) -> str:
-    """A user's text on one line. It loses its middle, since names often differ at their ends."""
-    if len(text) > width:
-        head = (width - 3) // 2
-        text = f"{text[:head]}...{text[len(text) - (width - 3 - head) :]}"
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def listed(names: Sequence[str]) -> str:

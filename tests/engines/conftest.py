@@ -14,11 +14,12 @@ from pathlib import Path
 
 import pytest
 
-from mtesim import engines, results
-from mtesim.errors import UsageError
-from mtesim.gem5 import extension, install, launch
-from mtesim.paths import BUILD
-from mtesim.runs import Run
+from mtesim.engines import results, selection
+from mtesim.engines.gem5 import launch
+from mtesim.setup import extension, gem5_install
+from mtesim.spec.runs import Run
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import BUILD
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Outcome:
 
 def pytest_generate_tests(metafunc):
     marker = metafunc.definition.get_closest_marker("engine")
-    metafunc.parametrize("engine_name", marker.args if marker else engines.NAMES)
+    metafunc.parametrize("engine_name", marker.args if marker else selection.NAMES)
 
 
 def pytest_collection_modifyitems(items):
@@ -53,7 +54,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def gem5():
     try:
-        binary = install.find().binary
+        binary = gem5_install.find().binary
     except UsageError as error:
         pytest.skip(f"needs gem5: {error}")
     assert extension.fits(binary), "the extension is not built for this gem5: run scons . tests"
@@ -92,7 +93,14 @@ def simulate(engine, tmp_path_factory):
         if "stdin" not in options:
             options.setdefault("input", "")
         if engine == "gem5":
-            command = [install.find().binary, "-q", "--listener-mode=off", "-d", folder, config]
+            command = [
+                gem5_install.find().binary,
+                "-q",
+                "--listener-mode=off",
+                "-d",
+                folder,
+                config,
+            ]
         else:
             command = [sys.executable, "-m", "mtesim", "run", "--engine=quick", "--out", folder]
         done = subprocess.run(
@@ -109,7 +117,7 @@ def run_workload(engine, tmp_path):
     """From this process, which spares the quick engine a start of Python. Gives the output too."""
 
     def run(name, words, **options):
-        result = engines.ready(engine).simulate(Run(name, words, **options), tmp_path)
+        result = selection.ready(engine).simulate(Run(name, words, **options), tmp_path)
         return result, (tmp_path / results.LOG_NAME).read_text()
 
     return run

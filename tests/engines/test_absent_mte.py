@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from mtesim import libc, toolchain
-from mtesim.paths import BUILD, ROOT
+from mtesim.setup import toolchain
+from mtesim.spec import libc
+from mtesim.util.paths import BUILD, ROOT
 
 CROSS = Path("/usr/aarch64-linux-gnu")
 

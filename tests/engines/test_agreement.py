@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
-from mtesim import engines, toolchain
 from mtesim.batch import Batch
+from mtesim.engines import selection
+from mtesim.setup import toolchain
 from mtesim.validation import agreement
 
 ARCHITECTURAL = ("checked_loads", "checked_stores", "tag_loads", "tag_stores", "sync_tag_faults")
@@ -40,15 +41,15 @@ def test_the_quick_engine_agrees_with_what_gem5_gave(tmp_path):
         )
     ]
     runs = {row.case.name: row.case.run() for row in rows}
-    results = dict(Batch(engines.ready("quick"), runs, tmp_path, os.cpu_count()))
+    results = dict(Batch(selection.ready("quick"), runs, tmp_path, os.cpu_count()))
     now = [agreement.Row(r.case, r.ops, r.gem5, agreement.reading(r.case, results)) for r in rows]
     assert [row for row in now if not row.agrees] == []
 
 
 @pytest.mark.engine("gem5")
 def test_crosscheck_compares_them_and_reports(tmp_path):
-    selection = ["--machine=pixel8-x3", "--workload=tag-traffic", "--out", tmp_path]
-    subprocess.run([sys.executable, "-m", "mtesim", "crosscheck", *selection], check=True)
+    options = ["--machine=pixel8-x3", "--workload=tag-traffic", "--out", tmp_path]
+    subprocess.run([sys.executable, "-m", "mtesim", "crosscheck", *options], check=True)
     rows = agreement.read(tmp_path / "engines.json").rows
     assert "agree on 6 of 6 points" in (tmp_path / "engines.html").read_text()
     recorded = {row.case: row.gem5 for row in recorded_rows()}
@@ -62,7 +63,7 @@ def test_crosscheck_compares_them_and_reports(tmp_path):
 )
 def test_they_count_the_same_instructions(simulate, guest, words):
     outcomes = [
-        simulate("--mte=off", "--", guest(words[0]), *words[1:], engine=e) for e in engines.NAMES
+        simulate("--mte=off", "--", guest(words[0]), *words[1:], engine=e) for e in selection.NAMES
     ]
     theirs, ours = (outcome.result for outcome in outcomes)
     assert outcomes[0].stdout == outcomes[1].stdout
@@ -115,7 +116,7 @@ def test_hits_pass_a_full_miss_queue_in_both(simulate):
         "size=512KiB",
         "ops=4000",
     ]
-    theirs, ours = (simulate(*words, engine=engine) for engine in engines.NAMES)
+    theirs, ours = (simulate(*words, engine=engine) for engine in selection.NAMES)
     stats = (theirs.folder / "stats.txt").read_text()
     assert re.search(r"l1d\.blockedCycles::no_mshrs +(\d+)", stats)[1] == "0"
     assert ours.result.cycles == pytest.approx(theirs.result.cycles, rel=0.15)

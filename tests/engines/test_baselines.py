@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mtesim import results
+from mtesim.engines import results
 
 BYTES = 5000
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 
 from mtesim.batch import Batch
-from mtesim.gem5 import checkpoints
-from mtesim.gem5.engine import Gem5Engine
-from mtesim.runs import Run
+from mtesim.engines.gem5 import checkpoints
+from mtesim.engines.gem5.engine import Gem5Engine
+from mtesim.spec.runs import Run
 
 pytestmark = pytest.mark.engine("gem5")
 

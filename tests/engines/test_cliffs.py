@@ -2,7 +2,7 @@
 
 import pytest
 
-from mtesim.paths import HARDWARE
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import measurements
 
 ADDS = (0, 1, 2, 4, 8)

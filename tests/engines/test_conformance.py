@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from conformance.manifest import RUNS
 
-from mtesim.quick import install, launch
+from mtesim.engines.quick import launch
+from mtesim.setup import quick_install
 
 CORES = {
     "timed": ["--machine=pixel8-x3"],
@@ -79,5 +80,5 @@ def test_conforms_on_minor(simulate, engine, run):
     ("run", "case"), [pytest.param(run, case, id=case) for run in RUNS for case in run.quick_wrong]
 )
 def test_the_quick_engine_fails_only_what_its_qemu_fails_alone(run, case):
-    command = [install.QEMU.find(), *launch.QEMU_OPTIONS, run.binary, case]
+    command = [quick_install.QEMU.find(), *launch.QEMU_OPTIONS, run.binary, case]
     assert subprocess.run(command, capture_output=True, text=True).stdout.startswith(f"FAIL {case}")

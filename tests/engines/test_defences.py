@@ -3,7 +3,7 @@
 import pytest
 from workload_cases import built, small
 
-from mtesim.summary import describe_death
+from mtesim.engines.summary import describe_death
 
 HARM, HARMLESS, TAG_FAULT = "did its harm", "did no harm", "synchronous tag check fault"
 PAGE_FAULT, CHECK = "SIGSEGV (no permission)", "stopped: "

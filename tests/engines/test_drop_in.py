@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from mtesim import heaps
-from mtesim.paths import ROOT
+from mtesim.spec import heaps
+from mtesim.util.paths import ROOT
 
 SYSROOT = "--sysroot=/usr/aarch64-linux-gnu"
 UNTIMED = f"--skip-insts={10**12}"

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from mtesim import debian, engines
-from mtesim.paths import ROOT
-from mtesim.runs import Run
+from mtesim.engines import selection
+from mtesim.setup import debian
+from mtesim.spec import sysroots
+from mtesim.spec.runs import Run
+from mtesim.util.paths import ROOT
 
 CROSS = Path("/usr/aarch64-linux-gnu")
 
@@ -43,7 +45,7 @@ def test_its_libraries_come_from_the_sysroot(simulate, dynamic, tmp_path):
 
 @pytest.mark.engine("quick")
 def test_with_no_sysroot_auto_takes_the_quick_engine(dynamic):
-    assert engines.ready("auto", [Run(None, (str(dynamic),))]).name == "quick"
+    assert selection.ready("auto", [Run(None, (str(dynamic),))]).name == "quick"
 
 
 def test_a_debian_package_runs_on_its_own_files(simulate, libraries):
@@ -55,6 +57,6 @@ def test_a_debian_package_runs_on_its_own_files(simulate, libraries):
 
 @pytest.fixture
 def libraries():
-    if not debian.folder_of(["libexpat1-dev"]).is_dir():
+    if not sysroots.folder_of(["libexpat1-dev"]).is_dir():
         pytest.skip("the build could not fetch Debian's arm64 packages")
     return "libexpat1-dev"

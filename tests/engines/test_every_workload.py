@@ -3,7 +3,7 @@
 import pytest
 from workload_cases import built, small
 
-from mtesim import workloads
+from mtesim.spec import workloads
 
 
 @pytest.mark.sampled(7)

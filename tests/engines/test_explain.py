@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mtesim import results
+from mtesim.engines import results
 
 CLIFFS = [
     ("store-loop ops=2000", "serialisation", "--speculative-stores", "store_loop"),

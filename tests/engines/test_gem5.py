@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from mtesim.paths import BUILD, ROOT
+from mtesim.util.paths import BUILD, ROOT
 
 pytestmark = pytest.mark.engine("gem5")
 

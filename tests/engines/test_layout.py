@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from mtesim import toolchain
-from mtesim.paths import ROOT
+from mtesim.setup import toolchain
+from mtesim.util.paths import ROOT
 
 
 @pytest.mark.sampled(2)

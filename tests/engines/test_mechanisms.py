@@ -2,7 +2,7 @@
 
 import pytest
 
-from mtesim import machines
+from mtesim.spec import machines
 
 ITERATIONS = 1000
 

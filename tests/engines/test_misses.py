@@ -2,7 +2,7 @@
 
 import pytest
 
-from mtesim import machines
+from mtesim.spec import machines
 
 STEPS = 256
 MACHINE = machines.load("pixel8-x3")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mtesim.paths import ROOT
+from mtesim.util.paths import ROOT
 
 pytestmark = pytest.mark.engine("gem5")
 

@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from mtesim import engines
-from mtesim.paths import ROOT
-from mtesim.runs import Run
+from mtesim.engines import selection
+from mtesim.spec.runs import Run
+from mtesim.util.paths import ROOT
 
 pytestmark = pytest.mark.engine("quick")
 MTESIM = [sys.executable, "-m", "mtesim"]
@@ -72,7 +72,7 @@ def test_an_in_order_core_cannot_overlap_checked_stores_misses_as_well(measure):
 
 
 def peak_kib(run, folder):
-    assert engines.ready("quick").simulate(run, folder).exit == 0
+    assert selection.ready("quick").simulate(run, folder).exit == 0
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 
 

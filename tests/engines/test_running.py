@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from mtesim import results
-from mtesim.paths import HARDWARE, ROOT
+from mtesim.engines import results
+from mtesim.util.paths import HARDWARE, ROOT
 
 MTESIM = ROOT / "scripts" / "mtesim"
 ATOMIC = f"--skip-insts={10**12}"

@@ -14,9 +14,11 @@ from pathlib import Path
 
 import pytest
 
-from mtesim import building, cli, packages, workloads
+from mtesim import cli
 from mtesim.measure import plan
 from mtesim.measure.device import PROBE
+from mtesim.setup import building, packages
+from mtesim.spec import workloads
 
 SUITE = """machine,workload,params,mte,metric,value,suite
 pixel8-x3,store-loop,adds=2,sync,slowdown,7,headline

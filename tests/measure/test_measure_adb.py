@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mtesim import workloads
+from mtesim.spec import workloads
 from mtesim.validation import measurements, points
 
 ADB = ("--adb", "pixel")

@@ -7,14 +7,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from mtesim import cli, workloads
-from mtesim.errors import UsageError
+from mtesim import cli
 from mtesim.measure import cores, emulation, plan, record, survey
 from mtesim.measure.device import PROBE
 from mtesim.measure.session import Session
 from mtesim.measure.survey import CPU_FOLDER, MIDR_FILE, Survey
 from mtesim.measure.timing import Timer
-from mtesim.paths import HARDWARE
+from mtesim.spec import workloads
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import HARDWARE
 from mtesim.validation import measurements, points
 
 A510, A715, X3, AMPEREONE = 0x411FD461, 0x411FD4D0, 0x411FD4E0, 0xC00FAC40

@@ -5,7 +5,8 @@ import json
 import platform
 from concurrent.futures import ThreadPoolExecutor
 
-from mtesim import cli, workloads
+from mtesim import cli
+from mtesim.spec import workloads
 from mtesim.validation import measurements, points
 
 LOOP = {("store-loop", mode) for mode in ("off", "sync", "async")}

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
 
+from mtesim.report import canvas
+from mtesim.report.canvas import Drawing, log
 from mtesim.validation import digest, wording
-from mtesim.validation.plot import canvas
-from mtesim.validation.plot.canvas import Drawing, log
 from mtesim.validation.scoring import CLIFF, Comparison, Pair
 
 # In the order of drawing, so that the hold-out points are on top.

@@ -9,10 +9,11 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
-from mtesim import workloads
+from mtesim.report import canvas
+from mtesim.report.canvas import Drawing, log
+from mtesim.report.labels import short
+from mtesim.spec import workloads
 from mtesim.validation import digest, wording
-from mtesim.validation.plot import canvas
-from mtesim.validation.plot.canvas import Drawing, log
 from mtesim.validation.scoring import Pair
 
 WORKLOAD = "array-list"
@@ -72,7 +73,7 @@ def _figure(key: _Map, cells: _Cells, scale: ScalarMappable, reference: str) -> 
     rows, strides = sorted({row for row, _ in cells}), sorted({stride for _, stride in cells})
     width, height = max(len(strides) * _CELL_WIDTH, 1.1), max(len(rows) * _CELL_HEIGHT, 0.8)
     figure = canvas.page(_LEFT + 2 * (width + _GAP) + 0.85, _TOP + height + _BOTTOM)
-    heading = wording.short(str(key), int(figure.get_figwidth() / canvas.LETTER))
+    heading = short(str(key), int(figure.get_figwidth() / canvas.LETTER))
     figure.text(0.5, 1 - 0.08 / figure.get_figheight(), heading, ha="center", va="top")
     for index, side in enumerate((reference, "model")):
         axes = canvas.panel(figure, _LEFT + index * (width + _GAP), _TOP, width, height)
@@ -80,11 +81,11 @@ def _figure(key: _Map, cells: _Cells, scale: ScalarMappable, reference: str) -> 
         axes.set_facecolor("#f2f2f2")
         axes.spines[:].set_visible(False)
         axes.set_title(side, weight="bold")
-        axes.set_xticks(range(len(strides)), [wording.short(str(s), 7) for s in strides])
+        axes.set_xticks(range(len(strides)), [short(str(s), 7) for s in strides])
         canvas.caption(axes, "stride, bytes", width / 2, -0.36)
         if index == 0:
             labels = (f"{wording.size(size)} \N{MULTIPLICATION SIGN} {n:,}" for size, n in rows)
-            axes.set_yticks(range(len(rows)), [wording.short(label, 20) for label in labels])
+            axes.set_yticks(range(len(rows)), [short(label, 20) for label in labels])
             canvas.caption(axes, "array size \N{MULTIPLICATION SIGN} length", -0.72, height + 0.14)
         for (row, stride), pair in cells.items():
             value = pair.predicted if index else pair.reference.value

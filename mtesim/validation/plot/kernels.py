@@ -9,9 +9,10 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from mtesim.report import canvas
+from mtesim.report.canvas import Drawing, log
+from mtesim.report.labels import short
 from mtesim.validation import digest, wording
-from mtesim.validation.plot import canvas
-from mtesim.validation.plot.canvas import Drawing, log
 from mtesim.validation.scoring import Pair
 
 _FORM = re.compile(r"(?:^| )form=(?:wasm|native)(?: |$)")
@@ -49,7 +50,7 @@ def draw(slowdowns: Sequence[Pair], reference: str, limits: digest.Limits) -> li
     names = sorted(tallest, key=lambda name: (-tallest[name], name))[: limits.figure_rows]
     pairs = [pair for rows in panels.values() for name in names for pair in rows.get(name, [])]
 
-    labels = [*(wording.short(name, 40) for name in names), _MEAN]
+    labels = [*(short(name, 40) for name in names), _MEAN]
     left, height = 0.2 + canvas.LETTER * max(map(len, labels)), _ROW * len(labels)
     width = min(2.4, max(9.6 / len(panels) - _GAP, 1.2))
     legend = [
@@ -65,7 +66,7 @@ def draw(slowdowns: Sequence[Pair], reference: str, limits: digest.Limits) -> li
     for index, (machine, rows) in enumerate(panels.items()):
         axes = canvas.panel(figure, left + index * (width + _GAP), _TOP, width, height)
         axes.set(xlim=ends, ylim=(len(labels) - 0.5, -0.5), yticks=[])
-        axes.set_title(wording.short(machine, int(width / canvas.LETTER)))
+        axes.set_title(short(machine, int(width / canvas.LETTER)))
         axes.spines["left"].set_visible(False)
         canvas.mark(axes.xaxis, ends, width, "x")
         axes.grid(True, axis="x", color="#dddddd")

@@ -13,10 +13,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.typing import LineStyleType
 
-from mtesim import workloads
+from mtesim.report import canvas
+from mtesim.report.canvas import Drawing, log
+from mtesim.report.labels import short
+from mtesim.spec import workloads
 from mtesim.validation import digest, wording
-from mtesim.validation.plot import canvas, heatmaps
-from mtesim.validation.plot.canvas import Drawing, log
+from mtesim.validation.plot import heatmaps
 from mtesim.validation.scoring import Pair
 
 _SIZE = re.compile(r"(?:^| )size=([0-9]\S*)")
@@ -111,7 +113,7 @@ def _figure(workload: str, sweeps: dict[_Sweep, list[Pair]], reference: str) -> 
             _draw_panel(axes, by_metric[metric], shapes, dashes)
             if metric == present[0]:
                 names = filter(None, (sweep.machine, sweep.others))
-                axes.set_title("\n".join(wording.short(name, 34) for name in names), size=9)
+                axes.set_title("\n".join(short(name, 34) for name in names), size=9)
             if column == 0 or len(present) < len(metrics) or len(metrics) > 2:
                 label = wording.METRICS[metric].replace(" an operation", " / op")
                 canvas.caption(axes, label, -0.47, _HEIGHT / 2, rotation=90)

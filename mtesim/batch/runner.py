@@ -1,0 +1,167 @@
+"""Many runs at once, each in its own folder. One that was finished before is not made again."""
+
+import functools
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from mtesim.batch.jobs import KEY_NAME, Job, LocalWorkers, Workers
+from mtesim.engines import guest_record, results
+from mtesim.engines.interface import Engine
+from mtesim.engines.results import Result
+from mtesim.setup import debian
+from mtesim.spec import programs
+from mtesim.spec.machines import Machine
+from mtesim.spec.runs import Run
+from mtesim.util import digests, locks, processes
+from mtesim.util.errors import SimulatorError, UsageError, say
+
+
+class Batch:
+    """Runs, by name. After iterating, `failures` says why each one that failed did."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        runs: Mapping[str, Run],
+        out: Path,
+        jobs: int | Workers,
+        *,
+        terse: bool = False,
+        time_limit: float | None = None,
+        stdin: Mapping[str, Path] | None = None,
+        rerun: bool = False,
+    ) -> None:
+        """A terse batch says how many runs it will make, and nothing of each.
+
+        With `rerun`, runs that were finished before are made again.
+        """
+        self.failures: dict[str, str] = {}
+        self._engine, self._terse, self._time_limit = engine, terse, time_limit
+        self._workers = LocalWorkers(jobs) if isinstance(jobs, int) else jobs
+        for run in runs.values():
+            debian.fetch_for(run)
+        self._runs = _sharing_checkpoints(engine, runs, out / "checkpoints")
+        self._stdin, self._rerun = stdin or {}, rerun
+        self._folder = out / "runs" / engine.name
+        self._digest = functools.cache(digests.of_file)
+        self._still_holds = functools.cache(guest_record.still_holds)
+
+    def __iter__(self) -> Iterator[tuple[str, Result]]:
+        """Give results as they come, and show progress on standard error."""
+        results.prepare(self._folder)
+        with locks.held(self._folder.parent / "lock"):
+            todo = {}
+            machines: dict[str, Machine] = {}  # Reading their files would be most of the time.
+            for name, run in self._runs.items():
+                which = repr((run.machine_file, run.overrides, run.mte, run.layout))
+                if which not in machines:
+                    machines[which] = run.machine()
+                job = self._job(name, machines[which])
+                if earlier := self._earlier(job):
+                    yield name, earlier
+                else:
+                    todo[name] = job
+            kept = len(self._runs) - len(todo)
+            if todo or not self._terse:
+                say(
+                    f"mtesim: simulating {len(todo)} points "
+                    f"({self._engine.name}, {self._workers.count} at a time)"
+                    + (f"; {kept} more are done already" if kept else "")
+                )
+            # Shuffled, those that have finished are a fair sample from which to estimate the rest.
+            order = sorted(todo, key=lambda name: digests.of_words([name]))
+            yield from self._simulate({name: todo[name] for name in order})
+
+    def raise_failures(self) -> None:
+        if self.failures:
+            heading = f"{len(self.failures)} of {len(self._runs)} points failed:"
+            lines = (f"{name}: {why}" for name, why in sorted(self.failures.items()))
+            raise SimulatorError("\n  ".join([heading, *lines]))
+
+    def folder_of(self, name: str) -> Path:
+        """A run's figures differ a little with a checkpoint, so each way has its own folder."""
+        unique = digests.of_words([name, "restored" if self._runs[name].checkpoints else ""])
+        readable = re.sub(r"[^\w.=-]+", "_", name, flags=re.ASCII)
+        return self._folder / f"{readable[:160]}-{unique[:12]}"
+
+    def _simulate(self, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Result]]:
+        started, at_once = time.monotonic(), self._workers.count
+        with closing(self._workers.finish(jobs)) as outcomes:
+            for done, (name, outcome) in enumerate(outcomes, 1):
+                if isinstance(outcome, str):
+                    self.failures[name] = outcome
+                    text = "failed"
+                else:
+                    yield name, outcome
+                    text = f"{outcome.cycles:,} cycles"
+                    if outcome.cycles_per_op:
+                        text = f"{outcome.cycles_per_op:.2f} cycles an operation"
+                estimate = _time_left(time.monotonic() - started, done, len(jobs), at_once)
+                if not self._terse:
+                    say(f"[{done}/{len(jobs)}{estimate}] {name}: {text}")
+
+    def _job(self, name: str, machine: Machine) -> Job:
+        run, stdin = self._runs[name], self._stdin.get(name)
+        command = run.command(self._engine.name)
+        files = [*self._parts, *_loaded_files(run), *filter(None, [stdin])]
+        # Relative paths depend on the folder, and an address limit moves the guest's memory.
+        setting = ["" if run.workload else str(Path.cwd()), str(processes.address_space_limit())]
+        # Where the checkpoints are kept changes nothing.
+        options = replace(run, checkpoints=None).arguments() if run.checkpoints else run.arguments()
+        try:
+            words = [*map(self._digest, files), *command, *options, *machine.assignments()]
+        except OSError as error:
+            raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
+        key = digests.of_words([*words, *setting])
+        return Job(self._engine, run, self.folder_of(name), key, stdin, self._time_limit)
+
+    @functools.cached_property
+    def _parts(self) -> list[Path]:
+        return self._engine.parts
+
+    def _earlier(self, job: Job) -> Result | None:
+        """The job's result from before, if the guest would find every file as it did then."""
+        with suppress(OSError, UsageError, ValueError):
+            if not self._rerun and (job.folder / KEY_NAME).read_text() == job.key:
+                result = results.read(job.folder)
+                if all(self._still_holds(*state) for state in result.inputs.items()):
+                    return result
+        return None
+
+
+def _loaded_files(run: Run) -> list[Path]:
+    """What an engine loads itself. The files that the guest opens are in the result."""
+    if run.workload:
+        return [run.executable()]
+    program = programs.inspect(run.executable(), allow_dynamic=True)
+    sysroot = program.find_sysroot(run.root())
+    if not program.interpreter or not sysroot:
+        return [program.path]
+    return [program.path, sysroot / program.interpreter.lstrip("/")]
+
+
+def _sharing_checkpoints(engine: Engine, runs: Mapping[str, Run], store: Path) -> dict[str, Run]:
+    """The runs, using the store wherever two or more would have the same checkpoint."""
+    stored = {name: replace(run, checkpoints=str(store)) for name, run in runs.items()}
+    entries = {name: engine.checkpoint_of(run) for name, run in stored.items()}
+    users = Counter(filter(None, entries.values()))
+    return {name: stored[name] if users[entries[name] or ""] > 1 else runs[name] for name in runs}
+
+
+def _time_left(elapsed: float, done: int, total: int, jobs: int) -> str:
+    if done == total:
+        return ""
+    # The other jobs are, on average, half way through a run.
+    made = done + min(jobs - 1, total - done) / 2
+    seconds = elapsed / made * (total - made)
+    if seconds < 90:
+        return f", about {max(1, round(seconds))} s left"
+    minutes = seconds / 60
+    return (
+        f", about {minutes:.0f} min left" if minutes < 120 else f", about {minutes / 60:.1f} h left"
+    )

@@ -1,0 +1,106 @@
+"""A folder of checkpoints, each of which serves every run that fast-forwards in the same way."""
+
+import json
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from mtesim.engines.gem5 import launch
+from mtesim.spec.runs import Run
+from mtesim.util import digests, locks
+from mtesim.util.errors import UsageError
+
+FORMAT = 1
+MANIFEST = "checkpoint.json"
+
+_VISIBLE_KEYS = (
+    "mte.preferred_mode",
+    "dram.size_mib",
+    "dram.scatter_pages",
+    "dram.scatter_seed",
+    "core.refinements",
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a fast-forward. A refusal is kept too, so that none is found out twice."""
+
+    refusal: str = ""
+    """Why there is no checkpoint."""
+    has_markers: bool = False
+
+
+def name_of(run: Run) -> str:
+    """Runs have the same name if their guests are given, and can see, the same things."""
+    machine, command = run.machine(), run.command(launch.ENGINE)
+    program = run.executable().resolve()
+    visible = ["asymm" in machine.modes, *(machine[key] for key in _VISIBLE_KEYS)]
+    given = [str(program), command, run.environment(), run.seed, run.cpus, run.skip_insts]
+    return digests.of_words([json.dumps([given, visible])])[:32]
+
+
+@contextmanager
+def entry(store: Path, run: Run, make: Callable[[Path], None]) -> Iterator[tuple[Path, Outcome]]:
+    """The run's entry, which nothing changes meanwhile. `make` must fill a folder and `seal` it."""
+    folder = store / name_of(run)
+    with locks.held(folder.with_suffix(".lock")):
+        outcome = _read(folder, run)
+        if not outcome:
+            partial = folder.with_suffix(".partial")
+            try:
+                for old in (folder, partial):
+                    if old.exists():
+                        shutil.rmtree(old)
+                partial.mkdir()
+                make(partial)
+                outcome = Outcome(**json.loads((partial / MANIFEST).read_text())["outcome"])
+                partial.rename(folder)
+            except OSError as error:
+                raise UsageError(f"cannot write a checkpoint in {store}: {error}") from None
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
+        yield folder, outcome
+
+
+def seal(folder: Path, sources: str, run: Run, outcome: Outcome) -> None:
+    """Describe what is in the folder, and what made it."""
+    manifest = {
+        "format": FORMAT,
+        "command": run.command(launch.ENGINE),
+        "sources": sources,
+        "outcome": asdict(outcome),
+        "contents": _contents(folder, outcome),
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+
+
+def sources_of(run: Run) -> str:
+    """A digest of the program and the simulator. An entry that others made is stale."""
+    return digests.of_words(map(digests.of_file, [run.executable(), *launch.parts()]))
+
+
+def _contents(folder: Path, outcome: Outcome) -> str:
+    files = sorted(path for path in folder.iterdir() if path.is_file() and path.name != MANIFEST)
+    return digests.of_words([repr(outcome), *(f"{f.name} {digests.of_file(f)}" for f in files)])
+
+
+def _read(folder: Path, run: Run) -> Outcome | None:
+    if not folder.exists():
+        return None
+    problem = "it is damaged"
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text())
+        if manifest["format"] != FORMAT:
+            problem = f"it has format {manifest['format']}, not {FORMAT}"
+        elif manifest["sources"] != sources_of(run):
+            problem = "the program or the simulator has changed"
+        elif manifest["contents"] == _contents(folder, outcome := Outcome(**manifest["outcome"])):
+            return outcome
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    print(f"mtesim: making the checkpoint {folder} again: {problem}", file=sys.stderr)
+    return None

@@ -1,0 +1,50 @@
+"""gem5, as the commands use it."""
+
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtesim.engines import replay, results
+from mtesim.engines.gem5 import checkpoints, launch
+from mtesim.engines.results import Result
+from mtesim.spec.runs import Run
+from mtesim.util import processes
+from mtesim.util.errors import INTERRUPTED_STATUS, USAGE_STATUS, SimulatorError
+
+
+@dataclass(frozen=True)
+class Gem5Engine:
+    binary: Path
+    name = launch.ENGINE
+
+    @property
+    def parts(self) -> list[Path]:
+        return launch.parts()
+
+    def checkpoint_of(self, run: Run) -> str | None:
+        return checkpoints.name_of(run)
+
+    def simulate(
+        self,
+        run: Run,
+        folder: Path,
+        stdin: replay.Input = None,
+        watch: processes.Watch | None = None,
+    ) -> Result:
+        return launch.simulate(self.binary, run, folder, stdin, watch)
+
+    def attend(self, run: Run, folder: Path) -> int:
+        results.prepare(folder)
+        with processes.start(launch.command(self.binary, run, folder)) as process:
+            # gem5 answers an interrupt by writing what it has, so pass it on and wait for that.
+            before = {
+                number: signal.signal(number, lambda *_: process.send_signal(signal.SIGINT))
+                for number in (signal.SIGINT, signal.SIGTERM)
+            }
+            status = process.wait()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        explained = status in (USAGE_STATUS, INTERRUPTED_STATUS)
+        if not explained and not (folder / results.FILE_NAME).exists():
+            raise SimulatorError(f"gem5 stopped with status {status} and no result")
+        return status

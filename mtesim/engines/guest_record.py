@@ -1,0 +1,80 @@
+"""What a guest read, wrote and was refused. model/linux/guest_record.hh is the other side.
+
+gem5's embedded Python imports this module, so it uses the standard library only.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from mtesim.engines.results import Result
+from mtesim.util import digests
+
+CHANGED = "changed"
+"""The state of a file that changed during the run, or that cannot be read twice."""
+
+_ABSENT, _FOLDER, _SIZE = "absent", "folder", "size "
+_NOT_FILES = re.compile(r"/(proc|sys|dev(?!/shm/))(/|$)")
+# Every Linux host has this header, and its numbers are arm64's.
+_CALL_NUMBERS = Path("/usr/include/asm-generic/unistd.h")
+
+
+def add(result: Result, entries: Iterable[str]) -> Result:
+    """The result with what the engine recorded. Call this as soon as the run has ended."""
+    inputs, refused = {}, []
+    for entry in entries:
+        key, _, value = entry.partition("=")
+        if key == "output":
+            size, checksum = map(int, value.split())
+            result = replace(result, output_checksum=f"{size}:{checksum:016x}")
+        elif key == "input_lost":
+            result = replace(result, input_lost=True)
+        elif key == "refused":
+            refused.append(_call_name(int(value)))
+        else:
+            digits, _, stamp = value.partition(" ")
+            path = Path(os.fsdecode(bytes.fromhex(digits)))
+            if not _NOT_FILES.match(str(path)):
+                inputs[str(path)] = _state_met(path, stamp, read=key == "read")
+    return replace(result, inputs=inputs, refused_calls=refused)
+
+
+def still_holds(path: str, state: str) -> bool:
+    """Whether a guest would find one of a result's `inputs` as it was."""
+    read = not state.startswith((_FOLDER, _SIZE))
+    return state != CHANGED and _state(Path(path), read) == state
+
+
+def _state_met(path: Path, stamp: str, read: bool) -> str:
+    """The state in which the guest met the file, whose size and time were then `stamp`."""
+    state = _state(path, read)
+    now = ""
+    with suppress(OSError):
+        status = path.stat()
+        now = f"{status.st_size}:{status.st_mtime_ns}"
+    return state if now == stamp or (stamp and state == _FOLDER) else CHANGED
+
+
+def _state(path: Path, read: bool) -> str:
+    """The contents matter only if the guest opened the file."""
+    try:
+        size = path.stat().st_size
+        if not read:
+            return _FOLDER if path.is_dir() else f"{_SIZE}{size}"
+        if path.is_dir():
+            return digests.of_words(sorted(entry.name for entry in path.iterdir()))
+        return digests.of_file(path) if path.is_file() else CHANGED
+    except OSError:
+        return _ABSENT
+
+
+def _call_name(number: int) -> str:
+    with suppress(OSError):
+        if found := re.search(
+            rf"#define __NR(?:3264)?_(\w+) {number}\b", _CALL_NUMBERS.read_text()
+        ):
+            return found[1]
+    return str(number)

@@ -1,0 +1,68 @@
+"""Where a run's input, output and result go, in the same way for either engine."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from mtesim.engines import overhead, replay, results, summary
+from mtesim.engines.results import Result
+from mtesim.spec.runs import Run
+from mtesim.util import locks
+from mtesim.util.errors import SimulatorError, say
+
+
+@contextmanager
+def logged(folder: Path, stdin: replay.Input) -> Iterator[tuple[int, IO[bytes]]]:
+    """Prepare an unattended run's folder, and give its input and its log, which failures name."""
+    results.prepare(folder)
+    log_path = folder / results.LOG_NAME
+    with log_path.open("wb") as log, replay.opened(stdin) as source:
+        try:
+            yield source, log
+        except SimulatorError as error:
+            raise SimulatorError(f"{error}; see {log_path}") from None
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[Path]:
+    """The folder, or one inside it if another run is using that. Waiting could block a pipeline."""
+    for number in itertools.count(1):
+        choice = folder / f"run-{number}" if number > 1 else folder
+        with locks.tried(choice / "run.lock") as is_ours:
+            if is_ours:
+                if choice != folder:
+                    say(f"mtesim: another run is using {folder}, so results go to {choice}")
+                yield choice
+                return
+
+
+def prepare_attended(run: Run, folder: Path) -> replay.Input:
+    """Prepare the folder. If more runs will follow, return their input."""
+    results.prepare(folder)
+    if not run.overhead and run.repeat == 1:
+        return None
+    source = replay.of_stdin(folder)
+    if isinstance(source, replay.Recording):
+        source.log.write_bytes(b"")
+    return source
+
+
+def stdin_log(source: replay.Input) -> Path | None:
+    """Where the first run is to copy what it reads."""
+    return source.log if isinstance(source, replay.Recording) else None
+
+
+def conclude(run: Run, result: Result, folder: Path, simulate: overhead.Simulate) -> int:
+    """Write an attended run's result, add any baseline, print the summary and return the status."""
+    try:
+        result.write(folder)
+        if run.overhead or run.repeat > 1:
+            result = overhead.complete(run, result, folder, simulate)
+            result.write(folder)
+    except OSError:  # The figures need not be lost with the file.
+        say(summary.render(result, None))
+        raise
+    say(summary.render(result, folder))
+    return result.exit

@@ -1,0 +1,91 @@
+"""A run's baseline and its slowdown against that, once or for each of its repetitions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from mtesim.engines import caveats
+from mtesim.engines.results import Overhead, Repeat, Result
+from mtesim.spec.runs import Run
+from mtesim.util.errors import UsageError, say
+
+MTE_OFF, TIMING_OFF = "mte-off", "timing-off"
+BASELINE_FOLDER = "baseline"
+
+Simulate = Callable[[Run, Path], Result]
+"""Makes a run in a folder, with the input that the first run had."""
+
+
+def complete(run: Run, result: Result, folder: Path, simulate: Simulate) -> Result:
+    """`result` with the slowdown and the repeats that `run` asks for, or a warning of why not."""
+    missing = "slowdown" if run.overhead else "spread"
+    try:
+        _require_success(result, "the program")
+        if result.input_lost:
+            raise UsageError("its piped input could not be kept; redirect it from a file")
+        if run.overhead:
+            result = _with_overhead(run.alone(), result, folder, simulate)
+        missing = "spread"
+        return _with_repeats(run, result, folder, simulate) if run.repeat > 1 else result
+    except UsageError as error:
+        return _warned(result, f"there is no {missing} to give: {error}")
+
+
+def _with_overhead(run: Run, result: Result, folder: Path, simulate: Simulate) -> Result:
+    """The baseline has MTE off.
+
+    That changes nothing for a program that tags its own memory, so its baseline is the same run
+    without MTE's timing costs.
+    """
+    place = folder / BASELINE_FOLDER
+    kind, baseline = MTE_OFF, result
+    # A profile's reader looks for the baseline's own result.
+    if run.mte != "off" or (run.profile and not result.pages_tagged):
+        baseline = simulate(run.with_mode("off"), place)
+    if baseline.pages_tagged:
+        kind = TIMING_OFF
+        baseline = simulate(run.without_timing(), place)
+
+    _require_success(baseline, f"the baseline in {place}")
+    if why := unequal_work(result, baseline):
+        raise UsageError(why)
+    found = Overhead(kind, baseline.cycles, result.cycles / baseline.cycles)
+    doubts = [*caveats.against(result, baseline), *caveats.of_platform(baseline)]
+    return _warned(replace(result, overhead=found), *doubts)
+
+
+def unequal_work(result: Result, baseline: Result) -> str | None:
+    """Why two runs that both succeeded still give no slowdown."""
+    if result.ending.cause == baseline.ending.cause:
+        return None
+    return "--max-insts stopped one of the run and its baseline, and the other ran to its end"
+
+
+def _with_repeats(run: Run, result: Result, folder: Path, simulate: Simulate) -> Result:
+    repeats = []
+    for number, again in enumerate(run.repetitions(), 1):
+        made, place = result, folder / f"repeat-{number}"
+        if number > 1:
+            say(f"mtesim: repeat {number} of {run.repeat}")
+            again = replace(again, profile=False)
+            made = simulate(again, place)
+            _require_success(made, f"the repeat in {place}")
+            if run.overhead:
+                made = _with_overhead(again, made, place, simulate)
+            result = _warned(result, *made.warnings)
+        slowdown = made.overhead.slowdown if made.overhead else None
+        repeats.append(Repeat(again.seed, again.layout, made.cycles, slowdown))
+    return replace(result, repeats=repeats)
+
+
+def _require_success(result: Result, what: str) -> None:
+    if result.ending.cause not in ("exit", "max-insts"):
+        raise UsageError(f"{what} did not finish")
+    if result.exit != 0:
+        raise UsageError(f"{what} failed, with status {result.exit}")
+    if not result.cycles:
+        raise UsageError(f"nothing of {what} was measured")
+
+
+def _warned(result: Result, *warnings: str) -> Result:
+    return replace(result, warnings=list(dict.fromkeys([*result.warnings, *warnings])))

@@ -1,0 +1,44 @@
+"""The quick engine, as the commands use it."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from mtesim.engines import outputs, replay
+from mtesim.engines.quick import launch, progress
+from mtesim.engines.results import Result
+from mtesim.setup import quick_install
+from mtesim.spec.runs import Run
+from mtesim.util.processes import Watch
+
+
+@dataclass(frozen=True)
+class Quick:
+    qemu: Path
+    name = launch.ENGINE
+
+    @property
+    def parts(self) -> list[Path]:
+        return [self.qemu, quick_install.PLUGIN]
+
+    def checkpoint_of(self, run: Run) -> str | None:
+        return None
+
+    def simulate(
+        self, run: Run, folder: Path, stdin: replay.Input = None, watch: Watch | None = None
+    ) -> Result:
+        def started(simulation: launch.Simulation) -> None:
+            if watch:
+                watch(simulation.process)
+
+        with outputs.logged(folder, stdin) as (source, log):
+            result = launch.simulate(self.qemu, run, launch.Streams(source, log), started)
+        result.write(folder)
+        return result
+
+    def attend(self, run: Run, folder: Path) -> int:
+        source = outputs.prepare_attended(run, folder)
+        streams = launch.Streams(stdin_log=outputs.stdin_log(source))
+        with progress.attending() as watch:
+            result = launch.simulate(self.qemu, run, streams, watch)
+        return outputs.conclude(run, result, folder, partial(self.simulate, stdin=source))

@@ -1,0 +1,93 @@
+"""The folder shared with the QEMU plugin, whose side is quicksim/frontend/user/job.hh."""
+
+import mmap
+import os
+import struct
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mtesim.engines.results import Region
+from mtesim.util import elf
+
+_WORD = struct.Struct("Q")
+
+
+@dataclass(frozen=True)
+class Report:
+    regions: list[Region] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    profile: Counter[int] = field(default_factory=Counter)
+    record: list[str] = field(default_factory=list)
+    """For `guest_record`."""
+    mappings: list[tuple[int, int, int, str]] = field(default_factory=list)
+    """The start, end, offset and path of each file that the guest had mapped as it ended."""
+
+    def place_of(self, pc: int) -> tuple[str, int] | None:
+        """The file that has this code, and its address as the file gives it."""
+        for start, end, offset, path in self.mappings:
+            if start <= pc < end:
+                address = elf.read(Path(path)).address_at(offset + pc - start)
+                return None if address is None else (path, address)
+        return None
+
+    def profile_by_file(self) -> dict[str, dict[str, int]]:
+        by_file: dict[str, dict[str, int]] = {}
+        for pc, cycles in sorted(self.profile.items()):
+            file, address = self.place_of(pc) or ("", pc)
+            by_file.setdefault(file, {})[hex(address)] = cycles
+        return by_file
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    _progress: mmap.mmap
+
+    @property
+    def instructions(self) -> int:
+        """How many the program has executed so far."""
+        return int(_WORD.unpack_from(self._progress)[0])
+
+    @property
+    def stopping(self) -> bool:
+        return bool(_WORD.unpack_from(self._progress, _WORD.size)[0])
+
+    def stop(self) -> None:
+        """Ask the plugin to report what it has, and end."""
+        _WORD.pack_into(self._progress, _WORD.size, 1)
+
+    def report(self, renamed: Mapping[str, str]) -> Report | None:
+        """None if the plugin did not write it to its end. `renamed` is for mapped files."""
+        path = self.folder / "report"
+        report = Report()
+        for entry in path.read_bytes().split(b"\0")[:-1] if path.exists() else ():
+            key, _, value = os.fsdecode(entry).partition("=")
+            if key == "region":
+                counts = {name: int(n) for name, n in (word.split(":") for word in value.split())}
+                cycles, instructions = counts.pop("cycles"), counts.pop("instructions")
+                report.regions.append(Region(cycles, instructions, counts))
+            elif key == "profile":
+                pc, cycles = map(int, value.split())
+                report.profile[pc] += cycles
+            elif key == "record":
+                report.record.append(value)
+            elif key == "mapping":
+                start, end, offset, file = value.split(" ", 3)
+                report.mappings.append((int(start), int(end), int(offset), renamed.get(file, file)))
+            else:
+                report.fields[key] = value
+        return report if "cause" in report.fields else None
+
+
+@contextmanager
+def create(settings: Sequence[str]) -> Iterator[Job]:
+    with TemporaryDirectory(prefix="mtesim-") as name:
+        folder = Path(name).resolve()
+        (folder / "settings").write_bytes(b"".join(os.fsencode(s) + b"\0" for s in settings))
+        (folder / "progress").write_bytes(bytes(2 * _WORD.size))
+        with (folder / "progress").open("r+b") as file, mmap.mmap(file.fileno(), 0) as progress:
+            yield Job(folder, progress)

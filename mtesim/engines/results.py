@@ -1,0 +1,155 @@
+"""result.json: what a run measured, and everything needed to tell what was run."""
+
+import json
+import os
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mtesim.util.errors import UsageError
+
+FORMAT = 1
+FILE_NAME = "result.json"
+LOG_NAME = "log.txt"
+
+
+@dataclass(frozen=True)
+class Region:
+    """One measured stretch of the program. Instructions and counters are summed over CPUs."""
+
+    cycles: int
+    instructions: int
+    counters: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why the run stopped: `cause` is "exit", "signal", "max-insts" or "interrupted"."""
+
+    cause: str
+    signal: int | None = None
+    code: int | None = None
+    reason: str | None = None
+    pc: int | None = None
+    symbol: str | None = None
+    address: int | None = None
+    pointer_tag: int | None = None
+    memory_tag: int | None = None
+
+
+@dataclass(frozen=True)
+class Overhead:
+    """`baseline` is "mte-off" or, for a program that tags its own memory, "timing-off"."""
+
+    baseline: str
+    baseline_cycles: int
+    slowdown: float
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """One of the runs of --repeat. It has a slowdown with --overhead."""
+
+    seed: int
+    layout: int
+    cycles: int
+    slowdown: float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    engine: str
+    machine: dict[str, Any]
+    mte: str
+    exit: int
+    ending: Ending
+    regions: list[Region]
+    versions: dict[str, str]
+    command: list[str]
+    options: list[str]
+    workload: str | None = None
+    parameters: dict[str, str] = field(default_factory=dict)
+    pages_tagged: int = 0
+    peak_pages: int = 0
+    host_seconds: float = 0.0
+    overhead: Overhead | None = None
+    profile: dict[str, dict[str, int]] | None = None
+    """Cycles by file, and by address in hexadecimal as the file gives it."""
+    warnings: list[str] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The files that the guest read or looked for, each with the state in which it found them."""
+    refused_calls: list[str] = field(default_factory=list)
+    output_checksum: str = ""
+    input_lost: bool = False
+    """Whether some piped input could not be kept for the baseline."""
+
+    @property
+    def cycles(self) -> int:
+        return sum(region.cycles for region in self.regions)
+
+    @property
+    def instructions(self) -> int:
+        return sum(region.instructions for region in self.regions)
+
+    @property
+    def counters(self) -> Counter[str]:
+        total: Counter[str] = Counter()
+        for region in self.regions:
+            total.update(region.counters)
+        return total
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a count of instructions may have decided what was measured."""
+        bounded = any(option.startswith("--max-insts") for option in self.options)
+        return bounded or "--skip-insts=0" not in self.options
+
+    @property
+    def cycles_per_op(self) -> float | None:
+        """For a workload that ran to its end with every operation measured."""
+        if not self.workload or not self.regions or self.is_cut:
+            return None
+        return self.cycles / len(self.regions) / int(self.parameters["ops"])
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / FILE_NAME, FORMAT, asdict(self))
+
+
+def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
+    """Replace the file in one step, so that it is never half written."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n")
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def prepare(folder: Path) -> None:
+    """Make a run's folder, and leave no older result in it to be taken for this run's."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / FILE_NAME).unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write results in {folder}: {error.strerror}") from None
+
+
+def read(folder: Path) -> Result:
+    """Read the result in a run's folder."""
+    path = folder / FILE_NAME
+    try:
+        fields = json.loads(path.read_text(encoding="utf-8"))
+        if (version := fields.pop("format")) != FORMAT:
+            raise UsageError(f"{path} has format {version}, which this mtesim does not read")
+        fields["ending"] = Ending(**fields["ending"])
+        fields["regions"] = [Region(**region) for region in fields["regions"]]
+        fields["overhead"] = fields["overhead"] and Overhead(**fields["overhead"])
+        fields["repeats"] = [Repeat(**repeat) for repeat in fields.get("repeats", ())]
+        return Result(**fields)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UsageError(f"{path} is not a result file: {error}") from None

@@ -1,0 +1,54 @@
+"""Choosing an engine, and getting it ready."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from mtesim.engines.gem5 import launch as gem5_launch
+from mtesim.engines.gem5.engine import Gem5Engine
+from mtesim.engines.interface import Engine
+from mtesim.engines.quick import launch as quick_launch
+from mtesim.engines.quick.engine import Quick
+from mtesim.setup import building, debian, gem5_install, quick_install
+from mtesim.spec.runs import Run
+from mtesim.util.arguments import Parser, one_of
+from mtesim.util.errors import UsageError
+
+NAMES = (gem5_launch.ENGINE, quick_launch.ENGINE)
+CHOICES = ("auto", *NAMES)
+check_name = one_of("engine", CHOICES)
+
+
+def add_option(parser: Parser) -> None:
+    parser.add_argument(
+        "--engine",
+        default="auto",
+        type=check_name,
+        metavar="|".join(CHOICES),
+        help="auto takes gem5 where it is built and can do the job, and otherwise quick",
+    )
+
+
+def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
+    """An engine that can make these runs, with everything that it needs installed and built."""
+    for run in runs:
+        debian.fetch_for(run)
+    if name != quick_launch.ENGINE:
+        try:
+            for run in runs:
+                gem5_launch.check(run)
+            gem5 = gem5_install.find()
+        except UsageError as error:
+            if name != "auto":
+                raise
+            why_not = error
+        else:
+            building.ensure_extension(gem5)
+            return Gem5Engine(gem5.binary)
+
+    for run in runs:
+        quick_launch.check(run)
+    if name == "auto" and os.environ.get("GEM5"):
+        print(f"mtesim: using the quick engine, because {why_not}", file=sys.stderr)
+    building.ensure_plugin()
+    return Quick(quick_install.QEMU.ensure())

@@ -1,0 +1,116 @@
+"""A result in words, for the terminal."""
+
+import signal
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+
+from mtesim.engines.results import FILE_NAME, Ending, Result
+
+_SEGV_CODES = {
+    1: "no mapping",
+    2: "no permission",
+    8: "asynchronous tag check fault",
+    9: "synchronous tag check fault",
+}
+
+# For each mechanism: its name, the counter of its events, their name, and its stall counter.
+_STALLS = (
+    ("store checks", "store_checks", "checks", "store_check_stall_cycles"),
+    ("serialisation", "serialised_checks", "checks", "serialisation_stall_cycles"),
+    ("check slots", "check_slot_waits", "waits", "check_slot_stall_cycles"),
+    ("lost forwarding", "forwards_lost", "loads", "forwarding_stall_cycles"),
+    ("L1 read ports", "port_waits", "waits", "port_stall_cycles"),
+    ("tag instructions", "tag_stores", "tag stores", "tag_op_stall_cycles"),
+    ("tag store MSHRs", "tag_miss_waits", "waits", "tag_miss_stall_cycles"),
+)
+
+
+def describe_death(ending: Ending) -> str:
+    """What killed the guest, and where."""
+    number = ending.signal or 0
+    known = number in tuple(signal.Signals)
+    text = f"killed by {signal.Signals(number).name if known else f'signal {number}'}"
+    detail = ending.reason or (number == signal.SIGSEGV and _SEGV_CODES.get(ending.code or 0))
+    if detail:
+        text += f" ({detail})"
+    text += f" at pc {ending.pc:#x}" + (f" <{ending.symbol}>" if ending.symbol else "")
+    if ending.address is not None and ending.address != ending.pc:
+        text += f": address {ending.address:#x}"
+    if ending.pointer_tag is not None:
+        text += f", pointer tag {ending.pointer_tag:#x}, memory tag {ending.memory_tag:#x}"
+    return text
+
+
+def render(result: Result, folder: Path | None) -> str:
+    """The summary that follows a run, whose result has been written in `folder`."""
+    what = result.workload or Path(result.command[0]).name
+    keys = "".join(f" {key}={value}" for key, value in result.parameters.items())
+    lines = [
+        f"mtesim: {what}{keys} on {result.machine['name']}, MTE {result.mte}, "
+        f"{result.machine['tagstore']['kind']} tags (simulated by {result.engine})"
+    ]
+    rows = _measurements(result) + ([("results", str(folder / FILE_NAME))] if folder else [])
+    lines += [f"  {name:<17}{text}" for name, text in rows]
+    lines += [f"mtesim: {note}" for note in _notes(result)]
+    lines += [f"mtesim: warning: {warning}" for warning in result.warnings]
+    return "\n".join(lines)
+
+
+def _measurements(result: Result) -> list[tuple[str, str]]:
+    if not result.cycles:
+        return []
+    count = result.counters
+    regions = f" in {len(result.regions)} regions" if len(result.regions) > 1 else ""
+    per_op = f", {result.cycles_per_op:.2f} an operation" if result.cycles_per_op else ""
+    rows = [
+        ("cycles", f"{result.cycles:,}{regions}{per_op}"),
+        ("instructions", f"{result.instructions:,}, IPC {result.instructions / result.cycles:.2f}"),
+        ("checked", f"{count['checked_loads']:,} loads, {count['checked_stores']:,} stores"),
+    ]
+    for label, kind in (("DRAM data", "data"), ("DRAM tags", "tag")):
+        reads, writes = count[f"{kind}_dram_reads"], count[f"{kind}_dram_writes"]
+        rows.append((label, f"{reads:,} reads, {writes:,} writes"))
+    if updates := count["rmw_dram_reads"]:
+        rows.append(("", f"{updates:,} of the reads began a read-modify-write"))
+    if lookups := sum(count[f"tag_cache_{kind}"] for kind in ("hits", "misses", "merges")):
+        rows.append(("tag cache", f"{count['tag_cache_hits'] / lookups:.0%} of {lookups:,} hit"))
+    rows += [
+        (name, f"{count[stall]:,} cycles of waiting ({count[events]:,} {noun})")
+        for name, events, noun, stall in _STALLS
+        if count[stall]
+    ]
+    if cycles := count["kernel_cycles"]:
+        rows.append(("kernel", f"{cycles:,} cycles, as the keys kernel.* say; not simulated"))
+    if overhead := result.overhead:
+        against = "MTE off" if overhead.baseline == "mte-off" else "MTE's timing costs off"
+        base = f"{overhead.baseline_cycles:,} cycles"
+        rows.append(("slowdown", f"{overhead.slowdown:.2f}x, against {base} with {against}"))
+    if result.repeats:
+        cycles_of_each = [repeat.cycles for repeat in result.repeats]
+        rows.append(
+            (f"{len(result.repeats)} repeats", f"cycles {_spread(cycles_of_each, '{:,.0f}')}")
+        )
+    if slowdowns := [repeat.slowdown for repeat in result.repeats if repeat.slowdown]:
+        rows.append(("", f"slowdown {_spread(slowdowns, '{:.3f}x')}"))
+    return rows
+
+
+def _spread(values: Sequence[float], form: str) -> str:
+    mean = statistics.fmean(values)
+    middle, low, high = map(form.format, (mean, min(values), max(values)))
+    deviation = statistics.stdev(values) / mean
+    return f"{middle} on average, from {low} to {high} (standard deviation {deviation:.2%})"
+
+
+def _notes(result: Result) -> list[str]:
+    notes = []
+    if not result.regions:
+        notes.append("nothing was measured: the program ended before a region began")
+    if result.ending.cause == "signal":
+        notes.append(describe_death(result.ending))
+    elif result.ending.cause == "max-insts":
+        notes.append("stopped at --max-insts, before the program ended")
+    elif result.ending.cause == "interrupted":
+        notes.append("interrupted, before the program ended")
+    return notes

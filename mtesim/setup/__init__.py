@@ -1,0 +1,1 @@
+"""Finding, fetching and building what a simulation needs."""

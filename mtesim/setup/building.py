@@ -1,0 +1,61 @@
+"""Running our SConstruct when something that it makes is missing or out of date."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from mtesim.setup import extension, packages
+from mtesim.setup import quick_install as quick
+from mtesim.setup.gem5_install import Gem5
+from mtesim.spec import workloads
+from mtesim.util import locks
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import BUILD, EXTENSION, MODEL, QUICKSIM, ROOT, WORKLOADS
+
+_SOURCE_SUFFIXES = (".c", ".h", ".cc", ".hh", ".py")
+
+
+def scons(targets: Sequence[str] = ()) -> int:
+    """Build, one process at a time, with SCons's output on standard error."""
+    with locks.held(BUILD / "lock"):
+        command = [sys.executable, "-m", "SCons", "-Q", *targets]
+        return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+
+
+def workloads_built() -> bool:
+    return all(
+        workloads.load(name).binary_by(compiler).exists()
+        for name in workloads.names()
+        for compiler in workloads.COMPILERS
+        if not workloads.load(name).debian
+    )
+
+
+def ensure_extension(gem5: Gem5) -> None:
+    """Have the gem5 extension and the workloads ready. It is quick when they are."""
+    _ensure("extension", [EXTENSION, MODEL], extension.fits(gem5.binary), ["build"])
+
+
+def ensure_plugin() -> None:
+    """Likewise for the quick engine's plugin."""
+    _ensure("quick", [QUICKSIM, MODEL], quick.PLUGIN.exists(), ["build", "quick"])
+
+
+def _ensure(target: str, folders: Sequence[Path], exists: bool, needs: Sequence[str]) -> None:
+    # The stamp is as old as the newest source at the start of the last build that succeeded.
+    stamp = BUILD / f"checked-{target}"
+    newest = max(
+        path.stat().st_mtime_ns
+        for folder in (*folders, WORKLOADS)
+        for path in folder.rglob("*")
+        if path.suffix in _SOURCE_SUFFIXES
+    )
+    if exists and workloads_built() and stamp.exists() and stamp.stat().st_mtime_ns >= newest:
+        return
+    packages.install(needs)
+    if scons([target, "workloads"]) != 0:
+        raise UsageError("the build failed; `mtesim doctor` says what is installed")
+    stamp.touch()
+    os.utime(stamp, ns=(newest, newest))

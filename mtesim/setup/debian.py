@@ -1,0 +1,164 @@
+"""Debian's arm64 packages, unpacked into a sysroot. Nothing is installed, and no root is needed.
+
+gem5's embedded Python imports this module, so it uses the standard library only.
+"""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mtesim.setup import apt_sources
+from mtesim.spec import sysroots
+from mtesim.spec.runs import Run
+from mtesim.util import locks
+from mtesim.util.errors import UsageError, say
+
+SOURCES_VARIABLE = apt_sources.VARIABLE
+MANIFEST = "packages.txt"
+"""In a sysroot: the name and version of all that it holds."""
+
+_GEM5_UID = 100
+
+
+def fetch_for(run: Run) -> None:
+    """Make the sysroot that the run names with --debian, unless the sysroot exists."""
+    if run.debian:
+        sysroot(run.debian)
+
+
+def sysroot(packages: Sequence[str]) -> Path:
+    """These packages and all that they depend on. They are fetched once."""
+    root = sysroots.folder_of(packages)
+    if not root.is_dir():
+        with locks.held(sysroots.FOLDER / "lock"):
+            if not root.is_dir():
+                say(f"mtesim: unpacking Debian's arm64 {', '.join(packages)} in {root}")
+                try:
+                    _make(packages, root)
+                except OSError as error:
+                    raise UsageError(
+                        f"cannot unpack packages in {sysroots.FOLDER}: {error}"
+                    ) from None
+                _failure_note(packages).unlink(missing_ok=True)
+    with suppress(OSError):  # One that an earlier release unpacked names the host's folder.
+        _give_home(root)
+    return root
+
+
+def sysroot_unless_failed(packages: Sequence[str]) -> Path:
+    """Like `sysroot`, but a failure is remembered, and stands until the apt sources change."""
+    if (root := sysroots.folder_of(packages)).is_dir():
+        return root
+    note, sources = _failure_note(packages), apt_sources.digest()
+    advice = f"Builds will not try again until the apt sources change, or you delete {note}"
+    with suppress(OSError):
+        if note.read_bytes().startswith(f"{sources}\n".encode()):
+            raise UsageError(
+                f"an earlier build could not fetch arm64 {', '.join(packages)}. {advice}, "
+                "which says why"
+            )
+    try:
+        return sysroot(packages)
+    except UsageError as error:
+        try:
+            note.write_bytes(os.fsencode(f"{sources}\n{error}\n"))
+        except OSError:
+            raise error from None
+        raise UsageError(f"{error}\n{advice}") from None
+
+
+def _failure_note(packages: Sequence[str]) -> Path:
+    return Path(f"{sysroots.folder_of(packages)}.failed")
+
+
+def _make(packages: Sequence[str], root: Path) -> None:
+    if not shutil.which("apt-get"):
+        raise UsageError("Debian's packages need apt-get; unpack them yourself, and give --sysroot")
+    with TemporaryDirectory(dir=sysroots.FOLDER) as name:
+        draft, manifest = Path(name) / "root", []
+        for archive in _download(packages, Path(name)):
+            _run("dpkg-deb", "--extract", str(archive), str(draft))
+            manifest.append(_run("dpkg-deb", "--show", str(archive)))
+        (draft / MANIFEST).write_text("".join(manifest))
+        _make_self_contained(draft)
+        _give_home(draft)
+        draft.rename(root)
+
+
+def _download(packages: Sequence[str], scratch: Path) -> list[Path]:
+    """From the user's sources, or else the system's, or else Ubuntu's ports archive."""
+    given = apt_sources.given()
+    try:
+        return _download_from(given, packages, scratch / "first")
+    except UsageError:
+        if given or not (ports := apt_sources.ubuntu_ports()):
+            raise
+    say("mtesim: trying Ubuntu's ports archive, which has its arm64 packages")
+    (scratch / "ports.list").write_text(ports)
+    return _download_from(scratch / "ports.list", packages, scratch / "ports")
+
+
+def _download_from(sources: Path | None, packages: Sequence[str], scratch: Path) -> list[Path]:
+    """With an apt of our own, for which nothing is installed and the machine is an arm64."""
+    for folder in ("lists/partial", "archives/partial", "empty"):
+        (scratch / folder).mkdir(parents=True)
+    (scratch / "status").touch()
+    options = {
+        "APT::Architecture": "arm64",
+        "APT::Architectures": "arm64",
+        "APT::Sandbox::User": "root",  # apt's own user could not write here.
+        "Acquire::Languages": "none",
+        "Debug::NoLocking": "true",
+        "Dir::Cache": scratch,
+        "Dir::State": scratch,
+        "Dir::State::status": scratch / "status",
+    }
+    if sources:
+        options["Dir::Etc::SourceList"] = sources
+        options["Dir::Etc::SourceParts"] = scratch / "empty"
+    apt = ["apt-get", "-qq", *(f"--option={key}={value}" for key, value in options.items())]
+    # A source that fails to update need not be the one that has them.
+    update = subprocess.run([*apt, "update"], stdin=subprocess.DEVNULL, capture_output=True)
+    try:
+        _run(*apt, "install", "--download-only", "--no-install-recommends", "--", *packages)
+    except UsageError as error:
+        raise UsageError(
+            f"{error}\n{update.stderr.decode(errors='replace')}If this system's sources have no "
+            f"arm64 packages, set {SOURCES_VARIABLE} to a sources.list that has."
+        ) from None
+    return sorted(scratch.glob("archives/*.deb"))
+
+
+def _make_self_contained(root: Path) -> None:
+    for link in list(root.rglob("*")):
+        if link.is_symlink() and (target := link.readlink()).is_absolute():
+            link.unlink()
+            link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
+    for name in ("bin", "lib"):
+        if not os.path.lexists(root / name):
+            (root / name).symlink_to(f"usr/{name}")
+    # Or the dynamic linker would search the host's.
+    (root / "etc").mkdir(exist_ok=True)
+    (root / "etc/ld.so.cache").touch()
+
+
+def _give_home(root: Path) -> None:
+    """So that a program neither reads the user's settings nor leaves its own among them."""
+    passwd = root / "etc/passwd"
+    users = "".join(
+        f"guest:x:{uid}:{uid}::{sysroots.GUEST_HOME}:\n" for uid in (os.getuid(), _GEM5_UID)
+    )
+    if not passwd.exists() or sysroots.GUEST_HOME not in passwd.read_text():
+        (root / "home").mkdir(exist_ok=True)
+        passwd.write_text(users)
+
+
+def _run(*command: str) -> str:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise UsageError(f"{command[0]} says: {done.stderr.strip()}")
+    return done.stdout

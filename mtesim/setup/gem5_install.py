@@ -1,0 +1,67 @@
+"""The user's own gem5: where it is, and whether it is one that we can extend."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtesim.util.errors import UsageError
+
+VERSIONS = ("24.0.0.1", "24.1.0.0")
+SUPPORTED = " or ".join(f"v{version}" for version in VERSIONS)
+INSTRUCTIONS = "https://www.gem5.org/documentation/general_docs/building"
+_BINARY = Path("build/ARM/gem5.opt")
+
+
+@dataclass(frozen=True)
+class Gem5:
+    """A source tree with its ARM gem5.opt built."""
+
+    root: Path
+    version: str
+
+    @property
+    def binary(self) -> Path:
+        return self.root / _BINARY
+
+    @property
+    def build(self) -> Path:
+        return self.binary.parent
+
+
+def find() -> Gem5:
+    """The tree at $GEM5, which may also name its binary, or else at ~/gem5."""
+    given = Path(os.environ.get("GEM5") or "~/gem5").expanduser().resolve()
+    root = given.parents[2] if given.match(str(_BINARY)) else given
+    try:
+        source = (root / "src/base/version.cc").read_text(encoding="utf-8")
+    except OSError:
+        raise UsageError(
+            f"there is no gem5 source tree at {root}: "
+            f"build gem5 {SUPPORTED} ({INSTRUCTIONS}) and set GEM5 to its folder"
+        ) from None
+
+    version = re.search(r'gem5Version = "([^"]*)"', source)
+    if not version or version[1] not in VERSIONS:
+        raise UsageError(
+            f"the gem5 at {root} is version {version[1] if version else 'unknown'}: "
+            f"set GEM5 to a built {SUPPORTED}, which mtesim supports"
+        )
+    gem5 = Gem5(root, version[1])
+    if not gem5.binary.is_file() or not (gem5.build / "gem5py_m5").is_file():
+        raise UsageError(
+            f"the gem5 at {root} is not built: build its {_BINARY} ({INSTRUCTIONS}), "
+            "and keep the build folder"
+        )
+    return gem5
+
+
+def fingerprint(binary: Path) -> str:
+    """Tell builds apart without reading a gigabyte: the build ID and the layout are at the ends."""
+    end = 1 << 16
+    with binary.open("rb") as file:
+        head = file.read(end)
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - end))
+        return f"{size}-{hashlib.sha256(head + file.read()).hexdigest()[:32]}"

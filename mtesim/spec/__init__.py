@@ -1,0 +1,1 @@
+"""What to simulate: machines, workloads, programs and options. Nothing here fetches or builds."""

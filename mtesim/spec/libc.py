@@ -1,0 +1,45 @@
+"""Whether a C library can tag its heap. glibc's NEWS for 2.44 says that it no longer does.
+
+gem5's embedded Python imports this module, so it uses the standard library only.
+"""
+
+import functools
+import re
+from pathlib import Path
+
+from mtesim.spec.programs import Program
+
+_TUNABLE = b"glibc.mem.tagging\0"
+_DC_GVA = re.compile(rb"[\x60-\x7f]\x74\x0b\xd5")
+_GLIBC_LINKER = "ld-linux-aarch64.so.1"
+_FOLDERS = ("lib/aarch64-linux-gnu", "usr/lib/aarch64-linux-gnu", "lib", "usr/lib", "lib64")
+
+
+def is_dynamic_glibc(program: Program) -> bool:
+    return Path(program.interpreter or "").name == _GLIBC_LINKER
+
+
+def tags_heap(program: Program, sysroot: Path | None) -> bool:
+    """The tunable must be known, and malloc must have been built with tag instructions."""
+    if not program.interpreter or not sysroot:
+        return file_tags_heap(program.path)
+    linker = sysroot / program.interpreter.lstrip("/")
+    libraries = filter(Path.is_file, (sysroot / folder / "libc.so.6" for folder in _FOLDERS))
+    library = next(libraries, None)
+    return _scan(linker)[0] and (not library or _scan(library)[1])
+
+
+def file_tags_heap(path: Path) -> bool:
+    """For a static program, or libc.a."""
+    return all(_scan(path))
+
+
+def _scan(path: Path) -> tuple[bool, bool]:
+    """Whether the file has the tunable's name, and whether it has a tag instruction."""
+    return _scan_version(path, path.stat().st_ctime_ns)
+
+
+@functools.cache
+def _scan_version(path: Path, _changed: int) -> tuple[bool, bool]:
+    image = path.read_bytes()
+    return _TUNABLE in image, bool(_DC_GVA.search(image))

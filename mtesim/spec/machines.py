@@ -1,0 +1,187 @@
+"""Machine files: finding them, resolving what they extend, and overriding their keys."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtesim.spec.machine_keys import KEYS, Value, as_text, convert
+from mtesim.util import toml_files
+from mtesim.util.errors import UsageError, unknown
+from mtesim.util.paths import MACHINES
+
+FORMAT = 1
+BASES = ("published", "measured", "fitted", "assumed")
+_HEADER = ("format", "extends", "description")
+_LINE_BYTES = 64
+_DEFAULTS = MACHINES / "common" / "defaults.toml"
+# A file that gave every key of the first release lacks these, and gets their defaults.
+_OPTIONAL_KEYS = ("dram.scatter_seed", "tagstore.ecc_always_rmw", "tagstore.misses_per_channel")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A value and how we know it. An override's basis is "set"."""
+
+    value: Value
+    basis: str
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A value for every key."""
+
+    name: str
+    description: str
+    settings: Mapping[str, Setting]
+
+    def __getitem__(self, key: str) -> Value:
+        return self.settings[key].value
+
+    def number(self, key: str) -> float:
+        value = self[key]
+        if not isinstance(value, int | float):
+            raise TypeError(f"{key} is not a number")
+        return value
+
+    def count(self, key: str) -> int:
+        return int(self.number(key))
+
+    @property
+    def modes(self) -> list[str]:
+        return as_text(self["mte.modes"]).split(",")
+
+    def override(self, values: Mapping[str, object]) -> "Machine":
+        """This machine with some keys changed."""
+        changed = {key: Setting(convert(key, value), "set") for key, value in values.items()}
+        machine = replace(self, settings={**self.settings, **changed})
+        _check_consistency(machine)
+        return machine
+
+    def assignments(self) -> list[str]:
+        """Every key as `key=value`, which is how the C++ model takes them."""
+        return [f"{key}={as_text(self[key])}" for key in KEYS]
+
+    def to_json(self) -> dict[str, object]:
+        """The values by section, and under "provenance" how each is known."""
+        sections: dict[str, dict[str, Value]] = {}
+        for key in KEYS:
+            section, _, name = key.partition(".")
+            sections.setdefault(section, {})[name] = self[key]
+        provenance = {
+            key: {"basis": s.basis, "source": s.source} for key, s in self.settings.items()
+        }
+        header = {"name": self.name, "description": self.description}
+        return {**header, **sections, "provenance": provenance}
+
+
+def names() -> list[str]:
+    """The bundled machines."""
+    return sorted(path.stem for path in MACHINES.glob("*.toml"))
+
+
+def load(name: str) -> Machine:
+    """Load a bundled machine by name, or a machine file by path."""
+    path = _locate(name, Path())
+    description, settings = _read(path, ())
+    if absent := [key for key in _OPTIONAL_KEYS if key not in settings]:
+        defaults = _read(_DEFAULTS, ())[1]
+        settings |= {key: defaults[key] for key in absent}
+    if missing := [key for key in KEYS if key not in settings]:
+        raise UsageError(
+            f"{path} has no {missing[0]} and lacks {len(missing) - 1} other keys; "
+            f'give them all, or start from a machine with extends = "{names()[0]}"'
+        )
+    machine = Machine(path.stem, description, {key: settings[key] for key in KEYS})
+    _check_consistency(machine)
+    return machine
+
+
+def files_of(name: str) -> list[Path]:
+    """A machine's file and those that it extends. It must be one that loads."""
+    files = [_locate(name, Path()).resolve()]
+    while parent := toml_files.read(files[-1], "machine file", FORMAT).get("extends"):
+        files.append(_locate(str(parent), files[-1].parent).resolve())
+    return files
+
+
+def is_path(name: str) -> bool:
+    """As against a bundled machine's name."""
+    return name.lower().endswith(".toml") or "/" in name
+
+
+def _locate(name: str, folder: Path) -> Path:
+    if is_path(name):
+        return folder / name
+    if name not in names():
+        raise unknown("machine", name, names())
+    return MACHINES / f"{name}.toml"
+
+
+def _read(path: Path, children: tuple[Path, ...]) -> tuple[str, dict[str, Setting]]:
+    if path.resolve() in children:
+        raise UsageError(f"{path} extends itself")
+    document = toml_files.read(path, "machine file", FORMAT)
+    try:
+        own = dict(_settings(document))
+        parent = _locate(str(document["extends"]), path.parent) if "extends" in document else None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+    inherited = _read(parent, (*children, path.resolve()))[1] if parent else {}
+    return str(document.get("description", "")), {**inherited, **own}
+
+
+def _settings(document: Mapping[str, object]) -> Iterator[tuple[str, Setting]]:
+    for section, table in document.items():
+        if section in _HEADER:
+            continue
+        if not isinstance(table, dict):
+            if section not in KEYS:
+                raise unknown("machine key", section, [*_HEADER, *KEYS])
+            yield section, _setting(section, table)
+            continue
+        for name, entry in table.items():
+            yield f"{section}.{name}", _setting(f"{section}.{name}", entry)
+
+
+def _setting(key: str, entry: object) -> Setting:
+    """Read `value`, which counts as assumed, or `{ value = ..., BASIS = "source" }`."""
+    if not isinstance(entry, dict) or key not in KEYS:
+        return Setting(convert(key, entry), "assumed")
+    for field in entry:
+        if field != "value" and field not in BASES:
+            raise unknown(f"field of {key}", field, ("value", *BASES))
+    bases = [basis for basis in BASES if basis in entry]
+    if "value" not in entry or len(bases) > 1:
+        raise UsageError(f"{key} needs a value, and at most one of {', '.join(BASES)}")
+    basis = bases[0] if bases else "assumed"
+    return Setting(convert(key, entry["value"]), basis, str(entry.get(basis, "")))
+
+
+def _check_consistency(machine: Machine) -> None:
+    """Refuse values that are each in range but make no machine together."""
+    count = machine.count
+    for level in ("l1i", "l1d", "l2", "l3"):
+        lines, ways = count(f"{level}.kib") * 1024 // _LINE_BYTES, count(f"{level}.ways")
+        if lines % ways or (lines // ways).bit_count() != 1:
+            raise UsageError(
+                f"{level}.kib={count(f'{level}.kib')} and {level}.ways={ways} "
+                "must give a number of sets that is a power of two"
+            )
+    if count("tagstore.cache_kib") * 1024 // _LINE_BYTES % count("tagstore.cache_ways"):
+        raise UsageError("tagstore.cache_ways must divide the lines in tagstore.cache_kib")
+    sets, spare = divmod(count("tlb.l2_entries"), count("tlb.l2_ways"))
+    if spare or sets.bit_count() != 1:
+        raise UsageError("tlb.l2_entries / tlb.l2_ways must be a power of two")
+    for key in ("dram.channels", "dram.size_mib"):
+        if count(key).bit_count() != 1:
+            raise UsageError(f"{key} must be a power of two, not {count(key)}")
+    for kind in ("load", "store"):
+        if count(f"core.{kind}_pipes") + count("core.load_store_pipes") == 0:
+            raise UsageError(f"core.{kind}_pipes and core.load_store_pipes cannot both be 0")
+    # In gem5, flushes could otherwise fill a cache while they wait to write through it.
+    for level in ("l2", "l3"):
+        if count(f"{level}.mshrs") <= count("l1d.mshrs"):
+            raise UsageError(f"{level}.mshrs must be more than l1d.mshrs")
+    if count("l2.latency_cycles") < count("l1d.latency_cycles") + 5:
+        raise UsageError("l2.latency_cycles must be at least 5 more than l1d.latency_cycles")

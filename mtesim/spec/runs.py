@@ -1,0 +1,370 @@
+"""One simulation, as the options of `mtesim run` and of `configs/mte_o3.py` describe it."""
+
+import argparse
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mtesim.spec import heaps, libc, machines, programs, sysroots, workloads
+from mtesim.spec.machine_keys import MODES, TAG_STORES
+from mtesim.spec.machines import Machine
+from mtesim.spec.programs import Program
+from mtesim.util.arguments import Parser, assignment, large_number, one_of, whole_number
+from mtesim.util.errors import UsageError
+from mtesim.util.paths import ROOT
+
+DEFAULT_MACHINE = "pixel8-x3"
+DEFAULT_WORKLOAD = "tag-traffic"
+USAGE = "[OPTIONS] [WORKLOAD [KEY=VALUE ...] | -- PROGRAM [ARG ...]]"
+
+# glibc's settings. 5 leaves the mode to the CPU's preference, the only way to asymmetric mode.
+_HEAP_TAGGING = {"off": 0, "sync": 3, "async": 1, "asymm": 5}
+# Each layout moves the stack by an odd number of lines and a granule more, within a page.
+_LAYOUT_VARIABLE, _STACK_STEP, _PAGE_BYTES = "MTESIM_LAYOUT", 25 * 64 + 16, 4096
+
+
+@dataclass(frozen=True)
+class Run:
+    """Either `workload` with its KEY=VALUE words in `words`, or a program's command in `words`."""
+
+    workload: str | None
+    words: tuple[str, ...] = ()
+    machine_file: str = DEFAULT_MACHINE
+    overrides: dict[str, str] = field(default_factory=dict)
+    mte: str = "sync"
+    env: dict[str, str] = field(default_factory=dict)
+    cpus: int = 0
+    """0 stands for as many as it has threads."""
+    skip_insts: int = 0
+    max_insts: int | None = None
+    seed: int = 1
+    overhead: bool = False
+    profile: bool = False
+    debug_flags: str = ""
+    sysroot: str | None = None
+    compiler: str = workloads.COMPILERS[0]
+    checkpoints: str | None = None
+    """The folder in which gem5 keeps them."""
+    debian: tuple[str, ...] = ()
+    """The packages that make up its sysroot."""
+    heap: str | None = None
+    """The policy of our allocator, if that stands in for the program's."""
+    layout: int = 0
+    """Moves the guest's stack, heap and physical frames, as another day on a real machine would."""
+    repeat: int = 1
+
+    def __post_init__(self) -> None:
+        threads = self.threads()
+        if 0 < self.cpus < threads:
+            who = f"--heap {self.heap}, with its sweeper," if self.heap else f"threads={threads}"
+            raise UsageError(f"{who} needs {threads} CPUs, not --cpus {self.cpus}")
+        object.__setattr__(self, "cpus", self.cpus or threads)
+
+    def threads(self) -> int:
+        """As far as can be told beforehand."""
+        if self.heap:
+            return heaps.threads(self.heap, self.env)
+        return int(self.parameters().get("threads", 1))
+
+    def machine(self) -> Machine:
+        """The machine with its overrides, if it can run in this mode."""
+        machine = machines.load(self.machine_file).override(
+            {"dram.scatter_seed": self.layout, **self.overrides} if self.layout else self.overrides
+        )
+        if self.mte == "off":
+            return machine
+        if self.mte not in machine.modes:
+            raise UsageError(
+                f"{machine.name} has no {self.mte} mode; "
+                f"it has {', '.join(machine.modes)} and off (see the key mte.modes)"
+            )
+        if not machine["tagstore.platform_mte"]:
+            raise UsageError("with tagstore.platform_mte=false, the only mode is --mte off")
+        return machine.override({"mte.preferred_mode": "asymm"}) if self.mte == "asymm" else machine
+
+    def alone(self) -> "Run":
+        """To be made again: once, with no baseline of its own, and no trace."""
+        return replace(self, overhead=False, debug_flags="", repeat=1)
+
+    def repetitions(self) -> list["Run"]:
+        """The runs that --repeat stands for, each alone. The first is this one."""
+        return [
+            replace(self.alone(), seed=self.seed + n, layout=self.layout + n)
+            for n in range(self.repeat)
+        ]
+
+    def with_mode(self, mte: str) -> "Run":
+        return replace(self, mte=mte)
+
+    def with_keys(self, overrides: Mapping[str, str]) -> "Run":
+        return replace(self, overrides={**self.overrides, **overrides})
+
+    def without_timing(self) -> "Run":
+        """The same instructions and faults, and none of MTE's costs."""
+        return self.with_keys({"mte.timing": "false"})
+
+    def parameters(self) -> dict[str, str]:
+        """A workload's keys: those given, over the defaults for a simulation."""
+        if self.workload is None:
+            return {}
+        workload = workloads.load(self.workload)
+        defaults = {parameter.name: parameter.default for parameter in workload.parameters}
+        return {**defaults, "ops": str(workload.simulated_ops), **workload.parse(self.words)}
+
+    def command(self, engine: str) -> list[str]:
+        """The guest's argv."""
+        if self.workload is None:
+            return list(self.words)
+        # The workload copies its labels into CSV rows. Machines that share a checkpoint share argv.
+        machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
+        labels = {"engine": engine} if self.checkpoints else {"machine": machine, "engine": engine}
+        keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
+        # A whole path would move the stack, and so the timing, with where mtesim is installed.
+        name = "/".join(self.executable().parts[-2:])
+        return [name, *(f"{key}={value}" for key, value in keys.items())]
+
+    def root(self) -> str | None:
+        """The sysroot that was asked for. With --debian, `debian.fetch_for` fills that folder."""
+        return str(sysroots.folder_of(self.debian)) if self.debian else self.sysroot
+
+    def on_host(self, path: str) -> Path:
+        """The file that the guest finds at `path`."""
+        root = self.root()
+        inside = root and path.startswith("/") and os.path.exists(root + path)  # noqa: PTH110
+        return Path(f"{root}{path}" if inside else path)
+
+    def executable(self) -> Path:
+        if self.workload:
+            return workloads.load(self.workload).binary_by(self.compiler)
+        return self.on_host(self.words[0])
+
+    def built_executable(self) -> Path:
+        if self.workload and not self.executable().exists():
+            needs = workloads.load(self.workload).debian
+            raise UsageError(
+                f"the workload {self.workload} is not built: run scons in {ROOT}"
+                + (f", which needs Debian's arm64 {needs} for it" if needs else "")
+            )
+        return self.executable()
+
+    def check_heap(self, program: Program) -> None:
+        if self.heap and not program.interpreter:
+            raise UsageError(
+                f"--heap needs a dynamic program; link {program.path} with {heaps.OBJECT} instead"
+            )
+
+    def preloaded_heap(self) -> str | None:
+        """The policy that was asked for, or else one that stands in for glibc's missing tagging.
+
+        It does so in every mode, so that a run and its baseline have the same allocator.
+        """
+        if self.heap or self.workload or "LD_PRELOAD" in self.env:
+            return self.heap
+        try:
+            program = programs.inspect(self.executable(), allow_dynamic=True)
+            sysroot = program.find_sysroot(self.root())
+        except UsageError:  # The engine says why it cannot be run.
+            return None
+        lacking = libc.is_dynamic_glibc(program) and not libc.tags_heap(program, sysroot)
+        return heaps.TAGGING_POLICY if lacking else None
+
+    def environment(self) -> list[str]:
+        """The guest's whole environment. The user's own setting of heap tagging stands."""
+        heap = self.preloaded_heap()
+        env = heaps.environment(heap, self.env) if heap else dict(self.env)
+        if self.layout:
+            env[_LAYOUT_VARIABLE] = "x" * (self.layout * _STACK_STEP % _PAGE_BYTES)
+        tunables = env.get("GLIBC_TUNABLES", "")
+        if self.workload is None and "glibc.mem.tagging=" not in tunables:
+            tagging = f"glibc.mem.tagging={_HEAP_TAGGING[self.mte]}"
+            env["GLIBC_TUNABLES"] = f"{tunables}:{tagging}" if tunables else tagging
+        return [f"{name}={value}" for name, value in env.items()]
+
+    def arguments(self) -> list[str]:
+        """Options that `parse` reads back as this run."""
+        options = {
+            "machine": self.machine_file,
+            "mte": self.mte,
+            "cpus": self.cpus,
+            "skip-insts": self.skip_insts,
+            "max-insts": self.max_insts,
+            "seed": self.seed,
+            "layout": self.layout or None,
+            "repeat": self.repeat if self.repeat > 1 else None,
+            "debug-flags": self.debug_flags or None,
+            "sysroot": self.sysroot,
+            "debian": ",".join(self.debian) or None,
+            "heap": self.heap,
+            "checkpoints": self.checkpoints,
+            "compiler": self.compiler if self.workload else None,
+        }
+        return [
+            *(f"--{name}={value}" for name, value in options.items() if value is not None),
+            *(f"--set={key}={value}" for key, value in self.overrides.items()),
+            *(f"--env={name}={value}" for name, value in self.env.items()),
+            *(["--overhead"] if self.overhead else []),
+            *(["--profile"] if self.profile else []),
+            self.workload or "--",
+            *self.words,
+        ]
+
+
+def add_options(parser: Parser) -> None:
+    """The options that every engine takes."""
+    add = parser.add_argument
+    add("words", nargs="*", help=f"a workload and its keys (default: {DEFAULT_WORKLOAD})")
+    add("--machine", default=DEFAULT_MACHINE, metavar="NAME|FILE.toml", help="default: %(default)s")
+    add(
+        "--mte",
+        default="sync",
+        type=one_of("mode", ("off", *MODES)),
+        metavar="off|sync|async|asymm",
+        help="a workload's mode, or a program's heap tagging (default: %(default)s)",
+    )
+    add(
+        "--tagstore",
+        type=one_of("tag store", TAG_STORES),
+        metavar="|".join(TAG_STORES),
+        help="default: the machine's",
+    )
+    add(
+        "--speculative-stores",
+        action="store_true",
+        help="checked stores no longer wait for one another",
+    )
+    add(
+        "--set",
+        action="append",
+        default=[],
+        type=assignment,
+        metavar="KEY=VALUE",
+        help="any key of the machine file; `mtesim list keys` shows them",
+    )
+    add("--overhead", action="store_true", help="also run the baseline, and print the slowdown")
+    add("--profile", action="store_true", help="record the cycles spent at each instruction")
+    add(
+        "--cpus",
+        type=whole_number(1, 64),
+        metavar="N",
+        help="one for each thread (default: 1, or a workload's threads)",
+    )
+    add(
+        "--compiler",
+        type=one_of("compiler", workloads.COMPILERS),
+        metavar="|".join(workloads.COMPILERS),
+        help=f"which build of the workload to run (default: {workloads.COMPILERS[0]})",
+    )
+    add(
+        "--env",
+        action="append",
+        default=[],
+        type=assignment,
+        metavar="NAME=VALUE",
+        help="add to the guest's environment",
+    )
+    add("--sysroot", metavar="DIR", help="where a dynamic program's libraries are")
+    add(
+        "--debian",
+        default=(),
+        type=sysroots.names_in,
+        metavar="PACKAGE,...",
+        help="make the sysroot from these arm64 packages, such as one that has the program",
+    )
+    add(
+        "--heap",
+        type=one_of("heap policy", heaps.policies()),
+        metavar="POLICY",
+        help=f"preload our allocator in a dynamic program: {', '.join(heaps.policies())}",
+    )
+    add(
+        "--skip-insts",
+        default=0,
+        type=large_number(0),
+        metavar="N",
+        help="measure nothing in the first N instructions",
+    )
+    add("--max-insts", type=large_number(1), metavar="N", help="bound each region, as in 5G")
+    add("--checkpoints", metavar="DIR", help="fast-forward once, and keep the state here (gem5)")
+    add("--seed", default=1, type=whole_number(0), metavar="N", help="for tags and workloads")
+    add(
+        "--layout",
+        default=0,
+        type=whole_number(0, 100_000),
+        metavar="N",
+        help="another placement of the stack, the heap and physical frames",
+    )
+    add(
+        "--repeat",
+        default=1,
+        type=whole_number(1, 1000),
+        metavar="N",
+        help="run with N seeds and layouts, and give the spread",
+    )
+    add("--debug-flags", default="", metavar="FLAG,...", help="gem5's, or ours such as Mte")
+
+
+def parse(
+    parser: Parser, argv: Sequence[str], *, check: bool = True
+) -> tuple[Run, argparse.Namespace]:
+    """Read a command line, with a parser that `add_options` has been given.
+
+    Without `check`, the machine need not be one that can make the run.
+    """
+    split = list(argv).index("--") if "--" in argv else len(argv)
+    args, command = parser.parse(argv[:split]), tuple(argv[split + 1 :])
+    if split < len(argv) and (args.words or not command):
+        raise UsageError("give a workload, or -- and then a program, but not both or neither")
+
+    overrides = {key.strip(): value.strip() for key, value in args.set}
+    shorthands = {
+        "tagstore.kind": args.tagstore,
+        "store_check.in_flight": "0" if args.speculative_stores else None,
+    }
+    for key, value in shorthands.items():
+        if value is not None and overrides.setdefault(key, value) != value:
+            raise UsageError(f"--set {key}={overrides[key]} contradicts another option")
+
+    workload, words = (None, command) if command else _workload(args.words)
+    if command and args.compiler:
+        raise UsageError("--compiler chooses a build of a workload, not of your own program")
+    if args.heap and not command:
+        raise UsageError("--heap is for your own program; a workload has the key scheme")
+    if args.debian and args.sysroot:
+        raise UsageError("--debian makes a sysroot, so --sysroot cannot be given too")
+    if args.checkpoints == "":
+        raise UsageError("--checkpoints needs the name of a folder")
+    run = Run(
+        workload=workload,
+        words=words,
+        machine_file=args.machine,
+        overrides=overrides,
+        mte=args.mte,
+        env=dict(args.env),
+        cpus=args.cpus or 0,
+        skip_insts=args.skip_insts,
+        max_insts=args.max_insts,
+        seed=args.seed,
+        overhead=args.overhead,
+        profile=args.profile,
+        debug_flags=args.debug_flags,
+        sysroot=args.sysroot,
+        debian=args.debian,
+        heap=args.heap,
+        layout=args.layout,
+        repeat=args.repeat,
+        checkpoints=args.checkpoints,
+        compiler=args.compiler or workloads.COMPILERS[0],
+    )
+    if check:
+        run.machine()
+    return run, args
+
+
+def _workload(words: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    if not words:
+        return DEFAULT_WORKLOAD, ()
+    if words[0] not in workloads.names() and Path(words[0]).is_file():
+        raise UsageError(f"{words[0]} is not a workload; to run a program, put -- before it")
+    return words[0], tuple(words[1:])

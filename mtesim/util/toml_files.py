@@ -1,0 +1,22 @@
+"""Reading a user's TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from mtesim.util.errors import UsageError
+
+
+def read(path: Path, what: str, version: int) -> dict[str, Any]:
+    """One that gives no `format` is taken to have this version."""
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"cannot read the {what} {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text, which TOML requires") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+    if str(found := document.get("format", version)) != str(version):
+        raise UsageError(f"{path}: format {found!r} is not one that this mtesim reads")
+    return document
