@@ -1,4 +1,4 @@
-"""`run`, `sweep` and `compare` for Python programs. docs/python.md describes them."""
+"""`run`, `sweep` and `compare` for Python programs. docs/sweeps.md describes them."""
 
 import dataclasses
 import os

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Run the bundled studies, confirm them in gem5, and refresh their results and figures."""
+"""Run the bundled studies, confirm them in gem5, and refresh their results, figures and tables."""
 
 import argparse
+import subprocess
 import sys
 from pathlib import Path
 
@@ -33,7 +34,9 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=Path("out"), help="for runs and reports")
     args = parser.parse_args()
     chosen = args.names or study.names()
-    return report_errors(lambda: max(int(not record(name, args.out)) for name in chosen))
+    status = report_errors(lambda: max(int(not record(name, args.out)) for name in chosen))
+    tables = subprocess.run([sys.executable, ROOT / "scripts/refresh_tables.py"])
+    return status or tables.returncode
 
 
 if __name__ == "__main__":

@@ -286,17 +286,18 @@ def build(tmp_path_factory):
     return compile_text
 
 
-def example_in(page):
-    return re.search(r"```c\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+def example_under(heading):
+    section = (ROOT / "docs/workloads.md").read_text().partition(f"## {heading}\n")[2]
+    return re.search(r"```c\n(.*?)```", section, re.DOTALL)[1]
 
 
 @pytest.fixture
 def example():
-    return example_in("workloads.md")
+    return example_under("Adding a workload")
 
 
 def test_the_manuals_own_scheme_protects(build):
-    binary = build("key-lock", example_in("your-scheme.md"))
+    binary = build("key-lock", example_under("Adding a defence"))
     assert len(rows(emulate(binary, "ops=100"))) == 1
     assert emulate(binary, "bug=leak", "scheme=unprotected").returncode == 3
     assert emulate(binary, "bug=leak").returncode == -signal.SIGSEGV

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Validate both engines, and refresh validation/simulated and the README's picture."""
+"""Validate both engines, and refresh validation/simulated and the manual's results."""
 
 import argparse
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -34,7 +35,9 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=Path("out/record"), help="for runs and reports")
     args = parser.parse_args()
     chosen = [args.engine] if args.engine else list(SUITES)
-    return report_errors(lambda: max(record(engine, args.out) for engine in chosen))
+    status = report_errors(lambda: max(record(engine, args.out) for engine in chosen))
+    tables = subprocess.run([sys.executable, ROOT / "scripts/refresh_tables.py"])
+    return status or tables.returncode
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Fitting a machine file to measurements (docs/calibration.md)."""
+"""Fitting a machine file to measurements (docs/machines.md)."""

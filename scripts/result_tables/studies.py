@@ -1,0 +1,59 @@
+"""The tables of docs/studies.md: one function for each study."""
+
+from statistics import geometric_mean
+
+from result_tables.markdown import ratio, table
+from result_tables.sweep_results import grid, read, with_silicon
+
+_WORKLOAD = {"workload": "Workload"}
+
+
+def speculative_stores() -> str:
+    return grid(read("speculative-stores"), _WORKLOAD, "store_check.in_flight")
+
+
+def ampereone_forwarding() -> str:
+    return grid(read("ampereone-forwarding"), _WORKLOAD, "design")
+
+
+def tag_storage() -> str:
+    return grid(read("tag-storage"), {**_WORKLOAD, "threads": "Cores"}, "tags")
+
+
+def check_slots() -> str:
+    return grid(read("check-slots"), {"case": "Workload"}, "check_slots.count")
+
+
+def platform_cost() -> str:
+    return grid(read("platform-cost"), _WORKLOAD, "tagstore")
+
+
+def modes() -> str:
+    return grid(read("modes"), {"core": "Core", **_WORKLOAD}, "mte")
+
+
+def best_design() -> str:
+    designs = read("best-design").groupby("design", sort=False)["slowdown"]
+    return table(
+        ["Design", "Geometric mean", "Worst", "Workloads within 5%"],
+        (
+            [
+                design,
+                ratio(geometric_mean(slowdowns)),
+                ratio(slowdowns.max()),
+                f"{(slowdowns <= 1.05).sum()} of {len(slowdowns)}",
+            ]
+            for design, slowdowns in designs
+        ),
+    )
+
+
+def real_programs() -> str:
+    points = read("real-programs")
+    whole = points[~points["program"].str.endswith(" slice")]
+    return grid(whole, {"mte": "Mode", "program": "Program"}, "core", with_silicon)
+
+
+def real_program_slices() -> str:
+    points = read("real-programs")
+    return grid(points[points["program"].str.endswith(" slice")], {"core": "Core"}, "program")
