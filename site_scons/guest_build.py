@@ -104,7 +104,7 @@ def _through_wasm(env: Any, workload: workloads.Workload) -> Any:
         str(workload.source),
         f"{toolchain.CLANG} {_WASM_FLAGS} -O{workload.optimisation} -o $TARGET $SOURCE",
     )
-    env.Depends(module, "workloads/runtime/numeric.h")
+    env.Depends(module, ["workloads/runtime/numeric.h", "workloads/runtime/shape.h"])
     return env.Command(
         [f"{stem}.c", f"{stem}.h"],
         module,

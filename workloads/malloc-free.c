@@ -14,6 +14,7 @@ WORKLOAD(.summary = "malloc and free of untouched blocks, in batches",
 
 SIZE(size, "64", "16..64KiB", "bytes in a block");
 CHOICE(phase, "both", "both|malloc|free", "what is timed");
+KEEPS_BLOCKS(size, phase, "malloc|free");
 
 #define BATCH_BYTES (UINT64_C(256) << 20)
 #define MAX_LIVE_BYTES (UINT64_C(2) << 30)

@@ -51,11 +51,9 @@ class Experiment:
 
     @property
     def max_ops(self) -> int:
-        """One phase of malloc-free keeps every block, so its length is limited by memory."""
-        if self.workload.name != "malloc-free" or self.params["phase"] == "both":
-            return _MAX_OPS
-        size = workloads.parse_size(self.params["size"]) or 0
-        return _LIVE_BYTES // (size + _BLOCK_OVERHEAD_BYTES)
+        """The device's memory limits the length of a workload that never frees its blocks."""
+        size = self.workload.block_kept_per_op(self.params)
+        return _MAX_OPS if size is None else _LIVE_BYTES // (size + _BLOCK_OVERHEAD_BYTES)
 
     def __str__(self) -> str:
         compiler = [] if self.compiler == COMPILERS[0] else [f"({self.compiler})"]

@@ -6,7 +6,7 @@ gem5's embedded Python imports this module, so it uses the standard library only
 import ast
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ _STRINGS = r'(?:"(?:[^"\\]|\\.)*"\s*)+'
 _DECLARATION = re.compile(
     r'^(WORKLOAD|NUMBER|SIZE|CHOICE)\(((?:"(?:[^"\\]|\\.)*"|[^";])*)\);', re.MULTILINE
 )
+_KEEPS_BLOCKS = re.compile(r'^KEEPS_BLOCKS\((\w+),\s*(\w+),\s*"([^"]*)"\);', re.MULTILINE)
 _FIELD = re.compile(rf"\.(\w+)\s*=\s*({_STRINGS}|\d+)")
 _ARGUMENTS = re.compile(rf"\s*(\w+),\s*({_STRINGS}),\s*({_STRINGS}),\s*({_STRINGS})")
 
@@ -91,6 +92,15 @@ class Workload:
     """The packages that have its libraries. Where they cannot be had, it is not built."""
     tags_heap: bool = False
     """Whether it needs malloc to tag its blocks."""
+    keeps_blocks: tuple[str, str, str] | None = None
+    """The arguments of KEEPS_BLOCKS: a size parameter, a choice parameter, and "these|values"."""
+
+    def block_kept_per_op(self, params: Mapping[str, str]) -> int | None:
+        """The bytes of the block that each operation leaves allocated, if there is one."""
+        if not self.keeps_blocks:
+            return None
+        size, choice, values = self.keeps_blocks
+        return parse_size(params[size]) if params[choice] in values.split("|") else None
 
     def choices(self, name: str) -> list[str]:
         return next(p for p in self.parameters if p.name == name).allowed.split("|")
@@ -178,6 +188,7 @@ def _read(source: Path) -> Workload:
         libraries=tuple(fields.get("libraries", "").split()),
         debian=fields.get("debian", ""),
         tags_heap=fields.get("tags_heap", "0") != "0",
+        keeps_blocks=next(iter(_KEEPS_BLOCKS.findall(text)), None),
     )
 
 

@@ -11,8 +11,8 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "heap.h"
-#include "runtime/tags.h"
+#include "arch/tags.h"
+#include "policy.h"
 
 #define ARENA_BYTES (UINT64_C(8) << 30)
 #define RUN_BYTES ((size_t)64 * 1024)

@@ -16,6 +16,7 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
+#include "heap.h"
 #include "roots.h"
 #include "sweep.h"
 

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "runtime/workload.h"
+#include "arch/address.h"
 
 #define MOST_STACK_BYTES ((size_t)8 << 20)
 #define MAX_FIRST_LOCALS 64

@@ -10,26 +10,7 @@
 #ifndef WORKLOADS_RUNTIME_NUMERIC_H
 #define WORKLOADS_RUNTIME_NUMERIC_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#define MAX_ARRAYS 9
-#define MAX_PHASES 3
-
-struct phase
-{
-    int outer, inner; /* its rows are (i, j), for i < outer and j < inner */
-    uint64_t work;    /* the operations in them all */
-    int typical;      /* an i whose rows are of average cost, if they differ */
-};
-
-struct shape
-{
-    int repeats;            /* of all the phases, in a whole run; or 0 for 1 */
-    int arrays[MAX_ARRAYS]; /* doubles in each */
-    int diagonal; /* the side of array 0, if its diagonal must be large */
-    struct phase phases[MAX_PHASES];
-};
+#include "shape.h"
 
 /* A phase whose rows are all of one length. */
 #define EVEN(outer, inner, length)                                            \
@@ -41,9 +22,6 @@ struct shape
 #define VECTOR(name, index) double *const name = arrays[index]
 #define MATRIX(name, index, columns)                                          \
     double(*const name)[columns] = (void *)arrays[index]
-
-#define ROW_PARAMETERS                                                        \
-    double *const *arrays, int phase, int i, int j, bool mini
 
 /* Heads the code for one row, which returns how many operations it made. */
 #define ROW                                                                   \
@@ -78,14 +56,9 @@ struct shape
     }                                                                         \
     static struct shape shape_of(bool mini)
 
-int kernel_row(ROW_PARAMETERS);
-void run_kernel(const struct shape *shape, bool mini, bool wasm);
-
-#ifndef NUMERIC_RUNTIME
 CHOICE(form, "wasm", "wasm|native", "compiled through wasm2c, or directly");
 CHOICE(dataset, "large", "large|mini",
        "PolyBench's LARGE sizes, or tiny ones");
-#endif
 
 #endif
 

@@ -4,10 +4,9 @@
 #ifndef WORKLOADS_RUNTIME_ROWS_H
 #define WORKLOADS_RUNTIME_ROWS_H
 
-#define NUMERIC_RUNTIME
 #include "internal.h"
-#include "numeric.h"
 #include "sandbox.h"
+#include "shape.h"
 
 /* That a run makes of its kernel: the regions, the rehearsal and a warm-up. */
 #define MAX_CALLS (MAX_REPS + 2)

@@ -2,8 +2,8 @@
  * What a workload sees of the runtime.
  *
  * A workload is one file: a WORKLOAD declaration, its parameters, and
- * run_workload(). mtesim/workloads.py reads the same declarations from the
- * source, so each starts a line and takes only literals.
+ * run_workload(). mtesim/spec/workloads.py reads the same declarations from
+ * the source, so each starts a line and takes only literals.
  */
 
 #ifndef WORKLOADS_RUNTIME_WORKLOAD_H
@@ -13,9 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GRANULE_BYTES 16
-#define LINE_BYTES 64
-#define PAGE_BYTES 4096
+#include "arch/address.h"
 
 /* Three times the lines of an 8 MiB cache: what a warm-up need touch. */
 #define WARM_LINES (UINT64_C(3) * 8 * 1024 * 1024 / LINE_BYTES)
@@ -67,6 +65,12 @@ struct parameter
 #define SIZE(...) PARAMETER(PARAMETER_SIZE, __VA_ARGS__)
 #define CHOICE(...) PARAMETER(PARAMETER_CHOICE, __VA_ARGS__)
 
+/* Declares that each operation keeps a block of `size` bytes until the run
+ * ends, whenever the parameter `choice` is one of "these|values". `mtesim
+ * measure` then limits ops=, so that a device does not run out of memory. */
+#define KEEPS_BLOCKS(size, choice, values)                                    \
+    _Static_assert(sizeof(size) == sizeof(choice), "both are parameters")
+
 #define PARAMETER(kind, id, initial, allowed, help)                           \
     static struct parameter id;                                               \
     __attribute__((constructor)) static void declare_##id(void)               \
@@ -100,18 +104,6 @@ void *map_untagged(size_t bytes);
 
 /* Loads a byte from each line that steps of `stride` bytes would visit. */
 void touch_lines(const void *start, size_t bytes, size_t stride);
-
-static inline unsigned
-tag_of(const void *pointer)
-{
-    return (uintptr_t)pointer >> 56 & 0xf;
-}
-
-static inline void *
-with_tag(const void *pointer, uint64_t tag)
-{
-    return (void *)((uintptr_t)pointer << 8 >> 8 | tag << 56);
-}
 
 /* The tag of the memory at `pointer`. The CPU must have MTE. */
 unsigned memory_tag(const void *pointer);

@@ -1,6 +1,6 @@
 /* Stands in for glibc's private routine, where that has no heap tagging. */
 
-#include "runtime/tags.h"
+#include "arch/tags.h"
 
 void *tag_region(void *start, size_t bytes) __asm__("__libc_mtag_tag_region");
 
