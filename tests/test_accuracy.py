@@ -1,4 +1,4 @@
-"""The quick engine may come nearer to silicon than its recorded results, but not move away."""
+"""The recorded results are what the quick engine gives now, and each miss in them is listed."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import pytest
 
 from mtesim.batch import Batch
 from mtesim.engines import selection
+from mtesim.setup import toolchain
 from mtesim.spec import machines
 from mtesim.util import digests
 from mtesim.util.paths import HARDWARE, SIMULATED
@@ -15,7 +16,9 @@ from mtesim.validation import measurements, misses, points, scoring, simulate, s
 
 # In points of percentage error. Another compiler's code moves the figures a little.
 MEAN_SLACK, POINT_SLACK = 0.5, 5
-RECORDED = sorted(path.stem for path in SIMULATED.glob("*.csv"))
+STALE = 0.02
+"""Relative. Another version of the C library moves the figures by less."""
+RECORDED = selection.NAMES
 SLOW_TO_SET_UP = ("cholesky", "heat-3d", "seidel-2d")
 
 
@@ -41,6 +44,20 @@ def now_and_recorded(hardware, tmp_path_factory):
     now, recorded = (compared(p, rows).pairs for p in (folder / "now.csv", SIMULATED / "quick.csv"))
     assert len(now) == len(rows)
     return list(zip(now, recorded, strict=True))
+
+
+def test_the_recording_is_not_stale(now_and_recorded):
+    """After a change to the model, validation/record.py makes the recording again."""
+    made_with = json.loads((SIMULATED / "quick.json").read_text())["versions"]
+    installed = {"gcc": toolchain.gcc_version(), "clang": toolchain.clang_version()}
+    if not installed.items() <= made_with.items():
+        pytest.skip("the recorded figures are for workloads from other compilers")
+    moved = [
+        f"{now.reference.experiment} {now.reference.mte}: {recorded.predicted} to {now.predicted}"
+        for now, recorded in now_and_recorded
+        if now.predicted != pytest.approx(recorded.predicted, rel=STALE)
+    ]
+    assert moved == []
 
 
 def test_no_point_is_further_from_silicon_than_was_recorded(now_and_recorded):
@@ -74,11 +91,27 @@ def test_a_recording_is_as_its_provenance_says_and_covers_its_suite(hardware, en
     assert not any(pair.clocks_differ for pair in pairs)
 
 
-@pytest.mark.parametrize("engine", RECORDED)
-def test_every_recorded_miss_has_a_cause(hardware, engine):
-    found = misses.by_cause(compared(SIMULATED / f"{engine}.csv", hardware).pairs)
-    assert [str(p.reference.experiment) for p in found.get(misses.UNEXPLAINED, [])] == []
-    assert all(misses.is_missed(pair) for pairs in found.values() for pair in pairs)
+def test_the_list_of_misses_has_every_recorded_miss_and_nothing_else(hardware):
+    recorded = {
+        misses.name_of(pair)
+        for engine in RECORDED
+        for pair in compared(SIMULATED / f"{engine}.csv", hardware).pairs
+        if misses.is_missed(pair)
+    }
+    assert recorded == set(misses.listed())
+
+
+def test_a_miss_loses_its_cause_when_the_model_errs_the_other_way(hardware, tmp_path):
+    def causes(ns_per_op):
+        path = tmp_path / "simulated.csv"
+        path.write_text(
+            "machine,workload,params,mte,metric,value\n"
+            f"pixel8-a715,cas,threads=1,off,ns_per_op,{ns_per_op}\n"
+        )
+        return list(misses.by_cause(compared(path, hardware).pairs))
+
+    assert causes(0.01) == [misses.listed()["too_low", "pixel8-a715 cas threads=1 mte=off"]]
+    assert causes(1000) == [misses.UNEXPLAINED]
 
 
 def test_a_users_own_measurements_are_given_no_cause(tmp_path):

@@ -1,10 +1,22 @@
-"""How the engines' comparison is judged and stored."""
+"""How the engines' comparison is judged and stored, and whether its recording is current."""
 
 import pytest
 
+from mtesim.batch import Batch, jobs
+from mtesim.engines import selection
+from mtesim.setup import toolchain
 from mtesim.util.errors import UsageError
 from mtesim.validation import agreement, report
 from mtesim.validation.agreement import Agreement, Case, Reading, Row
+
+# Serialised checks, check slots, lost forwarding, and each tag store's DRAM traffic.
+SAMPLE = (
+    ("pixel8-x3", "sequestered", "store-loop", "adds=0"),
+    ("pixel8-a715", "sequestered", "random-write", "size=2MiB"),
+    ("ampereone", "ecc", "store-to-load", "size=32KiB"),
+    ("pixel8-x3", "sequestered", "tag-traffic", ""),
+    ("pixel8-x3", "ecc", "tag-traffic", ""),
+)
 
 
 def row(slowdown=2.0, transactions=(1000, 0, 0, 0), machine="m"):
@@ -52,5 +64,26 @@ def test_another_file_is_refused(tmp_path, text, message):
         agreement.read(tmp_path / "engines.json")
 
 
-def test_the_recorded_comparison_agrees_everywhere():
-    assert all(found.agrees for found in agreement.read(agreement.RECORDED).rows)
+def test_the_recorded_comparison_has_every_case_and_agrees_on_each():
+    rows = agreement.read(agreement.RECORDED).rows
+    assert [found.case for found in rows if found.agrees] == sorted(agreement.cases())
+
+
+def test_a_sample_of_the_recording_is_what_the_quick_engine_gives_now(tmp_path):
+    """After a change to the model, `mtesim crosscheck` makes the recording again."""
+    recorded = agreement.read(agreement.RECORDED)
+    if recorded.versions["gcc"] != toolchain.gcc_version():
+        pytest.skip(f"the recording is of workloads built by GCC {recorded.versions['gcc']}")
+    rows = [
+        found
+        for found in recorded.rows
+        if (found.case.machine, found.case.tagstore, found.case.workload, found.case.params)
+        in SAMPLE
+    ]
+    assert len(rows) >= 2 * len(SAMPLE)
+    runs = {found.case.name: found.case.run() for found in rows}
+    results = dict(Batch(selection.ready("quick"), runs, tmp_path, jobs.cores()))
+    for found in rows:
+        now, then = agreement.reading(found.case, results), found.quick
+        assert now.cycles_per_op == pytest.approx(then.cycles_per_op, rel=0.01), found.case
+        assert now.transactions == pytest.approx(then.transactions, rel=0.01, abs=8), found.case

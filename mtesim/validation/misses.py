@@ -1,6 +1,5 @@
 """The bundled points that the model misses, with the causes that validation/misses.toml gives."""
 
-import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,15 +17,27 @@ def is_missed(pair: Pair) -> bool:
     return pair.is_scored and (abs(pair.error_pct) > TOLERANCE_PCT or bool(wording.cliff(pair)))
 
 
+def name_of(pair: Pair) -> tuple[str, str]:
+    """How the file lists a miss: the direction of the error, and the point."""
+    point = pair.reference
+    return "too_high" if pair.error_pct > 0 else "too_low", f"{point.experiment} mte={point.mte}"
+
+
+def listed() -> dict[tuple[str, str], str]:
+    """The cause of each miss in the file, in the file's order."""
+    return {
+        (direction, point): entry["cause"]
+        for entry in tomllib.loads(_CAUSES.read_text(encoding="utf-8"))["miss"]
+        for direction in ("too_high", "too_low")
+        for point in entry.get(direction, ())
+    }
+
+
 def by_cause(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
-    """In the file's order. A user's own measurements are not ours to explain."""
-    rules = tomllib.loads(_CAUSES.read_text(encoding="utf-8"))["miss"]
-    found: dict[str, list[Pair]] = {rule["cause"]: [] for rule in rules}
-    found[UNEXPLAINED] = []
+    """The misses among the bundled measurements. A user's own measurements get no cause."""
+    causes = listed()
+    found: dict[str, list[Pair]] = {cause: [] for cause in (*causes.values(), UNEXPLAINED)}
     for pair in sorted(filter(is_missed, pairs), key=digest.natural_order):
-        point = pair.reference
-        if Path(point.where.rpartition(":")[0]).resolve().parent == HARDWARE:
-            name = f"{point.experiment} mte={point.mte}"
-            causes = (rule["cause"] for rule in rules if re.search(rule["points"], name))
-            found[next(causes, UNEXPLAINED)].append(pair)
-    return {cause: its for cause, its in found.items() if its}
+        if Path(pair.reference.where.rpartition(":")[0]).resolve().parent == HARDWARE:
+            found[causes.get(name_of(pair), UNEXPLAINED)].append(pair)
+    return {cause: missed for cause, missed in found.items() if missed}
