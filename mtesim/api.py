@@ -52,6 +52,9 @@ def run(
             result = overhead.complete(wanted, result, folder, simulate)
             result.write(folder)
         output = (folder / results.LOG_NAME).read_text(errors="replace")
+        if out is None:
+            quoted = [_quoting_log(folder, warning) for warning in result.warnings]
+            result = dataclasses.replace(result, warnings=quoted)
     for warning in result.warnings:
         warnings.warn(warning, ResultWarning, stacklevel=2)
     rows = [

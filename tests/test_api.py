@@ -1,8 +1,11 @@
 """mtesim.run, sweep and compare."""
 
+from dataclasses import replace
+
 import pytest
 
 import mtesim
+from mtesim.engines.quick.engine import Quick
 from mtesim.util.paths import BUILD, SIMULATED
 
 
@@ -37,3 +40,15 @@ def test_compare_gives_the_points_behind_its_score():
     held_out = frame[(frame.role == "holdout") & (frame.metric == "slowdown")]
     score = frame.attrs["holdout"]["mean_abs_error_pct"]
     assert held_out.error_pct.abs().mean() == pytest.approx(score)
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_failed_repeats_warning_names_its_log_only_if_that_is_kept(tmp_path, monkeypatch, kept):
+    def fail_second(engine, run, folder, simulate=Quick.simulate, **options):
+        return replace(simulate(engine, run, folder, **options), exit=int(run.seed == 2))
+
+    monkeypatch.setattr(Quick, "simulate", fail_second)
+    with pytest.warns(mtesim.ResultWarning, match="repeat 2 failed, with status 1") as caught:
+        mtesim.run("store-loop ops=100", engine="quick", repeat=2, out=tmp_path if kept else None)
+    ending = str(caught[0].message).partition("; ")[2]
+    assert ending.startswith(f"see {tmp_path}/repeat-2/log.txt" if kept else "its log ends:\n")

@@ -9,9 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from mtesim.batch import Batch, runner
+from mtesim.batch import Batch
 from mtesim.engines import results, selection
 from mtesim.spec.runs import Run
+from mtesim.util import progress
 from mtesim.util.errors import SimulatorError
 from mtesim.util.paths import ROOT
 
@@ -162,4 +163,4 @@ def test_a_failure_is_listed_and_not_kept(quick, tmp_path):
     ],
 )
 def test_the_time_left(elapsed, done, total, jobs, expected):
-    assert runner._time_left(elapsed, done, total, jobs) == expected
+    assert progress.time_left(elapsed, done, total, jobs) == expected

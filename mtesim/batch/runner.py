@@ -2,7 +2,6 @@
 
 import functools
 import re
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
@@ -19,6 +18,7 @@ from mtesim.spec.machines import Machine
 from mtesim.spec.runs import Run
 from mtesim.util import digests, locks, processes
 from mtesim.util.errors import SimulatorError, UsageError, say
+from mtesim.util.progress import JobCounter
 
 
 class Batch:
@@ -90,9 +90,9 @@ class Batch:
         return self._folder / f"{readable[:160]}-{unique[:12]}"
 
     def _simulate(self, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Result]]:
-        started, at_once = time.monotonic(), self._workers.count
+        counter = JobCounter(len(jobs), self._workers.count)
         with closing(self._workers.finish(jobs)) as outcomes:
-            for done, (name, outcome) in enumerate(outcomes, 1):
+            for name, outcome in outcomes:
                 if isinstance(outcome, str):
                     self.failures[name] = outcome
                     text = "failed"
@@ -101,9 +101,8 @@ class Batch:
                     text = f"{outcome.cycles:,} cycles"
                     if outcome.cycles_per_op:
                         text = f"{outcome.cycles_per_op:.2f} cycles an operation"
-                estimate = _time_left(time.monotonic() - started, done, len(jobs), at_once)
                 if not self._terse:
-                    say(f"[{done}/{len(jobs)}{estimate}] {name}: {text}")
+                    say(f"{counter.finish_one()} {name}: {text}")
 
     def _job(self, name: str, machine: Machine) -> Job:
         run, stdin = self._runs[name], self._stdin.get(name)
@@ -139,10 +138,8 @@ def _loaded_files(run: Run) -> list[Path]:
     if run.workload:
         return [run.executable()]
     program = programs.inspect(run.executable(), allow_dynamic=True)
-    sysroot = program.find_sysroot(run.root())
-    if not program.interpreter or not sysroot:
-        return [program.path]
-    return [program.path, sysroot / program.interpreter.lstrip("/")]
+    linker = program.linker_in(program.find_sysroot(run.root()))
+    return [program.path, linker] if linker else [program.path]
 
 
 def _sharing_checkpoints(engine: Engine, runs: Mapping[str, Run], store: Path) -> dict[str, Run]:
@@ -151,17 +148,3 @@ def _sharing_checkpoints(engine: Engine, runs: Mapping[str, Run], store: Path) -
     entries = {name: engine.checkpoint_of(run) for name, run in stored.items()}
     users = Counter(filter(None, entries.values()))
     return {name: stored[name] if users[entries[name] or ""] > 1 else runs[name] for name in runs}
-
-
-def _time_left(elapsed: float, done: int, total: int, jobs: int) -> str:
-    if done == total:
-        return ""
-    # The other jobs are, on average, half way through a run.
-    made = done + min(jobs - 1, total - done) / 2
-    seconds = elapsed / made * (total - made)
-    if seconds < 90:
-        return f", about {max(1, round(seconds))} s left"
-    minutes = seconds / 60
-    return (
-        f", about {minutes:.0f} min left" if minutes < 120 else f", about {minutes / 60:.1f} h left"
-    )

@@ -13,6 +13,7 @@ from mtesim.report import tables
 from mtesim.spec import machines
 from mtesim.spec.machine_keys import as_text
 from mtesim.spec.machines import Setting
+from mtesim.util import atomic
 from mtesim.util.errors import UsageError
 from mtesim.validation.points import Point
 
@@ -28,9 +29,7 @@ def write(path: Path, start: str, description: str, settings: Mapping[str, Setti
         entry.update({"value": setting.value, setting.basis: setting.source})
         document.setdefault(section, tomlkit.table())[name] = entry
     try:
-        draft = path.with_name(f".{path.name}.partial")
-        draft.write_text(tomlkit.dumps(document), encoding="utf-8", errors="replace")
-        draft.replace(path)
+        atomic.write_text(path, tomlkit.dumps(document))
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 

@@ -8,7 +8,6 @@ import re
 import shlex
 import signal
 import socket
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -21,7 +20,7 @@ from mtesim.setup import building, packages
 from mtesim.spec import workloads
 from mtesim.spec.machine_keys import MODES
 from mtesim.util.arguments import Parser, assignment, one_of, whole_number
-from mtesim.util.errors import SimulatorError, UsageError
+from mtesim.util.errors import SimulatorError, UsageError, say
 
 _SUITES = ("headline", "full")
 _MAX_CPUS = 1024
@@ -50,7 +49,7 @@ def main(argv: Sequence[str]) -> int:
             ) from None
         finally:
             if added := len(file.rows) - earlier:
-                print(f"mtesim: added {added} rows to {args.output}", file=sys.stderr)
+                say(f"mtesim: added {added} rows to {args.output}")
     return 0
 
 
@@ -126,9 +125,7 @@ def _link(args: argparse.Namespace) -> links.Link:
 
 def _build(binaries: set[Path]) -> None:
     packages.install(["build"])
-    if not all(binary.exists() for binary in binaries):
-        print("mtesim: building the workloads", file=sys.stderr)
-    if building.scons(["--silent", *sorted(map(str, binaries))]) != 0:
+    if building.scons(sorted(map(str, binaries))) != 0:
         raise UsageError("the build failed; `mtesim doctor` says what is installed")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtesim.engines import caveats
-from mtesim.engines.results import Overhead, Repeat, Result
+from mtesim.engines.results import LOG_NAME, Overhead, Repeat, Result
 from mtesim.spec.runs import Run
 from mtesim.util.errors import UsageError, say
 
@@ -46,7 +46,7 @@ def _with_overhead(run: Run, result: Result, folder: Path, simulate: Simulate) -
         kind = TIMING_OFF
         baseline = simulate(run.without_timing(), place)
 
-    _require_success(baseline, f"the baseline in {place}")
+    _require_success(baseline, "the baseline", place)
     if why := unequal_work(result, baseline):
         raise UsageError(why)
     found = Overhead(kind, baseline.cycles, result.cycles / baseline.cycles)
@@ -69,7 +69,7 @@ def _with_repeats(run: Run, result: Result, folder: Path, simulate: Simulate) ->
             say(f"mtesim: repeat {number} of {run.repeat}")
             again = replace(again, profile=False)
             made = simulate(again, place)
-            _require_success(made, f"the repeat in {place}")
+            _require_success(made, f"repeat {number}", place)
             if run.overhead:
                 made = _with_overhead(again, made, place, simulate)
             result = _warned(result, *made.warnings)
@@ -78,13 +78,15 @@ def _with_repeats(run: Run, result: Result, folder: Path, simulate: Simulate) ->
     return replace(result, repeats=repeats)
 
 
-def _require_success(result: Result, what: str) -> None:
+def _require_success(result: Result, what: str, folder: Path | None = None) -> None:
+    """`folder` has the log of a run whose output the user has not seen."""
+    log = f"; see {folder / LOG_NAME}" if folder else ""
     if result.ending.cause not in ("exit", "max-insts"):
-        raise UsageError(f"{what} did not finish")
+        raise UsageError(f"{what} did not finish{log}")
     if result.exit != 0:
-        raise UsageError(f"{what} failed, with status {result.exit}")
+        raise UsageError(f"{what} failed, with status {result.exit}{log}")
     if not result.cycles:
-        raise UsageError(f"nothing of {what} was measured")
+        raise UsageError(f"nothing of {what} was measured{log}")
 
 
 def _warned(result: Result, *warnings: str) -> Result:

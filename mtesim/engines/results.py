@@ -1,12 +1,12 @@
 """result.json: what a run measured, and everything needed to tell what was run."""
 
 import json
-import os
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mtesim.util import atomic
 from mtesim.util.errors import UsageError
 
 FORMAT = 1
@@ -118,14 +118,7 @@ class Result:
 
 
 def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
-    """Replace the file in one step, so that it is never half written."""
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n")
-        partial.replace(path)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    atomic.write_text(path, json.dumps({"format": version, **fields}, indent=2) + "\n")
 
 
 def prepare(folder: Path) -> None:

@@ -1,7 +1,6 @@
 """Choosing an engine, and getting it ready."""
 
 import os
-import sys
 from collections.abc import Sequence
 
 from mtesim.engines.gem5 import launch as gem5_launch
@@ -12,7 +11,7 @@ from mtesim.engines.quick.engine import Quick
 from mtesim.setup import building, debian, gem5_install, quick_install
 from mtesim.spec.runs import Run
 from mtesim.util.arguments import Parser, one_of
-from mtesim.util.errors import UsageError
+from mtesim.util.errors import UsageError, say
 
 NAMES = (gem5_launch.ENGINE, quick_launch.ENGINE)
 CHOICES = ("auto", *NAMES)
@@ -49,6 +48,6 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
     for run in runs:
         quick_launch.check(run)
     if name == "auto" and os.environ.get("GEM5"):
-        print(f"mtesim: using the quick engine, because {why_not}", file=sys.stderr)
+        say(f"mtesim: using the quick engine, because {why_not}")
     building.ensure_plugin()
     return Quick(quick_install.QEMU.ensure())

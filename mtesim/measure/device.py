@@ -2,14 +2,13 @@
 
 import shlex
 import signal
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from mtesim.measure.links import Link, LinkError, LinkTimeoutError, Reply
-from mtesim.util.errors import UsageError
+from mtesim.util.errors import UsageError, say
 from mtesim.util.paths import BUILD
 
 PROBE = BUILD / "workloads" / "probe" / "probe"
@@ -64,10 +63,9 @@ class Device:
             except LinkError:
                 removed = False
             if not removed:
-                print(
+                say(
                     f"mtesim: {self.folder} is still on {self.link.name}; "
-                    "the same command will remove it",
-                    file=sys.stderr,
+                    "the same command will remove it"
                 )
 
     def install(self, binary: Path, digest: str) -> None:

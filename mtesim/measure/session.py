@@ -2,7 +2,6 @@
 
 import math
 import statistics
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -16,6 +15,7 @@ from mtesim.measure.timing import Group, Timer
 from mtesim.spec import machines
 from mtesim.util import digests
 from mtesim.util.errors import SimulatorError, UsageError, say
+from mtesim.util.progress import JobCounter
 from mtesim.validation import page_sizes
 
 _SAME_CLOCK = 0.01
@@ -51,8 +51,8 @@ class Session:
 
         todo = self._announce(experiments)
         installed, failures = set(), []
-        started = time.monotonic()
-        for done, experiment in enumerate(todo, 1):
+        counter = JobCounter(len(todo))
+        for experiment in todo:
             try:
                 if experiment.binary not in installed:
                     self._timer.device.install(experiment.binary, hashes[experiment.binary])
@@ -63,8 +63,7 @@ class Session:
             if group.samples:
                 self._record.append(self._rows(experiment, group, hashes[experiment.binary]))
             failures += [f"{experiment}: {failure}" for failure in group.failures]
-            left = (time.monotonic() - started) / done * (len(todo) - done)
-            say(f"[{done}/{len(todo)}{_estimate(left)}] {experiment}: {_outcome(group)}")
+            say(f"{counter.finish_one()} {experiment}: {_outcome(group)}")
         self._warn_of_clock()
         if failures:
             raise SimulatorError("\n  ".join(["these failed, and have no rows:", *failures]))
@@ -178,9 +177,3 @@ def _outcome(group: Group) -> str:
     ]
     failures = [f"failed: {failure}" for failure in group.failures]
     return "; ".join(filter(None, [", ".join(parts), _movement(group.clocks), *failures]))
-
-
-def _estimate(seconds: float) -> str:
-    if seconds >= 90:
-        return f", about {seconds / 60:.0f} min left"
-    return f", about {seconds:.0f} s left" if seconds >= 1 else ""

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from mtesim.util import atomic
 from mtesim.util.errors import UsageError
 
 # The start of a formula, of one of our reader's comments, or of text that looks already guarded.
@@ -20,16 +21,13 @@ def write(path: Path, rows: Iterable[Iterable[object]]) -> None:
         if path.exists() and not path.is_file():
             raise UsageError(f"cannot write {path}: it is not an ordinary file")
         path.parent.mkdir(parents=True, exist_ok=True)
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-        try:
-            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-                csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with (
+            atomic.replacing(Path(os.path.realpath(path))) as draft,
+            draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+        ):
+            csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+            file.flush()
+            os.fsync(file.fileno())
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from error
 

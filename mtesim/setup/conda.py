@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtesim.util import locks
-from mtesim.util.errors import UsageError
+from mtesim.util.errors import UsageError, say
 from mtesim.util.paths import TOOLS
 
 _CHANNEL = "conda-forge"
@@ -44,10 +44,9 @@ class Tool:
             if found := self.find():
                 return found
             program = client()
-            print(
+            say(
                 f"mtesim: installing {self.name} {self.version} from {_CHANNEL} in {self._prefix}, "
-                f"with {program or 'py-rattler'} (about {self.size})",
-                file=sys.stderr,
+                f"with {program or 'py-rattler'} (about {self.size})"
             )
             shutil.rmtree(self._prefix, ignore_errors=True)
             problem = self._install_with(program) if program else self._install_with_rattler()

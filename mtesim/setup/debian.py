@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from mtesim.setup import apt_sources
 from mtesim.spec import sysroots
 from mtesim.spec.runs import Run
-from mtesim.util import locks
+from mtesim.util import atomic, locks
 from mtesim.util.errors import UsageError, say
 
 SOURCES_VARIABLE = apt_sources.VARIABLE
@@ -78,15 +78,14 @@ def _failure_note(packages: Sequence[str]) -> Path:
 def _make(packages: Sequence[str], root: Path) -> None:
     if not shutil.which("apt-get"):
         raise UsageError("Debian's packages need apt-get; unpack them yourself, and give --sysroot")
-    with TemporaryDirectory(dir=sysroots.FOLDER) as name:
-        draft, manifest = Path(name) / "root", []
+    with atomic.replacing(root) as draft, TemporaryDirectory(dir=sysroots.FOLDER) as name:
+        manifest = []
         for archive in _download(packages, Path(name)):
             _run("dpkg-deb", "--extract", str(archive), str(draft))
             manifest.append(_run("dpkg-deb", "--show", str(archive)))
         (draft / MANIFEST).write_text("".join(manifest))
         _make_self_contained(draft)
         _give_home(draft)
-        draft.rename(root)
 
 
 def _download(packages: Sequence[str], scratch: Path) -> list[Path]:

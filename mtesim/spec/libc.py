@@ -3,11 +3,11 @@
 gem5's embedded Python imports this module, so it uses the standard library only.
 """
 
-import functools
 import re
 from pathlib import Path
 
 from mtesim.spec.programs import Program
+from mtesim.util import file_cache
 
 _TUNABLE = b"glibc.mem.tagging\0"
 _DC_GVA = re.compile(rb"[\x60-\x7f]\x74\x0b\xd5")
@@ -21,9 +21,9 @@ def is_dynamic_glibc(program: Program) -> bool:
 
 def tags_heap(program: Program, sysroot: Path | None) -> bool:
     """The tunable must be known, and malloc must have been built with tag instructions."""
-    if not program.interpreter or not sysroot:
+    linker = program.linker_in(sysroot)
+    if not linker or not sysroot:
         return file_tags_heap(program.path)
-    linker = sysroot / program.interpreter.lstrip("/")
     libraries = filter(Path.is_file, (sysroot / folder / "libc.so.6" for folder in _FOLDERS))
     library = next(libraries, None)
     return _scan(linker)[0] and (not library or _scan(library)[1])
@@ -34,12 +34,8 @@ def file_tags_heap(path: Path) -> bool:
     return all(_scan(path))
 
 
+@file_cache.until_changed
 def _scan(path: Path) -> tuple[bool, bool]:
     """Whether the file has the tunable's name, and whether it has a tag instruction."""
-    return _scan_version(path, path.stat().st_ctime_ns)
-
-
-@functools.cache
-def _scan_version(path: Path, _changed: int) -> tuple[bool, bool]:
     image = path.read_bytes()
     return _TUNABLE in image, bool(_DC_GVA.search(image))

@@ -5,6 +5,7 @@ import struct
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtesim.util import file_cache
 from mtesim.util.errors import UsageError
 
 _AARCH64 = 183
@@ -37,12 +38,16 @@ class Program:
         if self.interpreter is None:
             return Path(given).resolve() if given else None
         for root in [given] if given else _SYSROOTS:
-            if (Path(root) / self.interpreter.lstrip("/")).is_file():
+            if (linker := self.linker_in(Path(root))) and linker.is_file():
                 return Path(root).resolve()
         raise UsageError(
             f"{self.path} is dynamically linked, and {given or _SYSROOTS[0]} has no "
             f"{self.interpreter}: give --sysroot a folder that has, or link it with -static"
         )
+
+    def linker_in(self, sysroot: Path | None) -> Path | None:
+        """The host's path of the dynamic linker. None for a static program."""
+        return sysroot / self.interpreter.lstrip("/") if sysroot and self.interpreter else None
 
     def loadable(self, folder: Path) -> Path:
         """The file to give gem5, whose loader cannot take an overhang: a padded copy if need be."""
@@ -56,9 +61,20 @@ class Program:
 def inspect(path: Path, allow_dynamic: bool = False) -> Program:
     """Refuse a file that cannot be run, saying why."""
     try:
-        image = path.read_bytes()
+        program = _parse(path)
     except OSError as error:
         raise UsageError(f"cannot read the program {path}: {error.strerror}") from None
+    if program.interpreter is not None and not allow_dynamic:
+        raise UsageError(
+            f"{path} is dynamically linked; link it with -static, or use --engine quick, "
+            "or give --sysroot the folder that has its libraries"
+        )
+    return program
+
+
+@file_cache.until_changed
+def _parse(path: Path) -> Program:
+    image = path.read_bytes()
     if len(image) < _HEADER.size or not image.startswith(b"\x7fELF"):
         raise UsageError(f"{path} is not an AArch64 program: it is not an ELF file")
 
@@ -80,11 +96,6 @@ def inspect(path: Path, allow_dynamic: bool = False) -> Program:
         raise damaged
     has_markers, overhang, interpreter = False, 0, None
     for kind, flags, offset, length in _SEGMENT.iter_unpack(image[table : table + size * count]):
-        if kind == _PT_INTERP and not allow_dynamic:
-            raise UsageError(
-                f"{path} is dynamically linked; link it with -static, or use --engine quick, "
-                "or give --sysroot the folder that has its libraries"
-            )
         if kind == _PT_INTERP:
             interpreter = os.fsdecode(image[offset : offset + length].partition(b"\0")[0])
         if kind == _PT_LOAD and offset + length > len(image):

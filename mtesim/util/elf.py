@@ -1,9 +1,10 @@
 """Names and instructions for the addresses in a program or a library."""
 
 import bisect
-import functools
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from mtesim.util import file_cache
 
 _INSTRUCTION_BYTES = 4
 
@@ -51,8 +52,8 @@ class Elf:
         return ""
 
 
-@functools.lru_cache(maxsize=16)
-def _read(path: Path, _modified: int) -> Elf:
+@file_cache.until_changed
+def _read(path: Path) -> Elf:
     from elftools.elf.elffile import ELFFile
     from elftools.elf.sections import SymbolTableSection
 
@@ -76,6 +77,6 @@ def read(path: Path) -> Elf:
     from elftools.common.exceptions import ELFError
 
     try:
-        return _read(path, path.stat().st_mtime_ns)
+        return _read(path)
     except (OSError, ELFError):
         return Elf()

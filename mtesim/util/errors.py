@@ -38,10 +38,10 @@ def report_errors(command: Callable[[], int]) -> int:
         sys.stdout.flush()
         return status
     except OSError as error:
-        print(f"mtesim: {describe(error)}", file=sys.stderr)
+        say(f"mtesim: {describe(error)}")
         return USAGE_STATUS
     except (UsageError, SimulatorError) as error:
-        print(f"mtesim: {error}", file=sys.stderr)
+        say(f"mtesim: {error}")
         return USAGE_STATUS if isinstance(error, UsageError) else SIMULATOR_STATUS
     except KeyboardInterrupt:
         return INTERRUPTED_STATUS

@@ -5,7 +5,8 @@ import os
 import resource
 import signal
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 Watch = Callable[[subprocess.Popen[bytes]], None]
@@ -24,6 +25,20 @@ def address_space_limit() -> int | None:
     """In bytes, as `ulimit -v` sets it. The simulators inherit it."""
     limit = resource.getrlimit(resource.RLIMIT_AS)[0]
     return None if limit == resource.RLIM_INFINITY else limit
+
+
+@contextmanager
+def on_interrupt(action: Callable[[], None]) -> Iterator[None]:
+    """Within the block, SIGINT and SIGTERM call `action` and do not end this process."""
+    before = {
+        number: signal.signal(number, lambda *_: action())
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:

@@ -7,9 +7,9 @@ cache, in the shape of a checkout. gem5's embedded Python imports this module.
 import hashlib
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
+from mtesim.util import atomic
 from mtesim.util.errors import UsageError
 
 SOURCES_NAME = "source"
@@ -30,10 +30,9 @@ def of(package: Path) -> Path:
         return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = shutil.copytree(sources, Path(scratch) / "draft")
+        with atomic.replacing(folder) as draft:
+            shutil.copytree(sources, draft)
             (draft / package.name).symlink_to(package)
-            draft.rename(folder)
     except OSError as error:
         if not folder.is_dir():  # Otherwise another mtesim was first.
             raise UsageError(

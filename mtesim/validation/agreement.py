@@ -10,6 +10,7 @@ from mtesim.engines.results import Result
 from mtesim.spec import machines
 from mtesim.spec.machine_keys import TAG_STORES
 from mtesim.spec.runs import Run
+from mtesim.util import atomic
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import ROOT
 
@@ -119,7 +120,7 @@ class Agreement:
         """A row to a line, so that a change to the file shows what moved."""
         rows = ",\n".join(json.dumps(asdict(row)) for row in self.rows)
         head = json.dumps({"format": FORMAT, "versions": self.versions})[:-1]
-        path.write_text(f'{head}, "rows": [\n{rows}\n]}}\n')
+        atomic.write_text(path, f'{head}, "rows": [\n{rows}\n]}}\n')
 
 
 def cases(machine_names: Sequence[str] = (), workload_names: Sequence[str] = ()) -> Iterator[Case]:

@@ -1,12 +1,11 @@
 """The HARDWARE arguments of `compare`: files, and folders of them."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from mtesim.util.errors import UsageError
+from mtesim.util.errors import UsageError, say
 from mtesim.validation import dichler, measurements, page_sizes
 
 
@@ -23,7 +22,7 @@ def read(paths: Sequence[Path], simulated: Path) -> pd.DataFrame:
         if not tables:
             raise UsageError(f"none of these files of Dichler's can be used: {left_out}")
         if left_out:
-            print(f"mtesim: left out of Dichler's results: {left_out}", file=sys.stderr)
+            say(f"mtesim: left out of Dichler's results: {left_out}")
     table = measurements.joined(tables)
     page_sizes.warn_of_rows(table)
     return table

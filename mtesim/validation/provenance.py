@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mtesim.setup import toolchain
 from mtesim.spec import machines
-from mtesim.util import digests
+from mtesim.util import atomic, digests
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import ROOT
 
@@ -41,7 +41,7 @@ def write(
     path = simulated.with_name(FILE_NAME)
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
     try:
-        path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        atomic.write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from mtesim.report import tables
 from mtesim.report.labels import short
 from mtesim.spec import workloads
 from mtesim.validation import digest, wording
@@ -24,7 +24,7 @@ _MACHINE_WIDTH = 16
 
 def show(comparison: Comparison, max_error: float | None, report: Path) -> None:
     """Print slowdowns (or times, if there are only those), leftovers, and the verdict."""
-    console = Console(markup=False, highlight=False, emoji=False, width=_WIDTH)
+    console = tables.console(_WIDTH)
     reference = comparison.reference_name
     pairs = [pair for pair in comparison.pairs if pair.is_slowdown] or comparison.pairs
     leftovers = list(_leftovers(comparison))

@@ -80,5 +80,5 @@ def test_conforms_on_minor(simulate, engine, run):
     ("run", "case"), [pytest.param(run, case, id=case) for run in RUNS for case in run.quick_wrong]
 )
 def test_the_quick_engine_fails_only_what_its_qemu_fails_alone(run, case):
-    command = [quick_install.QEMU.find(), *launch.QEMU_OPTIONS, run.binary, case]
+    command = [quick_install.QEMU.find(), *launch.QEMU_OPTIONS, "-R", "64G", run.binary, case]
     assert subprocess.run(command, capture_output=True, text=True).stdout.startswith(f"FAIL {case}")

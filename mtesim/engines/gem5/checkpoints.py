@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -10,8 +9,8 @@ from pathlib import Path
 
 from mtesim.engines.gem5 import launch
 from mtesim.spec.runs import Run
-from mtesim.util import digests, locks
-from mtesim.util.errors import UsageError
+from mtesim.util import atomic, digests, locks
+from mtesim.util.errors import UsageError, say
 
 FORMAT = 1
 MANIFEST = "checkpoint.json"
@@ -50,19 +49,16 @@ def entry(store: Path, run: Run, make: Callable[[Path], None]) -> Iterator[tuple
     with locks.held(folder.with_suffix(".lock")):
         outcome = _read(folder, run)
         if not outcome:
-            partial = folder.with_suffix(".partial")
             try:
-                for old in (folder, partial):
-                    if old.exists():
-                        shutil.rmtree(old)
-                partial.mkdir()
-                make(partial)
-                outcome = Outcome(**json.loads((partial / MANIFEST).read_text())["outcome"])
-                partial.rename(folder)
+                atomic.discard_drafts(folder)
+                if folder.exists():
+                    shutil.rmtree(folder)
+                with atomic.replacing(folder) as draft:
+                    draft.mkdir()
+                    make(draft)
+                    outcome = Outcome(**json.loads((draft / MANIFEST).read_text())["outcome"])
             except OSError as error:
                 raise UsageError(f"cannot write a checkpoint in {store}: {error}") from None
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
         yield folder, outcome
 
 
@@ -102,5 +98,5 @@ def _read(folder: Path, run: Run) -> Outcome | None:
             return outcome
     except (OSError, ValueError, KeyError, TypeError):
         pass
-    print(f"mtesim: making the checkpoint {folder} again: {problem}", file=sys.stderr)
+    say(f"mtesim: making the checkpoint {folder} again: {problem}")
     return None

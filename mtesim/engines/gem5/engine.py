@@ -35,15 +35,12 @@ class Gem5Engine:
 
     def attend(self, run: Run, folder: Path) -> int:
         results.prepare(folder)
-        with processes.start(launch.command(self.binary, run, folder)) as process:
-            # gem5 answers an interrupt by writing what it has, so pass it on and wait for that.
-            before = {
-                number: signal.signal(number, lambda *_: process.send_signal(signal.SIGINT))
-                for number in (signal.SIGINT, signal.SIGTERM)
-            }
+        with (
+            processes.start(launch.command(self.binary, run, folder)) as process,
+            # gem5 answers SIGINT by writing a partial result, so forward the signal and wait.
+            processes.on_interrupt(lambda: process.send_signal(signal.SIGINT)),
+        ):
             status = process.wait()
-        for number, handler in before.items():
-            signal.signal(number, handler)
         explained = status in (USAGE_STATUS, INTERRUPTED_STATUS)
         if not explained and not (folder / results.FILE_NAME).exists():
             raise SimulatorError(f"gem5 stopped with status {status} and no result")

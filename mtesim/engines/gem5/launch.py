@@ -35,8 +35,8 @@ def program_of(run: Run) -> programs.Program:
     path, root = run.built_executable(), run.root()
     program = programs.inspect(path, allow_dynamic=bool(root))
     run.check_heap(program)
-    if (sysroot := program.find_sysroot(root)) and program.interpreter:
-        programs.inspect(sysroot / program.interpreter.lstrip("/"))
+    if linker := program.linker_in(program.find_sysroot(root)):
+        programs.inspect(linker)
     return program
 
 

@@ -34,8 +34,8 @@ DEBUG_FLAGS = (
     "MteLinux",
 )
 
-# A CPU with MTE and 64-byte DC blocks, and a guest whose addresses do not depend on the host.
-QEMU_OPTIONS = ("-cpu", "neoverse-n2,sve=off", "-R", "64G", "-s", "8M", "-r", "6.12.0")
+# A CPU with MTE and 64-byte DC blocks, and a stack size and kernel release that are not the host's.
+QEMU_OPTIONS = ("-cpu", "neoverse-n2,sve=off", "-s", "8M", "-r", "6.12.0")
 _GUEST_BYTES, _FEWEST_GUEST_BYTES, _HOST_BYTES = 64 << 30, 256 << 20, 1 << 30
 _COPY = "mtesim-program"
 _COPY_AS_MAPPED = f"/memfd:{_COPY} (deleted)"
@@ -191,6 +191,7 @@ def _start(
     room = max(len(os.fsencode(view.executable)), _SHORTEST_NAME)
     executable = f"/proc/self/fd/{copy}".rjust(room, "/")
     command = [
+        # -R reserves the guest's address space, so that its addresses do not depend on the host.
         *(str(qemu), *QEMU_OPTIONS, "-R", str(guest_bytes()), "-seed", str(run.seed)),
         *("-plugin", plugin, *(("-L", view.sysroot) if view.sysroot else ())),
         # QEMU reverses them.

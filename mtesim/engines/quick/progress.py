@@ -1,16 +1,15 @@
 """Attending to a run in the foreground: saying how far it has got, and passing on interrupts."""
 
-import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from mtesim.engines.quick.launch import Simulation
+from mtesim.util import processes
+from mtesim.util.errors import say
 
 _FIRST_SECONDS, _MOST_SECONDS = 10, 120
-_INTERRUPTS = (signal.SIGINT, signal.SIGTERM)
 
 
 def _report(simulation: Simulation, finished: threading.Event) -> None:
@@ -19,10 +18,7 @@ def _report(simulation: Simulation, finished: threading.Event) -> None:
     while not finished.wait(seconds):
         count, elapsed = simulation.job.instructions, time.monotonic() - started
         if count != last:
-            print(
-                f"mtesim: {count / 1e6:,.0f} million instructions in {elapsed:.0f} s",
-                file=sys.stderr,
-            )
+            say(f"mtesim: {count / 1e6:,.0f} million instructions in {elapsed:.0f} s")
         seconds, last = min(2 * seconds, _MOST_SECONDS), count
 
 
@@ -30,16 +26,11 @@ def _report(simulation: Simulation, finished: threading.Event) -> None:
 def attending() -> Iterator[Callable[[Simulation], None]]:
     """Gives what `launch.simulate` takes as `watch`."""
     finished = threading.Event()
-    before = [signal.getsignal(number) for number in _INTERRUPTS]
+    with ExitStack() as stack:
+        stack.callback(finished.set)
 
-    def watch(simulation: Simulation) -> None:
-        for number in _INTERRUPTS:
-            signal.signal(number, lambda *_: simulation.interrupt())
-        threading.Thread(target=_report, args=(simulation, finished), daemon=True).start()
+        def watch(simulation: Simulation) -> None:
+            stack.enter_context(processes.on_interrupt(simulation.interrupt))
+            threading.Thread(target=_report, args=(simulation, finished), daemon=True).start()
 
-    try:
         yield watch
-    finally:
-        finished.set()
-        for number, handler in zip(_INTERRUPTS, before, strict=True):
-            signal.signal(number, handler)
