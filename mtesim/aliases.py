@@ -20,7 +20,7 @@ def _moved(old: str, new: str, names: str) -> dict[str, list[str]]:
 PATHS = {
     **_moved("", "util.", "arguments digests errors locks paths processes toml_files workspace"),
     **_moved("", "spec.", "heaps machine_keys machines programs runs settings workloads"),
-    **_moved("", "setup.", "apt_sources building conda packages toolchain"),
+    **_moved("", "setup.", "building conda packages toolchain"),
     **_moved("", "engines.", "outputs overhead results summary"),
     **_moved("", "batch.", "cluster jobs"),
     **_moved("", "report.", "pages tables"),
@@ -31,7 +31,7 @@ PATHS = {
     "commands": [],
     "debian": ["setup.debian", "spec.sysroots"],
     "elves": ["util.elf"],
-    "engines": ["engines.selection"],
+    "engines": ["engines.selection", "engines.interface"],
     "gem5": [],
     "gem5.extension": ["setup.extension"],
     "gem5.install": ["setup.gem5_install"],

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -38,8 +39,13 @@ def test_a_rebuilt_gem5_is_refused_before_anything_loads(gem5, tmp_path):
     assert re.fullmatch(r"mtesim: .*rebuilt.*run scons.*\n", done.stderr)
 
 
-def test_our_objects_work_in_a_configuration_of_the_users_own(gem5, guest, tmp_path):
-    command = [gem5, "-q", ROOT / "examples" / "own_system.py", guest("ordinary")]
+@pytest.mark.parametrize("folder", ["examples", "tests/released/abea864"])
+def test_our_objects_work_in_a_configuration_of_the_users_own(gem5, guest, tmp_path, folder):
+    # The script looks for mtesim beside its own folder.
+    (tmp_path / "mtesim").symlink_to(ROOT / "mtesim")
+    (tmp_path / "examples").mkdir()
+    script = shutil.copy(ROOT / folder / "own_system.py", tmp_path / "examples")
+    command = [gem5, "-q", script, guest("ordinary")]
     done = subprocess.run(
         [*command, "allocate", "50"], cwd=tmp_path, capture_output=True, text=True
     )
