@@ -137,7 +137,7 @@ def _given(workload: str | None, settings: Settings | None, more: Settings) -> S
 
 @contextmanager
 def _folder(out: File | None) -> Iterator[Path]:
-    """Without `out` it is deleted afterwards, so an error quotes its log in place of naming it."""
+    """Without `out` the folder is temporary, so an error quotes a log and does not name one."""
     try:
         if out is not None:
             yield Path(out)

@@ -56,7 +56,7 @@ def connect(address: str) -> Iterator[ClusterWorkers]:
 
 
 def _outcome(future: Any) -> Outcome:
-    """Dask has already given the job to other workers if its own died."""
+    """A failure here is final: Dask has already retried a job whose worker died."""
     if future.status == "cancelled":
         return "the cluster cancelled it, or its scheduler was lost"
     if error := future.exception():

@@ -1,4 +1,4 @@
-"""One run of a batch, and making many of them on this machine."""
+"""One run of a batch, and a pool of workers on this machine."""
 
 import os
 import subprocess
@@ -18,7 +18,7 @@ from mtesim.util.errors import SimulatorError, UsageError
 from mtesim.util.processes import Watch
 
 KEY_NAME = "inputs.sha256"
-"""Written last, and only for a run that succeeded: it is what makes a result trusted."""
+"""Holds the cache key. A run writes this file last, and only on success."""
 
 Outcome = Result | str
 """A result, or why there is none."""
@@ -36,11 +36,11 @@ class Job:
 
     def attempt(self, watch: Watch | None = None) -> Outcome:
         try:
-            # A cluster's worker may still be at it, for a batch that was killed.
+            # A cluster's worker may still be running this job for a batch that was killed.
             with locks.held(self.folder / "lock"):
                 (self.folder / KEY_NAME).unlink(missing_ok=True)
                 result = self._simulate(watch)
-                self._judge(result)
+                self._require_success(result)
                 (self.folder / KEY_NAME).write_text(self.key)
         except SimulatorError as error:
             return str(error)
@@ -72,7 +72,7 @@ class Job:
             for timer in timers:
                 timer.cancel()
 
-    def _judge(self, result: Result) -> None:
+    def _require_success(self, result: Result) -> None:
         if result.ending.cause == "signal":
             problem = f"it was {summary.describe_death(result.ending)}"
         elif result.exit != 0:
@@ -94,7 +94,7 @@ class Workers(Protocol):
         """How many jobs run at once."""
 
     def finish(self, jobs: Mapping[str, Job]) -> Generator[tuple[str, Outcome], None, None]:
-        """Start them in order, and give each outcome as it comes."""
+        """Start the jobs in order, and yield each outcome as soon as it is known."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class _Simulators:
                 process.kill()
 
     def kill(self) -> None:
-        """These, and any that is added later."""
+        """Kill every simulator, including any that is added later."""
         with self._lock:
             self._killing = True
             for process in self._by_thread.values():

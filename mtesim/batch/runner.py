@@ -1,4 +1,4 @@
-"""Many runs at once, each in its own folder. One that was finished before is not made again."""
+"""Many runs at once, each in its own folder. A finished run's result is reused."""
 
 import functools
 import re
@@ -22,7 +22,7 @@ from mtesim.util.progress import JobCounter
 
 
 class Batch:
-    """Runs, by name. After iterating, `failures` says why each one that failed did."""
+    """A set of named runs. After iterating, `failures` has the reason for each failed run."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Batch:
         stdin: Mapping[str, Path] | None = None,
         rerun: bool = False,
     ) -> None:
-        """A terse batch says how many runs it will make, and nothing of each.
+        """A terse batch prints the number of runs, but no line for each run.
 
         With `rerun`, runs that were finished before are made again.
         """
@@ -56,7 +56,7 @@ class Batch:
         results.prepare(self._folder)
         with locks.held(self._folder.parent / "lock"):
             todo = {}
-            machines: dict[str, Machine] = {}  # Reading their files would be most of the time.
+            machines: dict[str, Machine] = {}  # Parsing machine files for each run is slow.
             for name, run in self._runs.items():
                 which = repr((run.machine_file, run.overrides, run.mte, run.layout))
                 if which not in machines:
@@ -73,7 +73,7 @@ class Batch:
                     f"({self._engine.name}, {self._workers.count} at a time)"
                     + (f"; {kept} more are done already" if kept else "")
                 )
-            # Shuffled, those that have finished are a fair sample from which to estimate the rest.
+            # Shuffling makes the finished runs a fair sample for estimating the time left.
             order = sorted(todo, key=lambda name: digests.of_words([name]))
             yield from self._simulate({name: todo[name] for name in order})
 
@@ -84,7 +84,7 @@ class Batch:
             raise SimulatorError("\n  ".join([heading, *lines]))
 
     def folder_of(self, name: str) -> Path:
-        """A run's figures differ a little with a checkpoint, so each way has its own folder."""
+        """Restoring a checkpoint changes a run's figures a little, so it changes the folder."""
         unique = digests.of_words([name, "restored" if self._runs[name].checkpoints else ""])
         readable = re.sub(r"[^\w.=-]+", "_", name, flags=re.ASCII)
         return self._folder / f"{readable[:160]}-{unique[:12]}"
@@ -124,7 +124,7 @@ class Batch:
         return self._engine.parts
 
     def _earlier(self, job: Job) -> Result | None:
-        """The job's result from before, if the guest would find every file as it did then."""
+        """The job's cached result, unless a file that the guest used has changed since."""
         with suppress(OSError, UsageError, ValueError):
             if not self._rerun and (job.folder / KEY_NAME).read_text() == job.key:
                 result = results.read(job.folder)
@@ -134,7 +134,7 @@ class Batch:
 
 
 def _loaded_files(run: Run) -> list[Path]:
-    """What an engine loads itself. The files that the guest opens are in the result."""
+    """The executable and its dynamic linker. The result lists the files that a guest opens."""
     if run.workload:
         return [run.executable()]
     program = programs.inspect(run.executable(), allow_dynamic=True)
@@ -143,7 +143,7 @@ def _loaded_files(run: Run) -> list[Path]:
 
 
 def _sharing_checkpoints(engine: Engine, runs: Mapping[str, Run], store: Path) -> dict[str, Run]:
-    """The runs, using the store wherever two or more would have the same checkpoint."""
+    """The runs, with `store` as the checkpoint folder of any that could share a checkpoint."""
     stored = {name: replace(run, checkpoints=str(store)) for name, run in runs.items()}
     entries = {name: engine.checkpoint_of(run) for name, run in stored.items()}
     users = Counter(filter(None, entries.values()))

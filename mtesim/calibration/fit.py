@@ -1,4 +1,4 @@
-"""The search: try each choice, then follow the ranges by SciPy's bounded least squares."""
+"""The search: try each discrete choice, then fit the ranges by SciPy's bounded least squares."""
 
 import math
 from collections.abc import Sequence
@@ -15,17 +15,17 @@ from mtesim.calibration.secants import Secants
 from mtesim.spec.machine_keys import Value
 from mtesim.spec.machines import Machine
 
-_TIME_WEIGHT = 0.5  # beside a slowdown's 1
+_TIME_WEIGHT = 0.5  # The weight of a time's error. A slowdown's error has weight 1.
 _NOISE = 0.05
-"""An error much past this counts linearly, so that a missing mechanism does not bend the rest."""
-_PULL = 0.003
-"""Towards the starting value, which is then kept wherever the data says nothing."""
+"""The scale of the soft L1 loss, which keeps a missing mechanism from distorting the fit."""
+_REGULARISATION = 0.003
+"""Pulls each key towards its starting value, which stays if the data does not constrain it."""
 _STEP = 1.25
 _STEPS = (6, 5)
-"""The most after each measuring of the slopes, which costs as much as a step for every key."""
+"""The most descent steps in each pass. A pass first measures the Jacobian, one step a key."""
 _SCAN_POINTS = 7
 _SCAN_ROUNDS = 4
-"""The first spans a range, and each of the others halves the spacing around the best value."""
+"""The first round spans a range. Each later round halves the spacing around the best value."""
 _NO_EFFECT = 0.002
 _NO_DEPENDENCE = "no point depends on it"
 _WORTHWHILE = 0.98
@@ -36,7 +36,7 @@ _LOOSE_FACTOR = 2
 class Fit:
     values: dict[str, Value]
     undetermined: dict[str, str]
-    """Why, by key."""
+    """For each key that the data cannot determine, the reason."""
 
 
 def most_steps(free: Sequence[Parameter]) -> int:
@@ -47,7 +47,7 @@ def most_steps(free: Sequence[Parameter]) -> int:
 
 
 def _pass_steps(ranges: Sequence[Range], descent: int) -> int:
-    """The most in one pass over the ranges: their scans, their slopes and a descent."""
+    """The most steps in one pass over the ranges: the scans, the Jacobian and a descent."""
     return _SCAN_ROUNDS * sum(r.needs_scan for r in ranges) + 1 + descent
 
 
@@ -66,7 +66,7 @@ def fit(
 
 
 def _loss(errors: Vector) -> float:
-    """The one that `follow` asks SciPy for."""
+    """The soft L1 loss, which SciPy also minimises in `_descend`."""
     return float(np.sum(np.sqrt(1 + (errors / _NOISE) ** 2) - 1))
 
 
@@ -82,7 +82,7 @@ class _Search:
         )
         self._all_runs = np.arange(len(model.runs))
         self._sensitive: dict[str, Sequence[int]] = {}
-        """The runs that a key moved when it was first tried. The others are not tried again."""
+        """For each key, the runs whose cycles it changed at first. Only those are retried."""
 
     def start(self) -> None:
         self._progress.step("simulating the starting machine")
@@ -118,7 +118,7 @@ class _Search:
         self._progress.step("settling the values")
         if placed:
             self._round_off(placed, slopes)
-            self._judge(placed, slopes)
+            self._find_undetermined(placed, slopes)
         for parameter in placed:
             if parameter.needs_scan:
                 self._restore_unless_better(parameter.key)
@@ -153,14 +153,14 @@ class _Search:
         return True
 
     def _try_each(self, parameter: Range, wanted: Sequence[float]) -> dict[float, Vector]:
-        """The runs' cycles at the nearest values to these that the machine allows."""
+        """The runs' cycles at the values nearest to `wanted` that the machine allows."""
         trials = {v: self.values | {parameter.key: v} for v in map(parameter.nearest, wanted)}
         trials = {v: t for v, t in trials.items() if parameters.allows(self._machine, t)}
         every = [(trial, self._all_runs) for trial in trials.values()]
         return dict(zip(trials, self._model.cycles_of_each(every), strict=True))
 
     def _restore_unless_better(self, key: str) -> None:
-        """A scan can move a key to make up for another's error, which has since been put right."""
+        """Undo a scan that only compensated for another key's error, since corrected."""
         trial = self.values | {key: self._machine[key]}
         if parameters.allows(self._machine, trial):
             ours, theirs = (self._cost(self._model.cycles(v)) for v in (self.values, trial))
@@ -185,15 +185,15 @@ class _Search:
             nonlocal least
             self._progress.step("following the slopes")
             if not parameters.allows(self._machine, values_at(x)):
-                return np.full(len(self._weights) + len(x), math.inf)  # It then steps shorter.
+                return np.full(len(self._weights) + len(x), math.inf)  # SciPy shortens its step.
             errors = errors_at(x)
             if _loss(errors) < least:
                 least = self._note(values_at(x))
-            return np.concatenate([errors, _PULL * (x + start - origin)])
+            return np.concatenate([errors, _REGULARISATION * (x + start - origin)])
 
         def jacobian(x: Vector) -> Vector:
             slopes = secants.at(self._place(ranges, values_at(x)), errors_at(x))
-            return np.vstack([slopes, _PULL * np.eye(len(x))])
+            return np.vstack([slopes, _REGULARISATION * np.eye(len(x))])
 
         # A little slack keeps a start that is on a bound from being pinned there.
         bounds = np.log([[r.low / 1.01 for r in ranges], [r.high * 1.01 for r in ranges]]) - start
@@ -214,7 +214,7 @@ class _Search:
         return np.log([r.nearest(machine.number(r.key)) for r in ranges])
 
     def _round_off(self, ranges: Sequence[Range], slopes: Vector) -> None:
-        """Least squares can stop one short of a whole number's best. Try where the slopes say."""
+        """Least squares can miss an integer key's optimum by one, so try likely neighbours."""
         errors = self._weighted(self._model.cycles(self.values))
         for parameter, column in zip(ranges, slopes.T, strict=True):
             value = self._machine.override(self.values).number(parameter.key)
@@ -229,7 +229,7 @@ class _Search:
                         break
 
     def _slopes(self, ranges: Sequence[Range], values: dict[str, Value]) -> Vector:
-        """Of each weighted error, by each range's logarithm."""
+        """The Jacobian: the slope of each weighted error against each range's logarithm."""
         now = self._model.cycles(values)
         moves = [self._nudged(parameter, values) for parameter in ranges]
         trials = [
@@ -247,7 +247,7 @@ class _Search:
         return np.column_stack(columns)
 
     def _nudged(self, parameter: Range, values: dict[str, Value]) -> tuple[Values, float]:
-        """A machine that is a step away, up if it can be, and the step's logarithm."""
+        """The values with one key moved a step, upwards if possible, and the step's log."""
         value = self._machine.override(values).number(parameter.key)
         least = 1 if isinstance(parameter.low, int) else 0
         for wanted in (max(value * _STEP, value + least), min(value / _STEP, value - least)):
@@ -257,9 +257,9 @@ class _Search:
                 return trial, step
         return values, 1
 
-    def _judge(self, ranges: Sequence[Range], slopes: Vector) -> None:
-        """Find the ranges whose standard errors are large, if measurements err by the noise."""
-        information = slopes.T @ slopes + _PULL**2 * np.eye(len(ranges))
+    def _find_undetermined(self, ranges: Sequence[Range], slopes: Vector) -> None:
+        """Mark the keys whose standard errors are large, for measurement errors of _NOISE."""
+        information = slopes.T @ slopes + _REGULARISATION**2 * np.eye(len(ranges))
         spreads = _NOISE * np.sqrt(np.diag(np.linalg.inv(information)))
         for parameter, spread in zip(ranges, spreads, strict=True):
             if not self._sensitive[parameter.key]:
@@ -276,7 +276,7 @@ class _Search:
         return np.asarray(self._weights * self._model.errors(log_cycles))
 
     def _note(self, values: Values) -> float:
-        """Give these values' loss, and show it as the progress so far."""
+        """Return the loss at `values`, and report that loss as the best so far."""
         cycles = self._model.cycles(values)
         mean_error = float(np.abs(np.expm1(self._model.errors(cycles))).mean())
         self._progress.score(self._cost(cycles), mean_error)

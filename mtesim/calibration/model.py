@@ -22,7 +22,7 @@ Vector = NDArray[np.float64]
 
 
 class Model:
-    """It works in logarithms, in which a point's error is linear in its runs' cycles."""
+    """The model works in logarithms, where a point's error is linear in its runs' cycles."""
 
     def __init__(
         self, engine: Engine, machine_file: str, targets: Sequence[Point], folder: Path, jobs: int
@@ -45,7 +45,7 @@ class Model:
         return self.cycles_of_each([(values, range(len(self.runs)))])[0]
 
     def cycles_of_each(self, trials: Sequence[tuple[Values, Collection[int]]]) -> list[Vector]:
-        """The same for several machines at once, and only the runs listed. The rest are NaN."""
+        """Like `cycles`, for several machines in one batch. A run that is not listed is NaN."""
         runs: dict[str, Run] = {}
         names = []
         for values, wanted in trials:

@@ -1,4 +1,4 @@
-"""What a calibration leaves: a machine file, and an account of it."""
+"""A calibration's output: a machine file, and tables of the values and the errors."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ from mtesim.validation.points import Point
 
 
 def write(path: Path, start: str, description: str, settings: Mapping[str, Setting]) -> None:
-    """A file that extends the machine `start`. It replaces any older one in one step."""
+    """Write a machine file that extends the machine `start`."""
     parent = start if start in machines.names() else f"./{os.path.relpath(start, path.parent)}"
     document = tomlkit.document()
     document.update(format=machines.FORMAT, extends=parent, description=description)

@@ -11,13 +11,13 @@ from mtesim.util.errors import UsageError, unknown
 
 @dataclass(frozen=True)
 class Range:
-    """A quantity whose effect is smooth enough to follow. It is whole if its bounds are."""
+    """A key whose effect is smooth enough for least squares. Integer bounds make it an integer."""
 
     key: str
     low: float
     high: float
     needs_scan: bool = False
-    """The machine's value is 0 or past the declared bounds, so it is no place to start from."""
+    """True if the machine's value is 0 or out of bounds, so that a scan must find a start."""
 
     def nearest(self, value: float) -> float:
         value = min(max(value, self.low), self.high)
@@ -74,7 +74,7 @@ _KNOWN = ("published", "measured")
 
 
 def free(machine: Machine, named: Sequence[str], *, same_chip: bool) -> list[Parameter]:
-    """Those named, or else all that are not known. What is known of another chip does not count."""
+    """The keys to fit: those named, or else all that are not published or measured for the chip."""
     declared = {parameter.key: parameter for parameter in _DECLARED}
     for key in named:
         if key not in declared:
@@ -85,7 +85,7 @@ def free(machine: Machine, named: Sequence[str], *, same_chip: bool) -> list[Par
         if (key in named if named else not (same_chip and machine.settings[key].basis in _KNOWN))
     ]
     fitting = [_within(machine, parameter) for parameter in chosen]
-    # 0 switches a limit or a cost off. That is a design, which changes only if the key is named.
+    # A value of 0 turns a limit or a cost off. Such a key is fitted only if the user names it.
     usable = [
         p
         for p in fitting
@@ -105,7 +105,7 @@ def allows(machine: Machine, values: dict[str, Value]) -> bool:
 
 
 def _within(machine: Machine, parameter: Parameter) -> Parameter:
-    """Only the values that go with the machine's other keys."""
+    """The parameter, narrowed to the values that the machine's other keys allow."""
     key = parameter.key
     if isinstance(parameter, Choice):
         return Choice(key, tuple(v for v in parameter.values if allows(machine, {key: v})))

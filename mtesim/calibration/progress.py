@@ -7,7 +7,7 @@ from mtesim.util.errors import say
 
 
 class Progress:
-    """Counts steps against the most that there can be, which falls when a stage ends early."""
+    """Counts steps against an upper bound. The bound falls when a stage ends early."""
 
     def __init__(self, most: int) -> None:
         self._most, self._begun = most, 0

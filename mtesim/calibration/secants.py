@@ -1,4 +1,4 @@
-"""Keeping slopes up to date from the steps that a search takes anyway."""
+"""Updating the Jacobian from the steps that a search takes anyway."""
 
 import numpy as np
 
@@ -13,13 +13,13 @@ class Secants:
         self._last: tuple[Vector, Vector] | None = None
 
     def at(self, place: Vector, errors: Vector) -> Vector:
-        """The least change to the slopes with which they would have foreseen these errors."""
+        """The Jacobian, after the smallest change that would have predicted `errors`."""
         if self._last:
             step = place - self._last[0]
-            surprise = errors - self._last[1] - self._slopes @ step
+            residual = errors - self._last[1] - self._slopes @ step
             steps = self._moves * step
             lengths = (steps**2).sum(axis=1)
-            scale = np.divide(surprise, lengths, out=np.zeros_like(surprise), where=lengths > 0)
+            scale = np.divide(residual, lengths, out=np.zeros_like(residual), where=lengths > 0)
             self._slopes = self._slopes + scale[:, None] * steps
         self._last = place, errors
         return self._slopes

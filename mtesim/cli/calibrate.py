@@ -101,7 +101,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _check_output(path: Path, start: str) -> None:
-    """Before the long part."""
+    """Refuse a bad --out now, and not after the long fit."""
     if path.suffix.lower() != ".toml" or path.is_dir():
         raise UsageError(f"--out {path}: expected a file whose name ends in .toml")
     if not path.parent.is_dir():

@@ -30,7 +30,7 @@ _MAX_SECONDS = 86400
 def main(argv: Sequence[str]) -> int:
     args = _parser().parse(argv)
     experiments = _experiments(args)
-    with _ending_tidily(), closing(_link(args)) as link, record.opened(args.output) as file:
+    with _signals_as_interrupts(), closing(_link(args)) as link, record.opened(args.output) as file:
         device = Device(link, args.runner, args.timeout)
         try:
             shell = survey.ask_shell(device)
@@ -130,13 +130,13 @@ def _build(binaries: set[Path]) -> None:
 
 
 def _folder_name(output: Path) -> str:
-    """The same when a command is run again, so that it finds what a dropped link left behind."""
+    """The scratch folder's name is stable, so a rerun finds what a dropped link left behind."""
     where = os.fsencode(f"{socket.gethostname()}:{output.resolve()}")
     return f"mtesim-{hashlib.sha256(where).hexdigest()[:12]}"
 
 
 @contextmanager
-def _ending_tidily() -> Iterator[None]:
+def _signals_as_interrupts() -> Iterator[None]:
     """Treat `kill` and a closed terminal as Ctrl-C, so that the device is cleaned up."""
     caught = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
     for number in caught:

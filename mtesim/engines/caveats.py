@@ -1,4 +1,4 @@
-"""The reasons for which a figure may not mean what its reader will take it to mean.
+"""A result's warnings: the reasons why its figures could mislead.
 
 gem5's embedded Python imports this module, so it uses the standard library only.
 """
@@ -46,11 +46,12 @@ def _of_run(result: Result, run: Run, program: Program) -> Iterator[str]:
 
 
 def _shortfall(result: Result) -> str | None:
+    """How little of the run was tag-checked, if that is suspiciously little."""
     count = result.counters
-    if count["sync_tag_faults"] or count["async_tag_faults"]:  # MTE has shown that it is there.
+    if count["sync_tag_faults"] or count["async_tag_faults"]:  # A tag fault proves that MTE is on.
         return None
     checked = count["checked_loads"] + count["checked_stores"]
-    if result.workload:  # It proves for itself that its memory is checked.
+    if result.workload:  # A workload verifies by itself that its memory is checked.
         used = checked or count["tag_loads"] or count["tag_stores"]
         return None if used else "no access was tag-checked in what was measured"
     if not checked:
@@ -63,6 +64,7 @@ def _shortfall(result: Result) -> str | None:
 
 
 def _why(run: Run, program: Program) -> str:
+    """The likeliest reason why little of a user's program was tag-checked."""
     if "glibc.mem.tagging=0" in run.env.get("GLIBC_TUNABLES", ""):
         return "the GLIBC_TUNABLES that you gave turns heap tagging off"
     if run.heap and not heaps.uses_tags(run.heap):

@@ -1,4 +1,4 @@
-"""What a guest read, wrote and was refused. model/linux/guest_record.hh is the other side.
+"""A guest's files, output and refused system calls, as model/linux/guest_record.hh logs them.
 
 gem5's embedded Python imports this module, so it uses the standard library only.
 """
@@ -43,7 +43,7 @@ def add(result: Result, entries: Iterable[str]) -> Result:
 
 
 def still_holds(path: str, state: str) -> bool:
-    """Whether a guest would find one of a result's `inputs` as it was."""
+    """Whether a file among a result's `inputs` is still in the recorded state."""
     read = not state.startswith((_FOLDER, _SIZE))
     return state != CHANGED and _state(Path(path), read) == state
 
@@ -59,7 +59,7 @@ def _state_met(path: Path, stamp: str, read: bool) -> str:
 
 
 def _state(path: Path, read: bool) -> str:
-    """The contents matter only if the guest opened the file."""
+    """A digest of a file that the guest read, or only the size of a file that it looked up."""
     try:
         size = path.stat().st_size
         if not read:

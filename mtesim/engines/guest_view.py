@@ -1,4 +1,4 @@
-"""What a guest is told of where it is. model/linux/guest_paths.hh translates it back.
+"""The paths that a guest sees. model/linux/guest_paths.hh translates them to the host's.
 
 The length of a path moves a program's stack and heap, which can change its cycles by as much as
 the effect under study. So the guest gets the same names wherever its files really are.
@@ -15,7 +15,7 @@ from mtesim.spec.runs import Run
 from mtesim.util.paths import BUILD, GUEST_BUILD
 
 _PROCESS = "/proc/100"
-# A name has a level for each of so many parents, so that "../lib" is found by editing its text.
+# A guest's folder is nested this deep, with a mount at each level, so that "../lib" resolves.
 _PARENTS = 4
 _HEAP_STEP, _HEAP_STEPS = 16, 13
 

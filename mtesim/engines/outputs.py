@@ -15,7 +15,7 @@ from mtesim.util.errors import SimulatorError, say
 
 @contextmanager
 def logged(folder: Path, stdin: replay.Input) -> Iterator[tuple[int, IO[bytes]]]:
-    """Prepare an unattended run's folder, and give its input and its log, which failures name."""
+    """Prepare a background run's folder, and give its input and log. Failures name the log."""
     results.prepare(folder)
     log_path = folder / results.LOG_NAME
     with log_path.open("wb") as log, replay.opened(stdin) as source:
@@ -27,7 +27,7 @@ def logged(folder: Path, stdin: replay.Input) -> Iterator[tuple[int, IO[bytes]]]
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[Path]:
-    """The folder, or one inside it if another run is using that. Waiting could block a pipeline."""
+    """Lock the folder, or a subfolder if another run has the lock: waiting could block a pipe."""
     for number in itertools.count(1):
         choice = folder / f"run-{number}" if number > 1 else folder
         with locks.tried(choice / "run.lock") as is_ours:
@@ -39,7 +39,7 @@ def claimed(folder: Path) -> Iterator[Path]:
 
 
 def prepare_attended(run: Run, folder: Path) -> replay.Input:
-    """Prepare the folder. If more runs will follow, return their input."""
+    """Prepare a foreground run's folder. If more runs will follow, return their input."""
     results.prepare(folder)
     if not run.overhead and run.repeat == 1:
         return None
@@ -50,18 +50,18 @@ def prepare_attended(run: Run, folder: Path) -> replay.Input:
 
 
 def stdin_log(source: replay.Input) -> Path | None:
-    """Where the first run is to copy what it reads."""
+    """The file to which the first run must copy its piped input, if later runs need a copy."""
     return source.log if isinstance(source, replay.Recording) else None
 
 
 def conclude(run: Run, result: Result, folder: Path, simulate: overhead.Simulate) -> int:
-    """Write an attended run's result, add any baseline, print the summary and return the status."""
+    """Write a foreground run's result, add any baseline, print the summary, return the status."""
     try:
         result.write(folder)
         if run.overhead or run.repeat > 1:
             result = overhead.complete(run, result, folder, simulate)
             result.write(folder)
-    except OSError:  # The figures need not be lost with the file.
+    except OSError:  # The user still gets the figures if the file cannot be written.
         say(summary.render(result, None))
         raise
     say(summary.render(result, folder))

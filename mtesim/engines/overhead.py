@@ -1,4 +1,4 @@
-"""A run's baseline and its slowdown against that, once or for each of its repetitions."""
+"""Running a baseline and computing the slowdown, once or for each repetition of a run."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -32,14 +32,14 @@ def complete(run: Run, result: Result, folder: Path, simulate: Simulate) -> Resu
 
 
 def _with_overhead(run: Run, result: Result, folder: Path, simulate: Simulate) -> Result:
-    """The baseline has MTE off.
+    """Add the slowdown against a baseline that has MTE off.
 
-    That changes nothing for a program that tags its own memory, so its baseline is the same run
-    without MTE's timing costs.
+    --mte off has no effect on a program that tags its own memory. The baseline of such a program
+    is the same run without MTE's timing costs.
     """
     place = folder / BASELINE_FOLDER
     kind, baseline = MTE_OFF, result
-    # A profile's reader looks for the baseline's own result.
+    # --explain reads the baseline's profile from the baseline's own folder.
     if run.mte != "off" or (run.profile and not result.pages_tagged):
         baseline = simulate(run.with_mode("off"), place)
     if baseline.pages_tagged:

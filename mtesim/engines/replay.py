@@ -1,4 +1,4 @@
-"""Giving a later run, such as a baseline, the standard input that an attended run had.
+"""Giving a later run, such as a baseline, the standard input that the first run had.
 
 gem5's embedded Python imports this module, so it uses the standard library only.
 """
@@ -20,7 +20,7 @@ _STDIN = 0
 
 @dataclass(frozen=True)
 class SameFile:
-    """Our own input is a file. A guest may map it, seek in it or open it again, so all get it."""
+    """Standard input is a file. Every run gets the file itself, to map, seek in or reopen."""
 
     offset: int
     status: os.stat_result
@@ -40,7 +40,7 @@ class SameFile:
 
 @dataclass(frozen=True)
 class Recording:
-    """Our own input can be read only once. The engine logs what the guest takes, for a pipe."""
+    """Standard input is a pipe or a terminal. Later runs get a log of what the first run read."""
 
     log: Path
 
@@ -62,7 +62,7 @@ Input = Path | SameFile | Recording | None
 
 
 def of_stdin(folder: Path) -> SameFile | Recording:
-    """Call this before the first run begins. The folder must be that run's alone."""
+    """Call this before the first run begins. No other run may be using the folder."""
     status = os.fstat(_STDIN)
     if stat.S_ISREG(status.st_mode) or os.path.samestat(status, Path(os.devnull).stat()):
         return SameFile(os.lseek(_STDIN, 0, os.SEEK_CUR), status)

@@ -49,7 +49,7 @@ class Overhead:
 
 @dataclass(frozen=True)
 class Repeat:
-    """One of the runs of --repeat. It has a slowdown with --overhead."""
+    """One of the runs of --repeat. `slowdown` is None without --overhead."""
 
     seed: int
     layout: int
@@ -75,11 +75,11 @@ class Result:
     host_seconds: float = 0.0
     overhead: Overhead | None = None
     profile: dict[str, dict[str, int]] | None = None
-    """Cycles by file, and by address in hexadecimal as the file gives it."""
+    """Cycles by ELF file, and then by virtual address in that file, in hexadecimal."""
     warnings: list[str] = field(default_factory=list)
     repeats: list[Repeat] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)
-    """The files that the guest read or looked for, each with the state in which it found them."""
+    """The files that the guest read or looked for, each with its state at the time."""
     refused_calls: list[str] = field(default_factory=list)
     output_checksum: str = ""
     input_lost: bool = False
@@ -102,13 +102,13 @@ class Result:
 
     @property
     def is_cut(self) -> bool:
-        """Whether a count of instructions may have decided what was measured."""
+        """Whether --skip-insts or --max-insts may have left part of the program unmeasured."""
         bounded = any(option.startswith("--max-insts") for option in self.options)
         return bounded or "--skip-insts=0" not in self.options
 
     @property
     def cycles_per_op(self) -> float | None:
-        """For a workload that ran to its end with every operation measured."""
+        """None unless a workload ran to its end with every operation measured."""
         if not self.workload or not self.regions or self.is_cut:
             return None
         return self.cycles / len(self.regions) / int(self.parameters["ops"])
@@ -122,7 +122,7 @@ def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
 
 
 def prepare(folder: Path) -> None:
-    """Make a run's folder, and leave no older result in it to be taken for this run's."""
+    """Make a run's folder, and delete any older result that could be mistaken for the new one."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / FILE_NAME).unlink(missing_ok=True)

@@ -14,16 +14,16 @@ TAG_TRAFFIC = "tag traffic"
 _SAME_INSTRUCTIONS = 1e-4
 
 Simulate = Callable[[Run, str], Result]
-"""Is also given a name for the run."""
+"""Makes a run. The second argument names the run in messages and folders."""
 
 
 @dataclass(frozen=True)
 class Mechanism:
     name: str
     without: Mapping[str, str]
-    """The keys that take it away."""
+    """The settings that remove the mechanism."""
     signs: tuple[str, ...]
-    """If these counters are all 0 it cannot have cost anything."""
+    """If these counters are all 0, the mechanism cost nothing and needs no run."""
     after: str | None = None
     """A mechanism that is part of this one, and so is taken away first."""
 
@@ -64,7 +64,7 @@ def mechanisms(machine: Machine) -> list[Mechanism]:
 
 @dataclass(frozen=True)
 class Cause:
-    """Its cost is the sum of some runs' cycles, each with a sign."""
+    """One cause of an overhead. The cost is a signed sum of several runs' cycles."""
 
     name: str
     terms: tuple[tuple[int, Result], ...] = ()
@@ -76,7 +76,7 @@ class Cause:
 
 
 def find(run: Run, result: Result, baseline: Result, simulate: Simulate) -> list[Cause]:
-    """`result` is the run's own, and has its overhead."""
+    """Rerun without each mechanism in turn. `result` is that of `run` with --overhead."""
     against_off = bool(result.overhead and result.overhead.baseline == overhead.MTE_OFF)
     off = run.with_mode("off")
     causes = [Cause(EXTRA_INSTRUCTIONS)]
@@ -99,7 +99,7 @@ def find(run: Run, result: Result, baseline: Result, simulate: Simulate) -> list
         after = simulate(lacking, f"no {mechanism.name}")
         reached[mechanism.name] = lacking, after
         terms = [(1, before), (-1, after)]
-        # Where tags share the ECC bits, a program that has none pays too.
+        # Where tags share the ECC bits, an untagged program pays for them too.
         if mechanism.name == TAG_TRAFFIC and against_off and baseline.counters["rmw_dram_reads"]:
             spared = simulate(off.with_keys(mechanism.without), f"baseline with no {TAG_TRAFFIC}")
             terms += [(-1, baseline), (1, spared)]

@@ -1,4 +1,4 @@
-"""explain.json, and the same in words."""
+"""explain.json, and its summary for the terminal."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -54,7 +54,7 @@ class Explanation:
         return f"{round(100 * cycles / self.overhead):>6}%"
 
     def _main_causes(self, payer: Payer) -> str:
-        """A cause that only moves a wait from here to elsewhere is none of them."""
+        """The payer's largest causes, except any whose removal only moves a stall elsewhere."""
         paid = {name: min(cycles, self.causes[name]) for name, cycles in payer.causes.items()}
         large = [name for name, cycles in paid.items() if cycles >= payer.cycles / 4]
         return ", ".join(sorted(large, key=lambda name: -paid[name]))
@@ -67,7 +67,7 @@ class Explanation:
 
 
 def make(engine: Engine, run: Run, folder: Path, stdin: replay.Input = None) -> Explanation:
-    """The folder has the run's result, with its profile and its baseline."""
+    """Write explain.json. `folder` must have the run's result, profile and baseline."""
     result = results.read(folder)
     baseline = results.read(folder / overhead.BASELINE_FOLDER)
 

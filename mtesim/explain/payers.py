@@ -13,12 +13,12 @@ from mtesim.util import elf
 _MOST = 25
 _Group = TypeVar("_Group", bound=Hashable)
 Place = tuple[str, int]
-"""A file, and an address as the file gives it."""
+"""An ELF file, and a virtual address in that file."""
 
 
 @dataclass(frozen=True)
 class Payer:
-    """`causes` has the cycles of each cause that fall here."""
+    """A function or an instruction, with its extra cycles in total and by cause."""
 
     name: str
     file: str
@@ -72,7 +72,7 @@ class Ledger:
 
 
 def _by_place(terms: Iterable[tuple[int, Result]]) -> dict[Place, float]:
-    """Several cores' cycles pass together, so a profile is scaled to its run's length."""
+    """A signed sum of profiles. Cores run in parallel, so each is scaled to its run's cycles."""
     book: dict[Place, float] = defaultdict(float)
     for sign, result in terms:
         profile = result.profile or {}

@@ -18,8 +18,8 @@ _KILLED = 128
 
 # Android's adb shell and Termux both set TMPDIR, and neither need have /tmp.
 _PARENTS = '"$TMPDIR" /data/local/tmp /tmp "$HOME"'
-# Closing a link does not end what it started. A process that is no longer in the folder $d has
-# only been given the same number.
+# Closing a link does not kill the remote program. Checking the process's working directory
+# guards against a reused PID.
 _STOP = 'p=$(cat "$d/pid" 2>/dev/null) && [ "/proc/$p/cwd" -ef "$d" ] && kill "$p"'
 _REMOVE = f'if [ -O "$d" ]; then {_STOP}; rm -rf "$d"; fi'
 
@@ -37,7 +37,7 @@ class Device:
     folder: str = ""
 
     def ask(self, script: str) -> Reply:
-        """Run a script that takes no time."""
+        """Run a brief script, with a short timeout."""
         return self.link.run(script, min(self.timeout, _BRIEF_SECONDS))
 
     @contextmanager

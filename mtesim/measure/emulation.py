@@ -1,4 +1,4 @@
-"""Signs that a device is not silicon. An emulator can fake some, so any one of them is enough."""
+"""Signs that a device is not silicon. An emulator can hide some, so one sign is enough."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ def signs(survey: Survey) -> list[str]:
 
 
 def _emulated_program(survey: Survey) -> Iterator[str]:
-    """Our programs see another machine than the kernel describes."""
+    """Signs of user-mode emulation: our programs and the kernel describe different machines."""
     shell = survey.shell
     if (architecture := shell.get("architecture")) not in ARM_SHELLS:
         yield f"its shell runs on {architecture}"

@@ -39,7 +39,7 @@ class Reply(NamedTuple):
 
 class Link(ABC):
     advice: ClassVar[dict[str, str]] = {}
-    """What to do, by a phrase in the client's complaint."""
+    """Advice for the user, keyed by a phrase in the client's error message."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -145,8 +145,8 @@ def _checked(program: str, what: str, name: str, package: str) -> str:
 
 
 def _call(command: Sequence[str], timeout: float, stdin: Path = _NOTHING) -> Reply:
-    # A file, because a server that the client leaves running could hold a pipe open. A session of
-    # its own leaves it no terminal to prompt on, and keeps it alive to clean up after Ctrl-C.
+    # Output goes to a file, since a daemon that the client starts could hold a pipe open. In a
+    # new session the client cannot prompt on the terminal, and survives Ctrl-C to clean up.
     with tempfile.TemporaryFile() as output, stdin.open("rb") as source:
         try:
             status = subprocess.run(

@@ -29,7 +29,7 @@ class Experiment:
     """Every parameter, sorted."""
     compiler: str
     modes: tuple[str, ...]
-    """Without the baseline."""
+    """The MTE modes to measure, not counting the baseline."""
     ops: int | None = None
 
     @property
@@ -38,7 +38,7 @@ class Experiment:
 
     @property
     def key(self) -> tuple[str, str, str]:
-        """Its workload, params and compiler columns."""
+        """The experiment's cells in the columns workload, params and compiler."""
         return self.workload.name, " ".join(self.words), self.compiler
 
     @property
@@ -80,7 +80,7 @@ def one(
 def suite(
     name: str, only: Sequence[str], words: Sequence[str], compiler: str | None, modes: Sequence[str]
 ) -> list[Experiment]:
-    """What was measured on any machine. A given compiler or modes replace the measured ones."""
+    """The suite's experiments on any machine. `compiler` and `modes` override the suite's."""
     table = measurements.read(sorted(HARDWARE.glob("*.csv")))
     bundled = {each: workloads.load(each) for each in workloads.names()}
     for wanted in only:
@@ -104,7 +104,7 @@ def suite(
 def possible(
     experiments: Sequence[Experiment], cpus: int, lacking: Mapping[str, str]
 ) -> tuple[list[Experiment], list[str]]:
-    """What a device can run, and a line on each thing left out. `lacking` has why, by mode."""
+    """What a device can run, and notes on the rest. `lacking` says why each mode is absent."""
     kept = []
     reasons: Counter[str] = Counter()
     for experiment in experiments:

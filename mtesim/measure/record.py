@@ -20,7 +20,7 @@ COLUMNS = (
     *("cpus", "core", "midr", "device", "kernel", "sha256", "time", *_PAGE_COLUMNS, "format"),
 )
 _HEADERS = (COLUMNS, tuple(name for name in COLUMNS if name not in _PAGE_COLUMNS))
-"""A file from an older mtesim lacks the page columns. It grows under a second header."""
+"""A file from an older mtesim lacks the page columns, so new rows go under a second header."""
 _ELSEWHERE = "it is unchanged, so name another file with --output"
 
 Row = Mapping[str, str]
@@ -32,7 +32,7 @@ def is_plain(text: str) -> bool:
 
 
 def plain(text: str) -> str:
-    """A device's own words, made so."""
+    """Text from a device, stripped of whatever `is_plain` would refuse."""
     return re.sub(r"^[\W_]+", "", "".join(filter(str.isprintable, text)))
 
 
@@ -40,11 +40,11 @@ class Record:
     def __init__(self, path: Path, file: io.FileIO) -> None:
         self.path, self._file = path, file
         self._header: tuple[str, ...] = ()
-        """The last one in the file."""
+        """The last header in the file."""
         self.rows: list[Row] = self._read()
 
     def require(self, what: str, cells: Row, among: Row | None = None) -> None:
-        """Refuse the file unless its rows have these cells; or only the rows that match `among`."""
+        """Refuse the file unless every row that matches `among` has these cells."""
         for row in self.rows:
             if (among or {}).items() <= row.items():
                 for column, cell in cells.items():
@@ -107,13 +107,13 @@ class Record:
             where = f"{self.path}:{reader.line_num}"
             raise UsageError(f"{where}: {error}; delete it, or use another --output") from None
         if rows:
-            measurements.read([self.path])  # It names any cell that `compare` would refuse.
+            measurements.read([self.path])  # Raises for a cell that `compare` would refuse.
         return rows
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Record]:
-    """Hold the file against other writers. A new one is removed again if it gets no rows."""
+    """Lock the file against other writers. A new file that gets no rows is deleted again."""
     with ExitStack() as stack:
         try:
             is_new = not path.exists()

@@ -69,7 +69,7 @@ class Session:
             raise SimulatorError("\n  ".join(["these failed, and have no rows:", *failures]))
 
     def _announce(self, experiments: Sequence[Experiment]) -> list[Experiment]:
-        """Say what the device is and what is left out, and return the rest."""
+        """Describe the device and any omissions, and return the experiments left to measure."""
         cpus, name = self._timer.cpus, self._timer.device.link.name
         say(f"mtesim: {name}, CPU {cpus[0]} ({self._core['core']}), as {self._machine}")
         if self._signs:
@@ -143,7 +143,7 @@ class Session:
         ]
 
     def _clock(self, group: Group) -> str:
-        """One figure for the group, since `compare` takes each clock for a point of its own."""
+        """One figure for the group, since `compare` treats each clock as a separate point."""
         ghz = statistics.median(group.clocks)
         for earlier in dict.fromkeys(row["ghz"] for row in self._earlier()):
             if abs(_number(earlier) / ghz - 1) <= _SAME_CLOCK:

@@ -43,7 +43,7 @@ class Survey:
 
     @property
     def midrs(self) -> dict[int, int]:
-        """By CPU, for those that can be pinned."""
+        """The MIDR of each CPU to which a program can be pinned."""
         found = ((re.fullmatch("cpu([0-9]+)", key), text) for key, text in self.probe.items())
         return {int(match[1]): int(text, 16) for match, text in found if match}
 
@@ -69,7 +69,7 @@ class Survey:
         return self.shell.get(f"{CPU_FOLDER}{cpu}/{name}", "")
 
     def identity(self, address: str) -> str:
-        """Tells devices apart without publishing a serial number."""
+        """A hash that tells devices apart without publishing a serial number."""
         serial = self.shell.get("ro.serialno") or self.shell.get("machine-id") or address
         text = "\n".join([serial, self.shell.get("host", ""), self.model])
         return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -31,7 +31,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Group:
-    """An experiment's runs. It has no samples unless a mode with MTE finished."""
+    """An experiment's runs. `samples` is empty unless a mode with MTE finished."""
 
     ops: int
     cpus: Sequence[int]

@@ -54,13 +54,13 @@ Legend = Sequence[tuple[str, Artist]]
 
 @dataclass(frozen=True)
 class Drawing:
-    """A figure, with what the page says of it."""
+    """A figure, with its title and its note for the page."""
 
     name: str
     title: str
     figure: Figure
     note: str = ""
-    is_dense: bool = False  # so many marks that pixels are smaller than vectors
+    is_dense: bool = False  # True if so many markers make a PNG smaller than an SVG.
 
 
 @contextmanager
@@ -74,7 +74,7 @@ def style(is_sample: bool = False) -> Iterator[None]:
 
 
 def log(value: float) -> float:
-    """Where a value goes on an axis."""
+    """A value's position on a logarithmic axis."""
     return math.log10(min(max(value, 1e-99), 1e99))
 
 
@@ -117,7 +117,7 @@ def measured(x: Sequence[float], y: Sequence[float], shape: str, colour: str, ro
 
 
 def role_key(roles: set[str]) -> Legend:
-    """What `measured` means by the marks that are not solid."""
+    """Legend entries for the hollow and crossed markers that `measured` draws."""
     labels = {"fit": "hollow: fit, not held out", "suspect": "suspect"}
     return [(labels[role], measured([], [], "o", INK, role)) for role in labels if role in roles]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from mtesim.util import atomic
 from mtesim.util.errors import UsageError
 
-# The start of a formula, of one of our reader's comments, or of text that looks already guarded.
+# The start of a formula, of one of our reader's comments, or of text that looks escaped already.
 _NEEDS_GUARD = re.compile(r"['\s]*[=+\-@#`\uff1d\uff0b\uff0d\uff20]")
 _GUARD = "'"
 

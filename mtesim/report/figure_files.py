@@ -15,8 +15,8 @@ _PIXELS_AN_INCH = 96
 _DENSE_ZOOM = 1.3  # A scatter plot is drawn small, so that a phone need not shrink its text far.
 _MAX_PDF_BYTES = 20 << 20
 
-# Each PDF holds a digest of its own name and bytes. So one that a user has made, renamed or
-# annotated is never taken for ours, and there is no list of files to lose.
+# Each PDF holds a digest of its own name and bytes. So a PDF that a user has made, renamed or
+# annotated is never deleted as ours, and no separate list of our files is needed.
 _BLANK_SEAL = "mtesim-" + "0" * 64
 _SEAL = re.compile(rb"mtesim-[0-9a-f]{64}")
 

@@ -30,7 +30,7 @@ def given() -> Path | None:
 def ubuntu_ports() -> str:
     """A sources.list for the ports archive, with the suites and components of the system's Ubuntu.
 
-    It is empty if the system's sources include neither Ubuntu's main archive nor a mirror of it.
+    The text is empty unless the system's sources include Ubuntu's main archive or a mirror.
     """
     # A mirror is known by the origin in its Release file, which apt has only after an update.
     targets = [*_package_lists("--no-release-info"), *_package_lists()]
@@ -74,7 +74,7 @@ def _system_files() -> list[Path]:
 
 
 def _ask(*command: str) -> str:
-    """Nothing if apt is absent or refuses the sources, which a download goes on to report."""
+    """The command's output, or "" if apt is absent or fails. A later download reports why."""
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     except FileNotFoundError:

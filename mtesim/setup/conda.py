@@ -25,7 +25,7 @@ class Tool:
 
     @property
     def variable(self) -> str:
-        """Names a copy of the program to use in place of ours."""
+        """The environment variable with which a user names another copy of the program."""
         return f"MTESIM_{self.name.upper()}"
 
     def find(self) -> Path | None:
@@ -37,7 +37,7 @@ class Tool:
         return self._binary if self._complete.exists() and self._binary.exists() else None
 
     def ensure(self) -> Path:
-        """Install it if need be. Packages that an earlier attempt downloaded are used again."""
+        """Install the tool if need be, reusing packages that an earlier attempt downloaded."""
         if found := self.find():
             return found
         with locks.held(TOOLS / "lock"):
@@ -70,7 +70,7 @@ class Tool:
 
     @property
     def _complete(self) -> Path:
-        """Written last, so that an interrupted installation is not taken for a whole one."""
+        """A marker file, written last, so that an interrupted installation does not count."""
         return self._prefix / "complete"
 
     def _install_with(self, program: str) -> str | None:
@@ -95,7 +95,7 @@ class Tool:
 
         try:
             asyncio.run(install())
-        except Exception as error:  # Its errors have no base class of their own.
+        except Exception as error:  # py-rattler's errors have no common base class.
             return f"py-rattler says: {error}"
         return None
 

@@ -19,7 +19,7 @@ from mtesim.util.errors import UsageError, say
 
 SOURCES_VARIABLE = apt_sources.VARIABLE
 MANIFEST = "packages.txt"
-"""In a sysroot: the name and version of all that it holds."""
+"""A file in each sysroot, with the name and version of every package there."""
 
 _GEM5_UID = 100
 
@@ -31,7 +31,7 @@ def fetch_for(run: Run) -> None:
 
 
 def sysroot(packages: Sequence[str]) -> Path:
-    """These packages and all that they depend on. They are fetched once."""
+    """The sysroot with these packages and their dependencies, fetched on first use."""
     root = sysroots.folder_of(packages)
     if not root.is_dir():
         with locks.held(sysroots.FOLDER / "lock"):
@@ -44,7 +44,7 @@ def sysroot(packages: Sequence[str]) -> Path:
                         f"cannot unpack packages in {sysroots.FOLDER}: {error}"
                     ) from None
                 _failure_note(packages).unlink(missing_ok=True)
-    with suppress(OSError):  # One that an earlier release unpacked names the host's folder.
+    with suppress(OSError):  # An earlier release put the host's path in etc/passwd.
         _give_home(root)
     return root
 
@@ -102,7 +102,7 @@ def _download(packages: Sequence[str], scratch: Path) -> list[Path]:
 
 
 def _download_from(sources: Path | None, packages: Sequence[str], scratch: Path) -> list[Path]:
-    """With an apt of our own, for which nothing is installed and the machine is an arm64."""
+    """Download with a private apt state, in which the machine is an arm64 with no packages."""
     for folder in ("lists/partial", "archives/partial", "empty"):
         (scratch / folder).mkdir(parents=True)
     (scratch / "status").touch()
@@ -120,7 +120,7 @@ def _download_from(sources: Path | None, packages: Sequence[str], scratch: Path)
         options["Dir::Etc::SourceList"] = sources
         options["Dir::Etc::SourceParts"] = scratch / "empty"
     apt = ["apt-get", "-qq", *(f"--option={key}={value}" for key, value in options.items())]
-    # A source that fails to update need not be the one that has them.
+    # A failed update is not fatal, since another source may have the packages.
     update = subprocess.run([*apt, "update"], stdin=subprocess.DEVNULL, capture_output=True)
     try:
         _run(*apt, "install", "--download-only", "--no-install-recommends", "--", *packages)
@@ -140,13 +140,13 @@ def _make_self_contained(root: Path) -> None:
     for name in ("bin", "lib"):
         if not os.path.lexists(root / name):
             (root / name).symlink_to(f"usr/{name}")
-    # Or the dynamic linker would search the host's.
+    # Without an empty ld.so.cache, the dynamic linker would read the host's.
     (root / "etc").mkdir(exist_ok=True)
     (root / "etc/ld.so.cache").touch()
 
 
 def _give_home(root: Path) -> None:
-    """So that a program neither reads the user's settings nor leaves its own among them."""
+    """Give the guest its own home folder, so that it leaves the user's dotfiles alone."""
     passwd = root / "etc/passwd"
     users = "".join(
         f"guest:x:{uid}:{uid}::{sysroots.GUEST_HOME}:\n" for uid in (os.getuid(), _GEM5_UID)

@@ -1,4 +1,4 @@
-"""The user's own gem5: where it is, and whether it is one that we can extend."""
+"""The user's own gem5: finding the tree, and checking that we support its version."""
 
 import hashlib
 import os

@@ -9,7 +9,7 @@ from mtesim.spec import libc
 
 GCC = "aarch64-linux-gnu-gcc"
 CLANG = os.environ.get("CLANG") or "clang-19"
-# Pinned, because the code that it makes and the runtime that it needs both vary with its version.
+# wasm2c is pinned, because its generated code and its runtime both vary with the version.
 WASM2C = Tool("wasm2c", "wabt", "1.0.40", "wasm2c", "60 MB")
 
 

@@ -9,9 +9,9 @@ from mtesim.util.paths import BUILD, GUEST_BUILD, WORKLOADS
 
 LIBRARY = BUILD / "heap" / "libmtesim-heap.so"
 OBJECT = LIBRARY.with_name("mtesim-heap.o")
-"""The same, for a static program."""
+"""The allocator as an object file, to link into a static program."""
 TAGGING_POLICY = "tag-all"
-"""The one that stands in for glibc's own heap tagging."""
+"""The policy that stands in for glibc's own heap tagging."""
 
 _POLICY = re.compile(r'^HEAP_POLICY\(\w+,\s*\.name = "([^"]+)"([^;]*)', re.MULTILINE)
 
@@ -44,7 +44,7 @@ def uses_tags(policy: str) -> bool:
 
 
 def threads(policy: str, env: Mapping[str, str]) -> int:
-    """Of a program that has only one of its own."""
+    """The number of threads in a single-threaded program, counting the policy's sweeper."""
     return 2 if _policies()[policy].sweeps and env.get("MTESIM_SWEEPER") != "inline" else 1
 
 

@@ -30,7 +30,7 @@ def tags_heap(program: Program, sysroot: Path | None) -> bool:
 
 
 def file_tags_heap(path: Path) -> bool:
-    """For a static program, or libc.a."""
+    """Whether a static program, or libc.a, can tag its heap."""
     return all(_scan(path))
 
 

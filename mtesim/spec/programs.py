@@ -26,10 +26,10 @@ class Program:
     path: Path
     has_markers: bool
     overhang: int
-    """How far past the file's end a segment claims to start, as one with only zeros may."""
+    """How far past the file's end a segment's offset lies, as a BSS-only segment's may."""
 
     interpreter: str | None = None
-    """The dynamic linker that it names."""
+    """The dynamic linker's path, from PT_INTERP."""
 
     def find_sysroot(self, given: str | None) -> Path | None:
         """The folder that has the dynamic linker, if the program needs one."""
@@ -59,7 +59,7 @@ class Program:
 
 
 def inspect(path: Path, allow_dynamic: bool = False) -> Program:
-    """Refuse a file that cannot be run, saying why."""
+    """Read a program's ELF headers. Refuse a file that cannot be run, saying why."""
     try:
         program = _parse(path)
     except OSError as error:

@@ -36,7 +36,7 @@ class Run:
     mte: str = "sync"
     env: dict[str, str] = field(default_factory=dict)
     cpus: int = 0
-    """0 stands for as many as it has threads."""
+    """0 stands for one CPU for each of the guest's threads."""
     skip_insts: int = 0
     max_insts: int | None = None
     seed: int = 1
@@ -46,9 +46,9 @@ class Run:
     sysroot: str | None = None
     compiler: str = workloads.COMPILERS[0]
     checkpoints: str | None = None
-    """The folder in which gem5 keeps them."""
+    """The folder in which gem5 keeps checkpoints."""
     debian: tuple[str, ...] = ()
-    """The packages that make up its sysroot."""
+    """The packages that make up the sysroot."""
     heap: str | None = None
     """The policy of our allocator, if that stands in for the program's."""
     layout: int = 0
@@ -63,7 +63,7 @@ class Run:
         object.__setattr__(self, "cpus", self.cpus or threads)
 
     def threads(self) -> int:
-        """As far as can be told beforehand."""
+        """The guest's number of threads, as far as can be told before the run."""
         if self.heap:
             return heaps.threads(self.heap, self.env)
         return int(self.parameters().get("threads", 1))
@@ -85,7 +85,7 @@ class Run:
         return machine.override({"mte.preferred_mode": "asymm"}) if self.mte == "asymm" else machine
 
     def alone(self) -> "Run":
-        """To be made again: once, with no baseline of its own, and no trace."""
+        """This run without --overhead, --repeat or --debug-flags, to make it once more."""
         return replace(self, overhead=False, debug_flags="", repeat=1)
 
     def repetitions(self) -> list["Run"]:
@@ -158,7 +158,7 @@ class Run:
     def preloaded_heap(self) -> str | None:
         """The policy that was asked for, or else one that stands in for glibc's missing tagging.
 
-        It does so in every mode, so that a run and its baseline have the same allocator.
+        The stand-in is used in every mode, so that a run and its baseline have the same allocator.
         """
         if self.heap or self.workload or "LD_PRELOAD" in self.env:
             return self.heap

@@ -73,7 +73,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Workload:
-    """One program in workloads/. `parameters` are its own: those that identify an experiment."""
+    """One program in workloads/. `parameters` identify an experiment; ops and reps do not."""
 
     name: str
     summary: str
@@ -82,16 +82,16 @@ class Workload:
     ops: int
     simulated_ops: int
     has_baseline: bool
-    """False for one that is made of tag instructions, whose time is compared as it is."""
+    """False for a workload made of tag instructions, which has a time but no slowdown."""
     is_numeric: bool
-    """Whether it is built through WebAssembly as well."""
+    """Whether the workload is built through WebAssembly as well."""
     parameters: tuple[Parameter, ...]
     flags: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()
     debian: str = ""
-    """The packages that have its libraries. Where they cannot be had, it is not built."""
+    """The packages that have `libraries`. Without those packages, the workload is not built."""
     tags_heap: bool = False
-    """Whether it needs malloc to tag its blocks."""
+    """Whether the workload needs malloc to tag its blocks."""
     keeps_blocks: tuple[str, str, str] | None = None
     """The arguments of KEEPS_BLOCKS: a size parameter, a choice parameter, and "these|values"."""
 

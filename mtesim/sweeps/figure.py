@@ -124,5 +124,5 @@ def _values(rows: Sequence[Row], key: str) -> list[str]:
 
 
 def _named(key: str, value: str) -> str:
-    """A name speaks for itself, but a number does not."""
+    """A label for a value. A number or a boolean needs its key, and a name does not."""
     return f"{key}={value}" if _QUANTITY.fullmatch(value) or value in ("true", "false") else value

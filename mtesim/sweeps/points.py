@@ -29,7 +29,7 @@ class Task:
 
     @property
     def name(self) -> str:
-        """The same for tasks that are the same, and readable."""
+        """A readable name, which is equal for equal tasks."""
         run = self.run
         guest = [run.workload, *run.words] if run.workload else [shlex.join(run.words)]
         usual = ("--cpus=1", "--skip-insts=0", "--seed=1", "--compiler=gcc")
@@ -69,7 +69,7 @@ class Point:
 
 
 def of(study: Study) -> list[Point]:
-    """Each one follows its baseline. A value that no point can have is refused."""
+    """The study's points, each after its baseline. A value that no point can use is refused."""
     if (count := sum(math.prod(map(len, grid.values())) for grid in study.grids)) > _MOST_POINTS:
         raise UsageError(f"that is {count:,} points, and a sweep may have {_MOST_POINTS:,}")
     designs = _design_keys(study)
@@ -78,7 +78,7 @@ def of(study: Study) -> list[Point]:
         for grid in study.grids
         for levels in itertools.product(*grid.values())
     ]
-    _refuse_hopeless([point for point, _ in listed])
+    _refuse_unusable_levels([point for point, _ in listed])
 
     points: dict[object, Point] = {}
     for point, baseline in listed:
@@ -119,6 +119,7 @@ def _pair(
 
 
 def _design_keys(study: Study) -> set[str]:
+    """The varied keys whose levels change only settings in _DESIGN."""
     levels = ((key, level) for grid in study.grids for key in grid for level in grid[key])
     return set(study.keys) - {key for key, level in levels if level.settings.keys() - _DESIGN}
 
@@ -131,7 +132,8 @@ def _identity(point: Point) -> object:
     return frozenset(point.labels.items()), point.task.name if point.task else point.refusal
 
 
-def _refuse_hopeless(points: list[Point]) -> None:
+def _refuse_unusable_levels(points: list[Point]) -> None:
+    """Refuse a level that is valid in no point. One bad combination only fails its point."""
     possible = {label for point in points if point.task for label in point.labels.items()}
     for point in points:
         if point.refusal and not (point.labels and possible.issuperset(point.labels.items())):

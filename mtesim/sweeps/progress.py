@@ -1,4 +1,4 @@
-"""What an engine has made of a sweep's points so far."""
+"""One engine's results so far for a sweep's points, and the slowdowns that follow."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,7 @@ class Progress:
     folders: dict[str, str] = field(default_factory=dict)
 
     def baseline_of(self, point: Point) -> tuple[str, Task] | None:
-        """Which kind it is shows only once the run with MTE off has been made."""
+        """The baseline's kind and task. The kind is final once the run with MTE off is done."""
         if not point.task or not point.baseline:
             return None
         if self._tags_itself(point):
@@ -34,7 +34,7 @@ class Progress:
             return point.undesigned.without_timing()
         made = self.results.get(point.undesigned.name)
         if made and not any(made.counters[name] for name in _TAG_TRAFFIC):
-            return point.undesigned  # Its platform's MTE did nothing, so it need not run again.
+            return point.undesigned  # With no tag traffic, platform MTE made no difference.
         return point.undesigned.without_platform_mte()
 
     def failure_of(self, point: Point) -> str | None:

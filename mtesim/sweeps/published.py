@@ -11,7 +11,7 @@ from mtesim.util.errors import UsageError
 @dataclass(frozen=True)
 class Published:
     labels: Mapping[str, str]
-    """It stands beside every point that has these."""
+    """The figure is shown beside every point that has these labels."""
     slowdown: float
     source: str
 
@@ -39,7 +39,7 @@ def parse(tables: object, label_of: Callable[[str, object], str]) -> list[Publis
 
 
 def cells(figures: Sequence[Published], labels: Mapping[str, str]) -> dict[str, object]:
-    """The first that fits a point, as its row has it."""
+    """The cells for the first published figure that matches a point's labels."""
     for figure in figures:
         if figure.labels.items() <= labels.items():
             return {"published_slowdown": figure.slowdown, "published_source": figure.source}

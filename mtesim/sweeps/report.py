@@ -16,7 +16,7 @@ _MOST_ROWS = 2000
 
 
 def forget(folder: Path) -> None:
-    """Before the results change, so that an interrupted sweep does not leave an earlier one's."""
+    """Delete the report, so that an interrupted sweep does not leave an earlier sweep's."""
     with suppress(OSError):  # Writing the results will say why.
         (folder / FILE_NAME).unlink()
 

@@ -29,7 +29,7 @@ class Level:
 
 
 Grid = Mapping[str, Sequence[Level]]
-"""Its points are every combination of one level of each key."""
+"""A grid's points are every combination of one level of each key."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,12 @@ class Study:
         return own.get(new.label, new) if not isinstance(value, dict) else new
 
     def varying(self, key: str, values: Sequence[object]) -> "Study":
-        """With these in place of the key's own levels."""
+        """A copy of the study, with `values` in place of the key's own levels."""
         key = settings.canonical(key)
         _levels(key, list(values))
         levels = [self.level(key, value) for value in values]
         baseline = dict(self.baseline)
-        if key in baseline:  # The level that it names may be left out.
+        if key in baseline:  # The baseline's level may be missing from `values`.
             kept = self.level(key, baseline[key])
             baseline[key] = {"name": kept.label, **kept.settings}
         return replace(
@@ -132,7 +132,7 @@ def _parse(document: Mapping[str, object], path: Path) -> Study:
 
 
 def _flat(what: str, table: object) -> dict[str, object]:
-    """TOML makes a table of a dotted key that is not in quotes."""
+    """Flatten the nested tables that TOML makes of unquoted dotted keys."""
 
     def entries(prefix: str, inner: Mapping[str, object]) -> Iterator[tuple[str, object]]:
         for name, value in inner.items():
@@ -177,7 +177,7 @@ def _label(study: Study, where: str, key: str, value: object) -> str:
 
 
 def _beside(study: Path, table: Settings) -> Settings:
-    """With the files that it names found from the study's folder."""
+    """The settings, with relative paths resolved against the study's folder."""
     found = dict(table)
     for name in table.keys() & {"machine", "stdin", "sysroot"}:
         text = str(table[name])

@@ -26,7 +26,7 @@ class Options:
     out: Path
     jobs: int
     engine: str = "auto"
-    """Where this is auto, the study may choose."""
+    """With "auto", the study's own choice of engine applies."""
     scheduler: str | None = None
     time_limit: float | None = None
     confirm: bool = False
@@ -90,7 +90,7 @@ def _to_confirm(study: Study, todo: Sequence[Point]) -> list[Point]:
 
 @dataclass(frozen=True)
 class _Stage:
-    """One engine's part."""
+    """The part of a sweep that one engine runs. With --confirm there are two stages."""
 
     engine: Engine
     workers: Workers
@@ -101,7 +101,7 @@ class _Stage:
     def simulate(self, todo: Sequence[Point]) -> None:
         every = [each for point in todo for each in (point, *point.repeats)]
         self._batch(task for point in every for task in (point.task, point.baseline))
-        # These baselines depend on what the first ones turned out to do.
+        # Which further baselines are needed depends on the results of the runs above.
         own = [found[1] for point in every if (found := self.progress.baseline_of(point))]
         measured = [p for p in todo if p.task and p.task.name in self.progress.results]
         self._batch([*own, *map(self.progress.common_baseline_of, measured)])

@@ -47,7 +47,7 @@ Row = dict[str, Any]
 
 
 def row(point: Point, progress: Progress, second: Progress | None = None) -> Row:
-    """`second` is gem5's, where it confirms the quick engine."""
+    """A point's row. With --confirm, `second` has gem5's results."""
     cells: Row = {**_describe(point), **point.labels, "engine": progress.engine, "format": FORMAT}
     cells |= {"mte": point.mte, "role": "baseline" if point.is_added else "point"}
     if not point.task or not (baseline := progress.baseline_of(point)):
@@ -90,7 +90,7 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
 
 
 def _nanoseconds(result: Result) -> float:
-    """Designs may differ in their clocks."""
+    """The simulated time. Cycles would not do, since designs may differ in their clocks."""
     return result.cycles / float(result.machine["core"]["ghz"])
 
 

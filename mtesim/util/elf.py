@@ -18,7 +18,7 @@ class _Segment:
 
 @dataclass(frozen=True)
 class Elf:
-    """One that cannot be read has no segments and no symbols."""
+    """An ELF file's contents. An unreadable file has no segments and no symbols."""
 
     image: bytes = b""
     segments: list[_Segment] = field(default_factory=list)
@@ -26,12 +26,12 @@ class Elf:
     """Address, size and name, in order, with the best name for an address last."""
 
     def address_at(self, offset: int) -> int | None:
-        """The address, as the file gives it, of this byte of the file."""
+        """The virtual address at which a file offset is loaded, before any relocation."""
         found = (s for s in self.segments if 0 <= offset - s.offset < s.size)
         return next((s.address + offset - s.offset for s in found), None)
 
     def function_at(self, address: int) -> tuple[str, int] | None:
-        """Its name, and how far into it the address lies."""
+        """The name of the function that contains the address, and the offset within it."""
         before = bisect.bisect_right(self.symbols, address, key=lambda symbol: symbol[0])
         if not before:
             return None

@@ -22,12 +22,12 @@ class ResultWarning(UserWarning):
 
 
 def describe(error: OSError) -> str:
-    """Such as a full disk, which may be met wherever anything is written."""
+    """A one-line message for an OSError, such as a full disk, with the file's name."""
     return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
 
 
 def say(line: str) -> None:
-    """Standard output is for results, and for the guest."""
+    """Print to standard error. Standard output is for results, and for the guest."""
     print(line, file=sys.stderr, flush=True)
 
 

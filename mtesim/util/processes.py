@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 Watch = Callable[[subprocess.Popen[bytes]], None]
-"""Is given a process that has just started, and must not wait for its end."""
+"""A callback that is given a process that has just started. The callback must not wait."""
 
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
@@ -22,7 +22,7 @@ def end_with_parent() -> None:
 
 
 def address_space_limit() -> int | None:
-    """In bytes, as `ulimit -v` sets it. The simulators inherit it."""
+    """The limit of `ulimit -v` in bytes, which the simulators inherit. None if unlimited."""
     limit = resource.getrlimit(resource.RLIMIT_AS)[0]
     return None if limit == resource.RLIM_INFINITY else limit
 

@@ -8,7 +8,7 @@ from mtesim.util.errors import UsageError
 
 
 def read(path: Path, what: str, version: int) -> dict[str, Any]:
-    """One that gives no `format` is taken to have this version."""
+    """Read a file of format `version`. A file with no `format` key is taken to have that one."""
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:

@@ -1,6 +1,6 @@
 """Where an installed mtesim builds.
 
-A wheel carries the sources, but its folder may not be writable. So they are copied to the user's
+A wheel carries the sources, but its folder may not be writable. So the sources go to the user's
 cache, in the shape of a checkout. gem5's embedded Python imports this module.
 """
 
@@ -22,7 +22,7 @@ def home() -> Path:
 
 
 def of(package: Path) -> Path:
-    """Each installation has its own, so that an upgrade never meets an older one's build."""
+    """The build folder. Each installation has its own, so an upgrade never reuses a build."""
     sources = package / SOURCES_NAME
     identity = os.fsencode(f"{package} {(package / '__init__.py').stat().st_mtime_ns}")
     folder = home() / hashlib.sha256(identity).hexdigest()[:12]

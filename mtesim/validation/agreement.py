@@ -1,4 +1,4 @@
-"""The two engines side by side: which points, how they are judged, and the file that holds them."""
+"""The two engines side by side: the cases, the tolerances, and engines.json."""
 
 import itertools
 import json
@@ -17,7 +17,7 @@ from mtesim.util.paths import ROOT
 FORMAT = 1
 FILE_NAME = "engines.json"
 RECORDED = ROOT / "validation" / FILE_NAME
-"""What `mtesim crosscheck` last gave, for those who have no gem5."""
+"""The last output of `mtesim crosscheck`, which reports show to users who have no gem5."""
 
 SLOWDOWN_TOLERANCE_PCT, TRANSACTION_TOLERANCE_PCT = 15, 10
 NEGLIGIBLE_PER_OP = 0.002
@@ -58,7 +58,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Reading:
-    """What one engine made of a case."""
+    """One engine's figures for a case."""
 
     cycles_per_op: float
     slowdown: float

@@ -52,8 +52,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 @contextmanager
-def _no_collections() -> Iterator[None]:
-    """Points hold no cycles, and searching millions of them for some costs more than the work."""
+def _without_gc() -> Iterator[None]:
+    """Pause the garbage collector. Points have no reference cycles, and there may be millions."""
     gc.disable()
     try:
         yield
@@ -61,7 +61,7 @@ def _no_collections() -> Iterator[None]:
         gc.enable()
 
 
-@_no_collections()
+@_without_gc()
 def compare(
     simulated: Path,
     hardware: Sequence[Path],

@@ -26,7 +26,7 @@ _OTHER_ATOMICS = "only the MTE binary was built for Armv8.5, so the atomics prob
 
 @dataclass(frozen=True)
 class _Run:
-    """What a row of his measured."""
+    """What one row of Dichler's files measured."""
 
     workload: str
     params: str
@@ -92,12 +92,12 @@ FOLDERS = sorted({name.partition("/")[0] for name in (*_FILES, *_LEFT_OUT)})
 
 
 def is_raw(path: Path) -> bool:
-    """Whether this is one of his files, rather than a measurement CSV in a folder of that name."""
+    """Whether this is a raw file of Dichler's, and not a measurement CSV in a like-named folder."""
     return _name(path).partition("/")[0] in FOLDERS and not sheet.has_column(path, "workload")
 
 
 def left_out(paths: Iterable[Path]) -> str:
-    """Which of his files `read` passes over, and why. Empty if there are none."""
+    """Which of Dichler's files `read` passes over, and why. Empty if there are none."""
     reasons = {}
     for name in sorted({_name(path) for path in paths} - _FILES.keys()):
         folder = name.partition("/")[0]

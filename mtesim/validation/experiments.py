@@ -30,7 +30,7 @@ class Experiment(NamedTuple):
 
 
 def has_baseline(workload: str) -> bool:
-    """False only for a bundled workload that has no twin without MTE."""
+    """False only for a bundled workload that cannot run without MTE."""
     return workload not in _bundled() or workloads.load(workload).has_baseline
 
 

@@ -1,4 +1,4 @@
-"""Chooses the simulated points that stand beside a reference point."""
+"""Chooses the simulated points to compare with a reference point."""
 
 import bisect
 from collections import defaultdict
@@ -45,7 +45,7 @@ class _Builds:
         self._by_compiler = _grouped(self._all, lambda point: point.compiler)
 
     def nearest(self, reference: Point) -> Point:
-        """By the reference's compiler, or else an unnamed or the default one; then by clock."""
+        """The run with the reference's compiler (or none, or the default), nearest in clock."""
         find = self._by_compiler.get
         runs = find(reference.compiler) or find("") or find(COMPILERS[0]) or self._all
         if len(runs) == 1:

@@ -21,7 +21,7 @@ _SOURCES = ("configs", "gem5-ext", "model", "quicksim", "workloads")
 def write(
     simulated: Path, options: Sequence[str], machine_files: set[str], versions: Mapping[str, str]
 ) -> None:
-    """Beside the CSV. `options` are those with which `validate` would make it again."""
+    """Write provenance.json beside the CSV. `validate` with `options` would remake the CSV."""
     document = {
         "format": FORMAT,
         "options": options,
@@ -47,13 +47,13 @@ def write(
 
 
 def forget(simulated: Path) -> None:
-    """Before the CSV changes, so that an interrupted run does not leave an earlier one's."""
+    """Delete provenance.json, so that an interrupted run does not leave an earlier run's."""
     with suppress(OSError):  # The batch says why a folder cannot be written.
         simulated.with_name(FILE_NAME).unlink()
 
 
 def _git(*arguments: str) -> str | None:
-    """None outside a checkout."""
+    """The output of a git command, or None outside a checkout."""
     if not (ROOT / ".git").exists():
         return None
     try:

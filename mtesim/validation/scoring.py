@@ -52,12 +52,6 @@ class Pair:
         return _error_pct(self.predicted, self.reference.value)
 
     @property
-    def spread_error_pct(self) -> float:
-        """The error to the nearest edge of the reference's spread: zero inside it."""
-        nearest = min(max(self.predicted, self.reference.low), self.reference.high)
-        return _error_pct(self.predicted, nearest)
-
-    @property
     def clocks_differ(self) -> bool:
         ours, theirs = self.model.ghz, self.reference.ghz
         return bool(ours and theirs and not math.isclose(ours, theirs, rel_tol=_SAME_CLOCK))
@@ -153,7 +147,7 @@ def _match(
                 f"{point.where}: pairing each variant with each measurement of {point.experiment} "
                 f"makes over {most:,} pairs; compare fewer variants at a time"
             )
-    # A baseline has served its purpose if a slowdown was compared, whether or not it was too.
+    # A baseline is not unmatched if its experiment's slowdown was compared.
     compared = {pair.model.experiment for pair in pairs if pair.is_slowdown}
     unmatched += [
         Unmatched(point, "not measured")

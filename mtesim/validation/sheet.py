@@ -61,11 +61,11 @@ class Sheet:
         return np.array(values, object)[codes]
 
     def error(self, bad: NDArray[np.bool_], message: str) -> UsageError:
-        """Blame the first of the `bad` rows."""
+        """An error that names the line of the first `bad` row."""
         return UsageError(f"{self.path}:{self.lines[bad.argmax()]}: {message}")
 
     def add(self, header: Sequence[str], rows: list[list[str]]) -> None:
-        """Move in the rows whose lines were the last to be noted."""
+        """Append rows whose line numbers are already the last entries of `lines`."""
         start = len(self.lines) - len(rows)
         for name, cells in zip(header, itertools.zip_longest(*rows, fillvalue=""), strict=False):
             if name:

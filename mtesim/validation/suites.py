@@ -8,7 +8,7 @@ NAMES = ("headline", "sample", "full")
 
 _RATES = ("access-rate", "tag-rate", "store-loop")
 _ONE_IN = 4
-# Past these, gem5 takes minutes over a run.
+# gem5 takes minutes for a run that exceeds these limits.
 _MOST_BYTES = 80 << 20
 _MOST_ADDS = 16
 

@@ -118,7 +118,7 @@ def _figures(pair: Pair) -> tuple[str, ...]:
 
 
 def _name(point: Point) -> str:
-    """Without what goes without saying: sync mode, and default parameters other than a size."""
+    """A point's short name, which omits sync mode and every default parameter but size."""
     _, workload, params = point.experiment
     usual = {"sync"}
     if workload in workloads.names():

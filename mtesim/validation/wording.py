@@ -74,7 +74,7 @@ def remarks(pair: Pair) -> list[str]:
 
 
 def cliff(pair: Pair) -> str:
-    """What became of a cliff that only one side has."""
+    """A label for a cliff that only the model, or only the reference, has."""
     ours, theirs = pair.predicted >= CLIFF, pair.reference.value >= CLIFF
     if ours == theirs or not (pair.is_slowdown and pair.is_scored):
         return ""
@@ -108,7 +108,7 @@ def headline(held: Score, reference: str) -> str:
 
 
 def outcome(held: Score, max_error: float | None) -> str:
-    """Empty unless there is a limit and something to hold to it."""
+    """PASS or FAIL against --max-error. Empty without a limit or without hold-out points."""
     if max_error is None or not held.slowdowns:
         return ""
     result = "FAIL: over" if held.exceeds(max_error) else "PASS: within"
@@ -116,7 +116,7 @@ def outcome(held: Score, max_error: float | None) -> str:
 
 
 def against_free(held: Score) -> str:
-    """How the model does beside the simplest rival, to the precision that is printed."""
+    """How the model compares with assuming that MTE is free, at the printed precision."""
     ours = round(held.mean_abs_error_pct or 0, 1)
     free = round(held.mte_is_free_mean_abs_error_pct or 0, 1)
     if ours >= free:

@@ -1,1 +1,1 @@
-"""The gem5 engine: finding the user's gem5, loading our extension into it, and running it."""
+"""The gem5 engine: running the user's gem5 with our extension, and keeping checkpoints."""

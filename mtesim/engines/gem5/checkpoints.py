@@ -26,7 +26,7 @@ _VISIBLE_KEYS = (
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of a fast-forward. A refusal is kept too, so that none is found out twice."""
+    """The outcome of a fast-forward. A refusal is stored too, so that no run tries again."""
 
     refusal: str = ""
     """Why there is no checkpoint."""
@@ -34,7 +34,7 @@ class Outcome:
 
 
 def name_of(run: Run) -> str:
-    """Runs have the same name if their guests are given, and can see, the same things."""
+    """A checkpoint's name: a digest of all that the guest is given and can observe."""
     machine, command = run.machine(), run.command(launch.ENGINE)
     program = run.executable().resolve()
     visible = ["asymm" in machine.modes, *(machine[key] for key in _VISIBLE_KEYS)]
@@ -44,7 +44,7 @@ def name_of(run: Run) -> str:
 
 @contextmanager
 def entry(store: Path, run: Run, make: Callable[[Path], None]) -> Iterator[tuple[Path, Outcome]]:
-    """The run's entry, which nothing changes meanwhile. `make` must fill a folder and `seal` it."""
+    """Lock the run's checkpoint. If it is absent or stale, `make` fills and `seal`s a folder."""
     folder = store / name_of(run)
     with locks.held(folder.with_suffix(".lock")):
         outcome = _read(folder, run)
@@ -63,7 +63,7 @@ def entry(store: Path, run: Run, make: Callable[[Path], None]) -> Iterator[tuple
 
 
 def seal(folder: Path, sources: str, run: Run, outcome: Outcome) -> None:
-    """Describe what is in the folder, and what made it."""
+    """Write the manifest, which has digests of the folder's contents and of their sources."""
     manifest = {
         "format": FORMAT,
         "command": run.command(launch.ENGINE),
@@ -75,7 +75,7 @@ def seal(folder: Path, sources: str, run: Run, outcome: Outcome) -> None:
 
 
 def sources_of(run: Run) -> str:
-    """A digest of the program and the simulator. An entry that others made is stale."""
+    """A digest of the program and the simulator. A change to either makes a checkpoint stale."""
     return digests.of_words(map(digests.of_file, [run.executable(), *launch.parts()]))
 
 

@@ -31,7 +31,7 @@ def check(run: Run) -> None:
 
 
 def program_of(run: Run) -> programs.Program:
-    """gem5 takes a dynamic program only with a sysroot that was asked for."""
+    """The run's program. gem5 accepts a dynamic program only with --sysroot or --debian."""
     path, root = run.built_executable(), run.root()
     program = programs.inspect(path, allow_dynamic=bool(root))
     run.check_heap(program)
@@ -41,7 +41,7 @@ def program_of(run: Run) -> programs.Program:
 
 
 def parts() -> list[Path]:
-    """The files that decide what gem5 makes of a run."""
+    """The files of ours on which gem5's results depend."""
     return [extension.STAMP, extension.LIBRARY, *sorted(CONFIG.parent.rglob("*.py"))]
 
 

@@ -27,7 +27,7 @@ class Report:
     """The start, end, offset and path of each file that the guest had mapped as it ended."""
 
     def place_of(self, pc: int) -> tuple[str, int] | None:
-        """The file that has this code, and its address as the file gives it."""
+        """The ELF file that is mapped at `pc`, and the virtual address of `pc` in that file."""
         for start, end, offset, path in self.mappings:
             if start <= pc < end:
                 address = elf.read(Path(path)).address_at(offset + pc - start)
@@ -49,7 +49,7 @@ class Job:
 
     @property
     def instructions(self) -> int:
-        """How many the program has executed so far."""
+        """The number of instructions that the program has executed so far."""
         return int(_WORD.unpack_from(self._progress)[0])
 
     @property
@@ -61,7 +61,7 @@ class Job:
         _WORD.pack_into(self._progress, _WORD.size, 1)
 
     def report(self, renamed: Mapping[str, str]) -> Report | None:
-        """None if the plugin did not write it to its end. `renamed` is for mapped files."""
+        """None if the plugin's report is incomplete. `renamed` replaces mapped files' paths."""
         path = self.folder / "report"
         report = Report()
         for entry in path.read_bytes().split(b"\0")[:-1] if path.exists() else ():

@@ -44,7 +44,7 @@ _FIRST_DESCRIPTOR, _SHORTEST_NAME = 100, 24
 
 @dataclass(frozen=True)
 class Streams:
-    """The guest's input and output, which are ours unless given, and where to copy its input."""
+    """The guest's input and output, by default this process's, and a log for the input."""
 
     stdin: IO[bytes] | int | None = None
     output: IO[bytes] | None = None
@@ -59,7 +59,7 @@ class Simulation:
     job: jobs.Job
 
     def interrupt(self) -> None:
-        """End it with what it has measured. If asked twice, end it at once."""
+        """Stop the simulation, keeping what has been measured. A second call kills QEMU."""
         # The signal is for a guest that is blocked in the host, and so cannot see the request.
         number = signal.SIGKILL if self.job.stopping else signal.SIGINT
         self.job.stop()
@@ -84,7 +84,7 @@ def check(run: Run) -> programs.Program | None:
 
 
 def guest_bytes() -> int:
-    """The guest's address space, all of which QEMU reserves. Under `ulimit -v` it is smaller."""
+    """The guest's address space, all of which QEMU reserves. `ulimit -v` can shrink it."""
     limit = processes.address_space_limit()
     if limit is None:
         return _GUEST_BYTES
@@ -187,14 +187,14 @@ def _start(
     plugin = ",".join(
         part.replace(",", ",,") for part in (f"file={quick_install.PLUGIN}", f"job={job.folder}")
     )
-    # The plugin writes the guest's own name for the program over this one.
+    # The plugin overwrites this path with the guest's name for the program, so leave room.
     room = max(len(os.fsencode(view.executable)), _SHORTEST_NAME)
     executable = f"/proc/self/fd/{copy}".rjust(room, "/")
     command = [
         # -R reserves the guest's address space, so that its addresses do not depend on the host.
         *(str(qemu), *QEMU_OPTIONS, "-R", str(guest_bytes()), "-seed", str(run.seed)),
         *("-plugin", plugin, *(("-L", view.sysroot) if view.sysroot else ())),
-        # QEMU reverses them.
+        # QEMU reverses the order of the variables.
         *(word for variable in reversed(set_by_option) for word in ("-E", variable)),
         *("-0", name, executable, *arguments),
     ]
@@ -212,7 +212,7 @@ def _start(
 
 
 def _environment(run: Run) -> tuple[list[str], dict[str, str]]:
-    """QEMU's option splits a value at commas, so those that have any go through its environment."""
+    """QEMU's -E splits at commas, so a variable with a comma is inherited from QEMU instead."""
     variables = run.environment()
     inherited = dict(variable.split("=", 1) for variable in variables if "," in variable)
     for name in inherited:

@@ -1,4 +1,4 @@
-"""Attending to a run in the foreground: saying how far it has got, and passing on interrupts."""
+"""Printing a foreground run's progress, and forwarding interrupts to the run."""
 
 import threading
 import time
@@ -13,7 +13,7 @@ _FIRST_SECONDS, _MOST_SECONDS = 10, 120
 
 
 def _report(simulation: Simulation, finished: threading.Event) -> None:
-    """Whole lines, ever more rarely, because the guest writes to the same terminal."""
+    """Print whole lines at growing intervals, since the guest writes to the same terminal."""
     started, seconds, last = time.monotonic(), _FIRST_SECONDS, 0
     while not finished.wait(seconds):
         count, elapsed = simulation.job.instructions, time.monotonic() - started
