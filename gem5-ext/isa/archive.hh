@@ -18,14 +18,14 @@ namespace gem5::mte
 
 /**
  * A compressed file in a checkpoint, for state that is too bulky for gem5's
- * text. A class lists its members once, in `transfer(Archive &)`, and that
- * both saves and restores them. Values are kept as they lie in memory, so a
- * file suits only the build that wrote it.
+ * text. A class lists its members once, in `transfer(Archive &)`, which serves
+ * both to save and to restore them. Values are kept as they lie in memory, so
+ * a file suits only the build that wrote it.
  */
 class Archive
 {
   public:
-    /** Each belongs to the section that is being written or read. */
+    /** The file belongs to the section that is being written or read. */
     explicit Archive(CheckpointOut &cp);
     explicit Archive(CheckpointIn &cp);
     ~Archive();
@@ -40,7 +40,7 @@ class Archive
     }
 
     void bytes(void *data, std::size_t size);
-    /** Whether and when it is due. */
+    /** Transfer whether an event is scheduled, and for when. */
     void event(Event &event, EventManager &owner);
 
     const bool restoring;

@@ -10,17 +10,13 @@ namespace gem5::mte
 StaticInstPtr
 Decoder::decode(PCStateBase &pc)
 {
-    if (!instDone)
-        return nullptr;
-    const ArmISA::ExtMachInst mach_inst = emi;
-    emi = 0;
-    instDone = false;
-
     auto &arm_pc = pc.as<ArmISA::PCState>();
-    arm_pc.npc(arm_pc.pc() + sizeof(data));
-    arm_pc.size(sizeof(data));
+    const auto fetched = takeWord(arm_pc);
+    if (!fetched)
+        return nullptr;
+    const ArmISA::ExtMachInst mach_inst = *fetched;
 
-    Recent &slot = recent[arm_pc.pc() / sizeof(data) % recent.size()];
+    Recent &slot = recent[arm_pc.pc() / WordBytes % recent.size()];
     if (slot.encoding != mach_inst || !slot.inst) {
         StaticInstPtr &inst = known[mach_inst];
         if (!inst)
@@ -51,9 +47,9 @@ Decoder::build(ArmISA::ExtMachInst mach_inst)
     const bool prefetch_form = bits(word, 31, 30) == 3 && bits(word, 23) != 0;
     if ((word & 0x3f200c00) == 0x19000000 && !prefetch_form) {
         mach_inst.instBits = word ^ 0x21000000;
-        return StockInstruction::wrapOrdered(decodeInst(mach_inst), encoding);
+        return StockInstruction::wrapOrdered(decodeStock(mach_inst), encoding);
     }
-    return StockInstruction::wrap(decodeInst(mach_inst), encoding);
+    return StockInstruction::wrap(decodeStock(mach_inst), encoding);
 }
 
 } // namespace gem5::mte

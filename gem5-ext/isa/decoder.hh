@@ -3,7 +3,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "arch/arm/decoder.hh"
+#include "compat/arm_decoder.hh"
 #include "params/MteDecoder.hh"
 
 namespace gem5::mte
@@ -11,12 +11,11 @@ namespace gem5::mte
 
 class Core;
 
-/** gem5's AArch64 decoder, with MTE. What it returns belongs to one core. */
-class Decoder : public ArmISA::Decoder
+/** gem5's AArch64 decoder, with MTE. Its instructions belong to one core. */
+class Decoder : public A64Decoder
 {
   public:
-    explicit Decoder(const MteDecoderParams &params) : ArmISA::Decoder(params)
-    {}
+    explicit Decoder(const MteDecoderParams &params) : A64Decoder(params) {}
 
     void attach(Core &owner) { core = &owner; }
 
@@ -32,7 +31,7 @@ class Decoder : public ArmISA::Decoder
     };
 
     Core *core = nullptr;
-    /** By address, in front of `known`, which is by encoding. */
+    /** A cache indexed by PC, in front of `known`, which is by encoding. */
     std::array<Recent, 4096> recent;
     std::unordered_map<std::uint64_t, StaticInstPtr> known;
 };

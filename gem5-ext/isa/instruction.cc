@@ -22,34 +22,15 @@ xOrZero(unsigned field)
 
 Instruction::Instruction(const char *mnemonic, const Encoding &encoding,
                          OpClass op_class)
-    : ArmStaticInst(mnemonic, encoding.machInst, op_class), core(encoding.core)
-{
-    setRegIdxArrays(
-        reinterpret_cast<RegIdArrayPtr>(&Instruction::sources),
-        reinterpret_cast<RegIdArrayPtr>(&Instruction::destinations));
-    _size = sizeof(std::uint32_t);
-}
-
-void
-Instruction::addSource(const RegId &reg)
-{
-    panic_if(_numSrcRegs == MaxOperands, "%s: too many sources.", mnemonic);
-    setSrcRegIdx(_numSrcRegs++, reg);
-}
-
-void
-Instruction::addDestination(const RegId &reg)
-{
-    panic_if(_numDestRegs == MaxOperands, "%s: too many results.", mnemonic);
-    setDestRegIdx(_numDestRegs++, reg);
-    if (!reg.is(InvalidRegClass))
-        ++_numTypedDestRegs[reg.classValue()];
-}
+    : HandWrittenInst(mnemonic, encoding.machInst, op_class),
+      core(encoding.core)
+{}
 
 void
 Instruction::serialise()
 {
-    flags[IsNonSpeculative] = flags[IsSerializeAfter] = true;
+    setFlag(IsNonSpeculative);
+    setFlag(IsSerializeAfter);
 }
 
 void
@@ -76,7 +57,7 @@ std::string
 Instruction::generateDisassembly(Addr, const loader::SymbolTable *) const
 {
     std::ostringstream text;
-    text << "  " << mnemonic;
+    text << "  " << mnemonicOf(*this);
     const char *separator = "   ";
     const auto print = [&](const RegId &reg) {
         if (!reg.is(IntRegClass))
@@ -96,7 +77,7 @@ RegisterOp::RegisterOp(const char *mnemonic, const Encoding &encoding,
     : Instruction(mnemonic, encoding, signature.opClass),
       semantics(std::move(semantics))
 {
-    flags[IsInteger] = true;
+    setFlag(IsInteger);
     for (const RegId &reg : signature.sources)
         addSource(reg);
     for (const RegId &reg : signature.destinations)
@@ -128,7 +109,7 @@ Macroop::Macroop(const char *mnemonic, const Encoding &encoding,
     : Instruction(mnemonic, encoding, No_OpClass),
       microops(std::move(microops))
 {
-    flags[IsMacroop] = true;
+    setFlag(IsMacroop);
 }
 
 } // namespace gem5::mte

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "arch/arm/insts/static_inst.hh"
+#include "compat/static_inst.hh"
 #include "isa/core.hh"
 
 namespace gem5::mte
@@ -24,7 +24,7 @@ RegId xOrSp(unsigned field);
 RegId xOrZero(unsigned field);
 
 /** The base of every instruction that the MTE decoder returns. */
-class Instruction : public ArmISA::ArmStaticInst
+class Instruction : public HandWrittenInst
 {
   public:
     void advancePC(PCStateBase &pc) const override;
@@ -37,19 +37,11 @@ class Instruction : public ArmISA::ArmStaticInst
     Instruction(const char *mnemonic, const Encoding &encoding,
                 OpClass op_class);
 
-    void addSource(const RegId &reg);
-    void addDestination(const RegId &reg);
-
     std::string
     generateDisassembly(Addr pc,
                         const loader::SymbolTable *symbols) const override;
 
     Core &core;
-
-  private:
-    static constexpr unsigned MaxOperands = 40;
-    RegId sources[MaxOperands];
-    RegId destinations[MaxOperands];
 };
 
 /** An instruction that touches no memory, given as a function. */
@@ -88,7 +80,7 @@ class StoreFence : public Instruction
     explicit StoreFence(const Encoding &encoding)
         : Instruction("dmb_st", encoding, No_OpClass)
     {
-        flags[IsNop] = true;
+        setFlag(IsNop);
     }
 
     Fault execute(ExecContext *, trace::InstRecord *) const override

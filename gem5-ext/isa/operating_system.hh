@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/types.hh"
+#include "model/arch/exception.hh"
 #include "model/arch/tag_memory.hh"
 #include "sim/faults.hh"
 
@@ -11,12 +12,8 @@ namespace gem5::mte
 
 namespace model = ::mtesim::model;
 
-enum class Intent : std::uint8_t
-{
-    Read,
-    Write,
-    Execute,
-};
+using model::Exception;
+using model::Intent;
 
 /** What a page table says of one page. */
 struct Page
@@ -32,29 +29,6 @@ struct Page
     }
 };
 
-/** A reason, other than a system call, for a thread to enter the kernel. */
-struct Exception
-{
-    enum Kind : std::uint8_t
-    {
-        PageFault,
-        TagCheck,
-        Alignment,
-        SpAlignment,
-        PcAlignment,
-        Undefined,
-        Breakpoint,
-        Interrupt,
-    };
-
-    Kind kind;
-    /** For the first three: the byte at fault, with the access's tag. */
-    model::Pointer pointer{};
-    Intent intent = Intent::Read;
-    /** For a tag check. */
-    model::Tag memoryTag{};
-};
-
 /** All that the instructions and the cores need from an operating system. */
 class OperatingSystem
 {
@@ -63,7 +37,7 @@ class OperatingSystem
 
     virtual std::optional<Page> page(ThreadContext *tc, Addr vaddr) const = 0;
 
-    /** The thread's PC is that of the instruction, which has had no effect. */
+    /** The PC is at the faulting instruction, which has had no effect. */
     virtual void takeException(ThreadContext *tc, const Exception &cause) = 0;
 
     /** An access has just been performed in spite of a mismatch. */

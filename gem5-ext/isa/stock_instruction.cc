@@ -4,7 +4,6 @@
 
 #include "arch/arm/faults.hh"
 #include "arch/arm/mmu.hh"
-#include "arch/arm/regs/int.hh"
 #include "isa/forwarding_context.hh"
 
 namespace gem5::mte
@@ -22,7 +21,7 @@ movesVectors(std::uint32_t word)
     return bits(word, 27, 26) == 3;
 }
 
-/** gem5 gives only some such accesses the classes that have their latency. */
+/** gem5 classes only some vector loads and stores as floating-point. */
 OpClass
 classOf(const StaticInst &stock, const Encoding &encoding)
 {
@@ -39,7 +38,7 @@ class StockInstruction::Interceptor : public ForwardingContext
   public:
     using Mask = std::vector<bool>;
 
-    /** With `prediction`, an access is written there and not made. */
+    /** Given `prediction`, the access is stored there instead of made. */
     Interceptor(const StockInstruction &inst, ExecContext &xc,
                 std::optional<PendingAccess> *prediction = nullptr)
         : ForwardingContext(xc), inst(inst), prediction(prediction)
@@ -144,8 +143,7 @@ StockInstruction::wrap(const StaticInstPtr &stock, const Encoding &encoding)
             new StockInstruction(microop, encoding, accessed));
         accessed |= microop->isMemRef();
     } while (!microops.back()->isLastMicroop());
-    return new Macroop(stock.get()->*(&StockInstruction::mnemonic), encoding,
-                       std::move(microops));
+    return new Macroop(mnemonicOf(*stock), encoding, std::move(microops));
 }
 
 StaticInstPtr
@@ -154,24 +152,21 @@ StockInstruction::wrapOrdered(const StaticInstPtr &stock,
 {
     auto *inst = new StockInstruction(stock, encoding, false);
     inst->ordered = stock->isMemRef();
-    // As gem5 has it for LDAR and STLR.
-    inst->flags[IsReadBarrier] = inst->flags[IsWriteBarrier] = inst->ordered;
+    if (inst->ordered) { // gem5's LDAR and STLR have both flags too.
+        inst->setFlag(IsReadBarrier);
+        inst->setFlag(IsWriteBarrier);
+    }
     return inst;
 }
 
-// The members copied here are protected, and so can be reached in another
-// class's object only through a pointer to member.
 StockInstruction::StockInstruction(const StaticInstPtr &stock,
                                    const Encoding &encoding, bool continuation)
-    : Instruction(stock.get()->*(&StockInstruction::mnemonic), encoding,
-                  classOf(*stock, encoding)),
+    : Instruction(mnemonicOf(*stock), encoding, classOf(*stock, encoding)),
       stock(stock), checkedForm(model::isCheckedForm(encoding.word())),
       continuation(continuation)
 {
-    flags = stock.get()->*(&StockInstruction::flags);
-    for (int i = 0; i < stock->numDestRegs(); ++i)
-        addDestination(stock->destRegIdx(i));
-    _numTypedDestRegs = stock.get()->*(&StockInstruction::_numTypedDestRegs);
+    checkOpClass(*stock);
+    standInFor(*stock);
 
     const std::uint32_t word = encoding.word();
     const bool dc_zva = bits(word, 31, 24) == 0xd5;
@@ -180,10 +175,8 @@ StockInstruction::StockInstruction(const StaticInstPtr &stock,
         model::hasRegisterOffset(word) ? xOrZero(bits(word, 20, 16)) : base;
     for (int i = 0; i < stock->numSrcRegs(); ++i) {
         const RegId &reg = stock->srcRegIdx(i);
-        addSource(reg);
-        // gem5 computes a pair's address into a scratch register first.
         addressSources[i] =
-            reg == base || reg == offset || reg == ArmISA::int_reg::Ureg0;
+            reg == base || reg == offset || isAddressTemporary(reg);
     }
 }
 
@@ -192,19 +185,19 @@ StockInstruction::execute(ExecContext *xc, trace::InstRecord *trace) const
 {
     if (isMemRef()) {
         Interceptor interceptor(*this, *xc);
-        return adopt(stock->execute(&interceptor, trace));
+        return toGuestFault(stock->execute(&interceptor, trace));
     }
     // Every loop has a branch, so no thread stays out of the kernel for ever.
     if (isControl() && core.interrupted())
         return core.mte.fault({Exception::Interrupt});
-    return adopt(stock->execute(xc, trace));
+    return toGuestFault(stock->execute(xc, trace));
 }
 
 Fault
 StockInstruction::initiateAcc(ExecContext *xc, trace::InstRecord *trace) const
 {
     Interceptor interceptor(*this, *xc);
-    return adopt(stock->initiateAcc(&interceptor, trace));
+    return toGuestFault(stock->initiateAcc(&interceptor, trace));
 }
 
 std::optional<PendingAccess>
@@ -217,7 +210,7 @@ StockInstruction::predictAccess(ExecContext &xc) const
 }
 
 Fault
-StockInstruction::adopt(Fault fault) const
+StockInstruction::toGuestFault(Fault fault) const
 {
     const FaultBase *cause = fault.get();
     if (!cause || dynamic_cast<const GuestFault *>(cause) ||

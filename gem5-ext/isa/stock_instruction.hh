@@ -10,10 +10,10 @@ namespace gem5::mte
 /**
  * One of gem5's own instructions or micro-ops, made aware of tags.
  *
- * It runs against a context that hands each access, whole and with its tag, to
- * the Core, and passes on the bare address. So gem5's queues and caches never
- * see a tag, and aliases forward and order as one location. Faults that would
- * stop the simulator become the guest's exceptions.
+ * The instruction runs against a context that hands each access, whole and
+ * with its tag, to the Core, and passes on the bare address. So gem5's queues
+ * and caches never see a tag, and aliases forward and order as one location.
+ * Faults that would stop the simulator become the guest's exceptions.
  */
 class StockInstruction : public Instruction
 {
@@ -79,13 +79,13 @@ class StockInstruction : public Instruction
     StockInstruction(const StaticInstPtr &stock, const Encoding &encoding,
                      bool continuation);
 
-    /** Turn a fault of gem5's into the guest's. */
-    Fault adopt(Fault fault) const;
+    /** Turn a fault that would stop gem5 into an exception for the guest. */
+    Fault toGuestFault(Fault fault) const;
 
     const StaticInstPtr stock;
     const bool checkedForm, continuation;
     bool ordered = false;
-    std::bitset<64> addressSources;
+    std::bitset<MaxOperands> addressSources;
 };
 
 } // namespace gem5::mte

@@ -1,7 +1,7 @@
 #include "isa/system_instructions.hh"
 
 #include "model/arch/encoding.hh"
-#include "model/linux/linux_rules.hh"
+#include "model/linux/mte_control.hh"
 #include "sim/core.hh"
 
 namespace gem5::mte
@@ -106,7 +106,7 @@ decodeRead(const Encoding &encoding, unsigned name, bool refined)
     case Isar1:
         return unserialisedRead(encoding, MISCREG_ID_AA64ISAR1_EL1);
     case Cntfrq:
-        return constantRead(encoding, 1'000'000'000);
+        return constantRead(encoding, model::abi::Billion);
     case Cntvct: {
         RegisterOp *read = registerRead(encoding, [](Operands &) {
             return curTick() / sim_clock::as_int::ns;

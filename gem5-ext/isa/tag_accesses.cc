@@ -19,7 +19,7 @@ TagAccess::TagAccess(const model::TagInstruction &inst,
                      const Encoding &encoding, OpClass op_class)
     : Instruction(nameOf(inst.op), encoding, op_class), inst(inst)
 {
-    flags[IsInteger] = true;
+    setFlag(IsInteger);
     addSource(isBlockOperation() ? xOrZero(inst.rt) : xOrSp(inst.rn));
 }
 
@@ -42,7 +42,7 @@ TagAccess::target(ExecContext &xc) const
 TagLoad::TagLoad(const model::TagInstruction &inst, const Encoding &encoding)
     : TagAccess(inst, encoding, MemReadOp)
 {
-    flags[IsLoad] = true;
+    setFlag(IsLoad);
     addDestination(ArmISA::int_reg::Ureg0);
 }
 
@@ -94,7 +94,7 @@ TagStore::TagStore(const model::TagInstruction &inst, const Encoding &encoding)
     : TagAccess(inst, encoding, MemWriteOp), shape(shapeOf(inst.op)),
       requestFlags(ArmISA::MMU::AlignQuadWord)
 {
-    flags[IsStore] = true;
+    setFlag(IsStore);
     if (inst.op == TagOp::Stgp) {
         addSource(xOrZero(inst.rt));
         addSource(xOrZero(inst.rm));

@@ -20,7 +20,7 @@ class TagAccess : public Instruction
     TagAccess(const model::TagInstruction &inst, const Encoding &encoding,
               OpClass op_class);
 
-    /** A misaligned stack pointer's fault, if that is the base. */
+    /** The SP alignment fault, if the base is a misaligned stack pointer. */
     Fault checkBase(ExecContext &xc) const;
 
     /** The pointer, before any alignment. */

@@ -15,8 +15,6 @@ using Operands = RegisterOp::Operands;
 namespace
 {
 
-constexpr unsigned TcoBit = 25;
-
 StaticInstPtr
 makeMacroop(const char *name, const Encoding &encoding,
             const StaticInstPtr &first, const StaticInstPtr &second)
@@ -44,7 +42,7 @@ makeTagLoad(const model::TagInstruction &inst, const Encoding &encoding)
                        merge);
 }
 
-/** A tag store, followed if it is indexed by the update of its base. */
+/** A tag store. An indexed one has a second micro-op to update its base. */
 StaticInstPtr
 makeTagStore(const model::TagInstruction &inst, const Encoding &encoding)
 {
@@ -85,7 +83,7 @@ makeTcoWrite(const model::TagInstruction &inst, const Encoding &encoding)
         nameOf(inst.op), encoding,
         {{}, {immediate ? RegId() : xOrZero(inst.rt)}}, [=](Operands &x) {
             x.core.thread().checksOverridden =
-                immediate ? inst.immediate : bits(x.in[0], TcoBit);
+                immediate ? inst.immediate : x.in[0] & model::PstateTco;
         });
     write->serialise();
     return write;
@@ -132,7 +130,8 @@ makeTagInstruction(const model::TagInstruction &inst, const Encoding &encoding)
     case TagOp::ReadTco:
         return new RegisterOp(
             name, encoding, {{xOrZero(inst.rt)}, {}}, [](Operands &x) {
-                x.out[0] = RegVal{x.core.thread().checksOverridden} << TcoBit;
+                x.out[0] =
+                    x.core.thread().checksOverridden ? model::PstateTco : 0;
             });
     case TagOp::Ldg:
         return makeTagLoad(inst, encoding);

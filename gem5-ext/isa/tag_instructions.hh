@@ -6,12 +6,7 @@
 namespace gem5::mte
 {
 
-/**
- * IRG needs a latency of its own, and an extension cannot add an operation
- * class. It borrows one that only RISC-V uses.
- */
-constexpr OpClass IrgOp = enums::SimdConfig;
-
+/** The instruction, or pair of micro-ops, for one of MTE's instructions. */
 StaticInstPtr makeTagInstruction(const model::TagInstruction &inst,
                                  const Encoding &encoding);
 

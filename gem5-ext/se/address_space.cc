@@ -1,10 +1,11 @@
 #include "se/address_space.hh"
 
 #include <algorithm>
-#include <iterator>
 #include <tuple>
 #include <utility>
 #include <vector>
+
+#include "compat/se_process.hh"
 
 namespace gem5::mte
 {
@@ -17,20 +18,20 @@ namespace
 /** Page table flags, above gem5's own. */
 enum PageFlag : std::uint16_t
 {
-    NoRead = 0x100,
-    NoWrite = 0x200,
-    NoExecute = 0x400,
-    Tagged = 0x800,
+    NoRead = FirstFreePageFlag,
+    NoWrite = FirstFreePageFlag << 1,
+    NoExecute = FirstFreePageFlag << 2,
+    Tagged = FirstFreePageFlag << 3,
 };
 
 std::uint64_t
 flagsOf(const Mapping &mapping)
 {
-    // arm64 has no write-only pages.
-    return (mapping.protection == PROT_NONE ? NoRead : 0) |
-           (mapping.protection & PROT_WRITE ? 0 : NoWrite) |
-           (mapping.protection & PROT_EXEC ? 0 : NoExecute) |
-           (mapping.tagged ? Tagged : 0);
+    const auto unless = [&](Intent intent, PageFlag flag) {
+        return model::protectionPermits(mapping.protection, intent) ? 0 : flag;
+    };
+    return unless(Intent::Read, NoRead) | unless(Intent::Write, NoWrite) |
+           unless(Intent::Execute, NoExecute) | (mapping.tagged ? Tagged : 0);
 }
 
 Page
@@ -110,50 +111,15 @@ AddressSpace::enter(Addr vpage, Addr frame, const Mapping &mapping)
         mapping.file->mayBeDirty = true;
 }
 
-AddressSpace::Areas::const_iterator
-AddressSpace::areaAt(Addr vaddr) const
-{
-    const auto above = areas.upper_bound(vaddr);
-    if (above == areas.begin() || std::prev(above)->second.end <= vaddr)
-        return areas.end();
-    return std::prev(above);
-}
-
-const Mapping *
-AddressSpace::find(Addr vaddr) const
-{
-    const auto area = areaAt(vaddr);
-    return area == areas.end() ? nullptr : &area->second.mapping;
-}
-
-bool
-AddressSpace::isFree(Range range) const
-{
-    const auto above = areas.lower_bound(range.end);
-    return above == areas.begin() ||
-           std::prev(above)->second.end <= range.start;
-}
-
 bool
 AddressSpace::isUniform(Range range) const
 {
     if (mappedUpTo(range) != range.end)
         return false;
-    const auto first = areaAt(range.start);
-    return std::all_of(first, areas.lower_bound(range.end), [&](auto &area) {
-        return area.second.mapping == first->second.mapping;
+    const auto span = areas.overlapping(range);
+    return std::all_of(span.begin(), span.end(), [&](auto &area) {
+        return area.second.mapping == span.begin()->second.mapping;
     });
-}
-
-Addr
-AddressSpace::mappedUpTo(Range range) const
-{
-    Addr reached = range.start;
-    for (auto area = areaAt(reached);
-         area != areas.end() && area->first <= reached && reached < range.end;
-         ++area)
-        reached = area->second.end;
-    return std::min(reached, range.end);
 }
 
 std::optional<Addr>
@@ -167,22 +133,10 @@ AddressSpace::findFree(Addr size, Addr ceiling) const
 }
 
 void
-AddressSpace::split(Range range)
-{
-    for (const Addr at : {range.start, range.end}) {
-        const auto area = areaAt(at);
-        if (area != areas.end() && area->first != at) {
-            areas.emplace(at, area->second);
-            areas.at(area->first).end = at;
-        }
-    }
-}
-
-void
 AddressSpace::map(Range range, const Mapping &mapping)
 {
     unmap(range);
-    areas.emplace(range.start, Area{range.end, mapping});
+    areas.assign(range, mapping);
     used.add(range.start, range.end);
 }
 
@@ -191,9 +145,7 @@ AddressSpace::adopt(Range range, const Mapping &mapping)
 {
     if (range.size() == 0)
         return;
-    split(range);
-    areas.erase(areas.lower_bound(range.start), areas.lower_bound(range.end));
-    areas.emplace(range.start, Area{range.end, mapping});
+    areas.assign(range, mapping);
     used.add(range.start, range.end);
     for (Addr vpage = range.start; vpage < range.end; vpage += PageBytes) {
         if (const auto *entry = table.lookup(vpage))
@@ -205,10 +157,9 @@ void
 AddressSpace::unmap(Range range)
 {
     discard(range);
-    split(range);
     writeBackFiles(range);
     used.remove(range.start, range.end);
-    areas.erase(areas.lower_bound(range.start), areas.lower_bound(range.end));
+    areas.erase(range);
 }
 
 void
@@ -227,17 +178,15 @@ void
 AddressSpace::move(Range from, Addr to)
 {
     const Addr shift = to - from.start;
-    split(from);
-    const auto first = areas.lower_bound(from.start);
-    const auto last = areas.lower_bound(from.end);
-    const std::vector<std::pair<Addr, Area>> moved(first, last);
-    areas.erase(first, last);
+    const auto span = areas.isolate(from);
+    const std::vector<std::pair<Addr, model::AreaMap<Mapping>::Area>> moved(
+        span.begin(), span.end());
+    areas.erase(from);
     used.remove(from.start, from.end);
     for (auto [start, area] : moved) {
-        area.end += shift;
         area.mapping.toOffset -= shift;
-        areas.emplace(start + shift, area);
-        used.add(start + shift, area.end);
+        areas.assign({start + shift, area.end + shift}, area.mapping);
+        used.add(start + shift, area.end + shift);
     }
 
     const std::vector<Addr> pages(resident.lower_bound(from.start),
@@ -252,15 +201,12 @@ AddressSpace::move(Range from, Addr to)
 int
 AddressSpace::modify(Range range, const std::function<int(Mapping &)> &change)
 {
-    split(range);
-    for (auto area = areas.lower_bound(range.start);
-         area != areas.end() && area->first < range.end; ++area) {
-        Mapping &mapping = area->second.mapping;
-        if (const int error = change(mapping))
+    for (auto &[start, area] : areas.isolate(range)) {
+        if (const int error = change(area.mapping))
             return error;
-        for (auto vpage = resident.lower_bound(area->first);
-             vpage != resident.end() && *vpage < area->second.end; ++vpage)
-            enter(*vpage, table.lookup(*vpage)->paddr, mapping);
+        for (auto vpage = resident.lower_bound(start);
+             vpage != resident.end() && *vpage < area.end; ++vpage)
+            enter(*vpage, table.lookup(*vpage)->paddr, area.mapping);
     }
     return 0;
 }
@@ -268,10 +214,9 @@ AddressSpace::modify(Range range, const std::function<int(Mapping &)> &change)
 void
 AddressSpace::writeBackFiles(Range range) const
 {
-    for (auto area = areas.lower_bound(range.start);
-         area != areas.end() && area->first < range.end; ++area) {
-        if (area->second.mapping.shared)
-            area->second.mapping.file->writeBack();
+    for (const auto &[start, area] : areas.overlapping(range)) {
+        if (area.mapping.shared)
+            area.mapping.file->writeBack();
     }
 }
 

@@ -3,27 +3,20 @@
 #include <sys/mman.h>
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
 
 #include "mem/page_table.hh"
 #include "model/linux/extents.hh"
+#include "model/linux/mapping_rules.hh"
 #include "se/frames.hh"
 #include "se/mapped_file.hh"
 
 namespace gem5::mte
 {
 
-/** Page-aligned, and without its end. */
-struct Range
-{
-    Addr start, end;
-
-    Addr size() const { return end - start; }
-    bool contains(Addr addr) const { return addr >= start && addr < end; }
-};
+using model::Range;
 
 /** How a range of addresses is mapped. */
 struct Mapping
@@ -38,7 +31,7 @@ struct Mapping
 
     bool shared = false;
     std::shared_ptr<MappedFile> file;
-    /** Added to an address, gives its offset in the file. */
+    /** Add this to an address to get the offset in the file. */
     Addr toOffset = 0;
 
     bool operator==(const Mapping &other) const;
@@ -74,68 +67,59 @@ class AddressSpace
     /** Handle a page fault. */
     Outcome touch(Addr vaddr, Intent intent);
 
-    const Mapping *find(Addr vaddr) const;
-    bool isFree(Range range) const;
+    const Mapping *find(Addr vaddr) const { return areas.find(vaddr); }
+    bool isFree(Range range) const { return areas.isFree(range); }
     /** Whether all of the range is mapped, and all in the same way. */
     bool isUniform(Range range) const;
     /** How far the range is mapped without a hole. */
-    Addr mappedUpTo(Range range) const;
+    Addr mappedUpTo(Range range) const { return areas.mappedUpTo(range); }
     /** The highest free range that ends at or below `ceiling`. */
     std::optional<Addr> findFree(Addr size, Addr ceiling) const;
 
-    /** Replace whatever is there. */
+    /** Replace whatever is mapped in the range. */
     void map(Range range, const Mapping &mapping);
     /** Give a mapping to pages that the loader has already filled. */
     void adopt(Range range, const Mapping &mapping);
     void unmap(Range range);
-    /** Let go of the pages, but keep the mapping. */
+    /** Free the pages, but keep the mapping. */
     void discard(Range range);
     /** Move mappings, pages and tags to a free range. */
     void move(Range from, Addr to);
 
-    /** Apply `change` to each mapping in the range, until one gives an error.
-     */
+    /** Apply `change` to each mapping in the range. Stops at an error. */
     int modify(Range range, const std::function<int(Mapping &)> &change);
 
-    /** Below `filled`, a fault fills every page up to those already there. */
+    /**
+     * The stack grows as in gem5's own processes: a fault below `filled` also
+     * fills every page between the fault and the resident part.
+     */
     void setStack(Range range, Addr filled) { stack = {range.start, filled}; }
 
-    /** For the shared mappings that start in the range. */
+    /** Update the host files of the shared mappings in the range. */
     void writeBackFiles(Range range = {0, MaxAddr}) const;
 
     /** How many frames have ever been given tags. */
     std::uint64_t pagesTagged() const { return _pagesTagged; }
 
-    /** gem5's process saves the page table. */
+    /** The page table is left out, because gem5's Process saves it. */
     void transfer(Archive &archive)
     {
         archive(areas, resident, stack, _pagesTagged);
-        for (const auto &[start, area] : areas)
+        for (const auto &[start, area] : areas.overlapping({0, MaxAddr}))
             used.add(start, area.end);
     }
 
   private:
-    struct Area
-    {
-        Addr end;
-        Mapping mapping;
-
-        void transfer(Archive &archive) { archive(end, mapping); }
-    };
-
-    using Areas = std::map<Addr, Area>;
-
-    Areas::const_iterator areaAt(Addr vaddr) const;
-    /** Make sure that no area straddles either end. */
-    void split(Range range);
+    /** Give a page a frame, if it has none. False if memory has run out. */
     bool fill(Addr vpage, const Mapping &mapping);
+    /** Write the page table entry, and give a tagged page its tags. */
     void enter(Addr vpage, Addr frame, const Mapping &mapping);
 
     EmulationPageTable &table;
     Frames &frames;
     model::TagMemory &tags;
 
-    Areas areas;
+    model::AreaMap<Mapping> areas;
     /** The addresses that the areas cover. */
     model::Extents used;
     /** The page table's keys, in order, so that huge ranges stay cheap. */

@@ -1,10 +1,8 @@
 #include "se/calls.hh"
 
-#include <set>
-
 #include "arch/arm/regs/int.hh"
 #include "isa/debug_flags.hh"
-#include "se/host_ties.hh"
+#include "se/checkpoint_obstacles.hh"
 
 namespace gem5::mte
 {
@@ -12,15 +10,21 @@ namespace gem5::mte
 namespace
 {
 
-CallTable
-allCalls()
+/** Empty for a call that is not emulated. */
+Handler
+handlerOf(std::uint64_t number)
 {
-    CallTable all;
-    for (CallTable part :
-         {memoryCalls(), signalCalls(), threadCalls(), waitCalls(),
-          transferCalls(), descriptorCalls(), pathCalls(), stockCalls()})
-        all.merge(part);
-    return all;
+    static const CallTable calls = [] {
+        CallTable all;
+        for (CallTable part :
+             {memoryCalls(), signalCalls(), threadCalls(), transferCalls(),
+              descriptorCalls(), pathCalls(), stockCalls()})
+            all.merge(part);
+        return all;
+    }();
+    const auto found = calls.find(number);
+    return found != calls.end() ? found->second
+                                : Handler(model::sharedHandler(number));
 }
 
 } // namespace
@@ -28,39 +32,40 @@ allCalls()
 void
 dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc)
 {
-    static const CallTable calls = allCalls();
+    model::Arguments arguments{tc.getReg(ArmISA::int_reg::X8)};
+    for (unsigned i = 0; i < arguments.args.size(); ++i)
+        arguments.args[i] = tc.getReg(ArmISA::intRegClass[i]);
+    const UserMemory user = kernel.userMemory(thread);
+    const unsigned cpu = thread.cpu;
+    Call call{{arguments, kernel, cpu, thread.task, thread.context.mte, user},
+              kernel,
+              thread,
+              tc};
 
-    const std::uint64_t number = tc.getReg(ArmISA::int_reg::X8);
-    Call call{kernel, thread, tc, kernel.userMemory(thread), {}};
-    for (unsigned i = 0; i < call.args.size(); ++i)
-        call.args[i] = tc.getReg(ArmISA::intRegClass[i]);
-
-    const auto handler = calls.find(number);
+    const Handler handler = handlerOf(call.number);
     if (kernel.params.checkpointing) {
-        const std::string tie =
-            handler == calls.end()
-                ? csprintf("it makes system call %d", number)
-                : tieToHost(call, handler->second.name);
-        if (!tie.empty())
-            return kernel.refuse(thread, tie);
+        const std::string obstacle =
+            handler ? obstacleInCall(call)
+                    : csprintf("it makes system call %d", call.number);
+        if (!obstacle.empty())
+            return kernel.kill(thread, obstacle);
     }
 
-    notePath(call, number);
+    notePath(call);
     Result result = -ENOSYS;
-    if (handler != calls.end()) {
-        result = handler->second.run(call);
+    if (handler) {
+        result = handler(call);
         DPRINTFS(MteLinux, &kernel.process,
-                 "Thread %d: %s(%#x, %#x, %#x, %#x) = %s\n", thread.id.tid,
-                 handler->second.name, call.args[0], call.args[1],
+                 "Thread %d: %s(%#x, %#x, %#x, %#x) = %s\n", thread.task.tid,
+                 sys::nameOf(call.number), call.args[0], call.args[1],
                  call.args[2], call.args[3],
                  result ? std::to_string(*result) : "...");
     } else {
-        static std::set<std::uint64_t> reported;
-        if (reported.insert(number).second)
-            warn("System call %d is not emulated, and gives ENOSYS.", number);
+        kernel.warnOnce("system call " + sys::nameOf(call.number) +
+                        " is not emulated, and gives ENOSYS");
     }
     if (result) {
-        kernel.record.noteResult(number, *result);
+        kernel.record.noteResult(call.number, *result);
         tc.setReg(ArmISA::int_reg::X0, *result);
     }
 }

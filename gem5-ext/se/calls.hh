@@ -1,40 +1,35 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <map>
 #include <optional>
 
+#include "model/linux/calls.hh"
 #include "se/kernel.hh"
+
+/**
+ * @file
+ * The system calls that need gem5's own state. model/linux/calls.hh has the
+ * calls that both engines answer with the same code.
+ */
 
 namespace gem5::mte
 {
 
-/** A system call in progress. */
-struct Call
+namespace sys = model::sys;
+using model::zeroOrFault;
+
+/** A system call in progress, with the gem5 objects behind it. */
+struct Call : model::Call
 {
+    /** The base's `kernel`, as its real type. */
     Kernel &kernel;
     Thread &thread;
     ThreadContext &tc;
-    UserMemory user;
-    std::array<std::uint64_t, 6> args;
-
-    model::Pointer pointer(int index) const
-    {
-        return model::Pointer(args.at(index));
-    }
-
-    int integer(int index) const { return static_cast<int>(args.at(index)); }
 };
 
-/** A value for X0. None if the thread now waits, or has other registers. */
-using Result = std::optional<std::int64_t>;
-
-struct Handler
-{
-    const char *name;
-    std::function<Result(Call &)> run;
-};
+using Result = model::CallResult;
+using Handler = std::function<Result(Call &)>;
 
 /** By arm64 system call number. */
 using CallTable = std::map<std::uint64_t, Handler>;
@@ -42,7 +37,6 @@ using CallTable = std::map<std::uint64_t, Handler>;
 CallTable memoryCalls();
 CallTable signalCalls();
 CallTable threadCalls();
-CallTable waitCalls();
 CallTable transferCalls();
 CallTable descriptorCalls();
 CallTable pathCalls();
@@ -61,26 +55,16 @@ struct HostPath
     std::string path;
 };
 
-/** From argument `index`, a directory, and the next. None if that faults. */
+/** Argument `index` is a directory, and the next a path. None on EFAULT. */
 std::optional<HostPath> hostPath(const Call &call, int index = 0);
-/** The host's name for the path in argument 1, if it is not the guest's. */
+/** The host's name for argument 1, if under a mount or in the sysroot. */
 std::optional<std::string> relocated(const Call &call);
-/** openat, of such a file. */
+/** Make an openat call, on the path that relocated() gave. */
 int openRelocated(Call &call, const std::string &path);
 /** Record the file that the call is about to open or examine, if any. */
-void notePath(const Call &call, std::uint64_t number);
+void notePath(const Call &call);
 
 /** The lowest unused descriptor from `lowest` on, or -EMFILE. */
 int freeDescriptor(Process &process, int lowest = 0);
-
-/** Wake up to `count` of a futex's waiters. @return How many there were. */
-int wakeFutex(Scheduler &scheduler, Addr futex, int count,
-              std::uint32_t bitset = ~0U);
-
-inline Result
-zeroOrFault(bool copied)
-{
-    return copied ? 0 : -EFAULT;
-}
 
 } // namespace gem5::mte

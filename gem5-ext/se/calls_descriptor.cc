@@ -9,28 +9,13 @@
 #include "se/calls.hh"
 #include "sim/fd_array.hh"
 
-/** @file System calls on files and descriptors that gem5 lacks or gets wrong.
- */
+/** @file System calls on descriptors that gem5 lacks or gets wrong. */
 
 namespace gem5::mte
 {
 
 namespace
 {
-
-struct GuestStat
-{
-    std::uint64_t device, inode;
-    std::uint32_t mode, links, uid, gid;
-    std::uint64_t rdev, padding1;
-    std::int64_t size;
-    std::int32_t blockSize, padding2;
-    std::int64_t blocks;
-    abi::Timespec accessed, modified, changed;
-    std::uint64_t unused;
-};
-
-static_assert(sizeof(GuestStat) == 128);
 
 /** Give a host descriptor to the guest, or close it if there is no room. */
 int
@@ -76,7 +61,7 @@ sysMemfdCreate(Call &call)
                    "memfd");
 }
 
-/** Make `to`, which is free or an error, a copy of the open `from`. */
+/** Copy descriptor `from` to the free `to`. A negative `to` is an error. */
 int
 duplicate(Process &process, int from, int to)
 {
@@ -171,7 +156,7 @@ sysFcntl(Call &call)
 Result
 writeStat(Call &call, int argument, const struct stat &host)
 {
-    GuestStat guest{};
+    abi::Stat guest{};
     guest.device = host.st_dev;
     guest.inode = host.st_ino;
     guest.mode = host.st_mode;
@@ -180,8 +165,7 @@ writeStat(Call &call, int argument, const struct stat &host)
     guest.gid = host.st_gid;
     guest.rdev = host.st_rdev;
     guest.size = host.st_size;
-    // The C library sizes its buffers by this, so keep the host out of it.
-    guest.blockSize = model::PageBytes;
+    guest.blockSize = abi::StatBlockSize;
     guest.blocks = host.st_blocks;
     guest.accessed = {host.st_atim.tv_sec, host.st_atim.tv_nsec};
     guest.modified = {host.st_mtim.tv_sec, host.st_mtim.tv_nsec};
@@ -257,17 +241,17 @@ CallTable
 descriptorCalls()
 {
     return {
-        {23, {"dup", sysDup}},
-        {24, {"dup3", sysDup3}},
-        {25, {"fcntl", sysFcntl}},
-        {29, {"ioctl", [](Call &) { return -ENOTTY; }}},
-        {57, {"close", sysClose}},
-        {59, {"pipe2", sysPipe2}},
-        {79, {"newfstatat", sysNewfstatat}},
-        {80, {"fstat", sysFstat}},
-        {82, {"fsync", sysSync}},
-        {83, {"fdatasync", sysSync}},
-        {279, {"memfd_create", sysMemfdCreate}},
+        {sys::dup, sysDup},
+        {sys::dup3, sysDup3},
+        {sys::fcntl, sysFcntl},
+        {sys::ioctl, [](Call &) { return -ENOTTY; }},
+        {sys::close, sysClose},
+        {sys::pipe2, sysPipe2},
+        {sys::newfstatat, sysNewfstatat},
+        {sys::fstat, sysFstat},
+        {sys::fsync, sysSync},
+        {sys::fdatasync, sysSync},
+        {sys::memfd_create, sysMemfdCreate},
     };
 }
 

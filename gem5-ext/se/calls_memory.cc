@@ -1,41 +1,21 @@
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
-
-#include <vector>
 
 #include "se/calls.hh"
 
-/** @file System calls on the address space, and their rules for PROT_MTE. */
+/** @file System calls that map memory. See model/linux/mapping_rules.hh. */
 
 namespace gem5::mte
 {
 
 using model::alignUp;
 using model::PageBytes;
+using model::pagesAt;
+using model::PermissionBits;
+using model::rangeArgument;
 
 namespace
 {
-
-constexpr int Permissions = PROT_READ | PROT_WRITE | PROT_EXEC;
-
-/** The pages that hold these bytes, if `start` is aligned and they fit. */
-std::optional<Range>
-pagesAt(Addr start, Addr size)
-{
-    if (start % PageBytes != 0 || start > abi::AddressSpaceEnd ||
-        size > abi::AddressSpaceEnd - start)
-        return std::nullopt;
-    return Range{start, start + alignUp(size, PageBytes)};
-}
-
-/** The first two arguments. A tag is ignored, with or without the prctl. */
-std::optional<Range>
-rangeArgument(const Call &call)
-{
-    return pagesAt(call.pointer(0).address(), call.args[1]);
-}
 
 std::optional<Addr>
 findRoom(const Kernel &kernel, Addr size)
@@ -46,12 +26,13 @@ findRoom(const Kernel &kernel, Addr size)
 
 /** @return An error, or 0 with the file's part of `mapping` filled in. */
 int
-attachFile(Kernel &kernel, int guest_fd, Mapping &mapping)
+attachFile(const Call &call, Mapping &mapping)
 {
+    Kernel &kernel = call.kernel;
+    const int guest_fd = call.integer(4);
     const int fd = hostDescriptor(kernel.process, guest_fd);
     struct stat status = {};
-    struct statfs filesystem = {};
-    if (fd < 0 || fstat(fd, &status) != 0 || fstatfs(fd, &filesystem) != 0)
+    if (fd < 0 || fstat(fd, &status) != 0)
         return -EBADF;
 
     const int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
@@ -61,8 +42,7 @@ attachFile(Kernel &kernel, int guest_fd, Mapping &mapping)
         return -EACCES;
     if (!S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode))
         return -ENODEV;
-    mapping.taggable =
-        S_ISREG(status.st_mode) && filesystem.f_type == TMPFS_MAGIC;
+    mapping.taggable = model::mapsTaggableMemory(call, fd);
 
     auto &known = kernel.mappedFiles[{status.st_dev, status.st_ino}];
     mapping.file = S_ISREG(status.st_mode) ? known.lock() : nullptr;
@@ -79,22 +59,18 @@ Result
 sysMmap(Call &call)
 {
     Kernel &kernel = call.kernel;
-    const int protection = call.integer(2), flags = call.integer(3);
-    const Addr offset = call.args[5];
-    if (call.args[1] == 0 || offset % PageBytes != 0 ||
-        !(flags & (MAP_SHARED | MAP_PRIVATE)))
-        return -EINVAL;
-    if (call.args[1] > abi::AddressSpaceEnd)
-        return -ENOMEM;
+    if (const int error = model::checkMmap(call))
+        return error;
+    const int flags = call.integer(3);
     const Addr size = alignUp(call.args[1], PageBytes);
 
-    Mapping mapping{protection & Permissions,
-                    (protection & abi::ProtMte) != 0};
+    Mapping mapping{call.integer(2) & PermissionBits,
+                    model::asksForTags(call)};
     mapping.shared = flags & MAP_SHARED;
-    if (flags & MAP_HUGETLB) // None is reserved.
+    if (flags & MAP_HUGETLB) // No huge page is reserved.
         return mapping.tagged ? -EINVAL : -ENOMEM;
     if (!(flags & MAP_ANONYMOUS)) {
-        if (const int error = attachFile(kernel, call.integer(4), mapping))
+        if (const int error = attachFile(call, mapping))
             return error;
     } else if (mapping.shared) {
         mapping.file = std::make_shared<MappedFile>(kernel.frames);
@@ -102,7 +78,7 @@ sysMmap(Call &call)
     if (mapping.tagged && !mapping.taggable)
         return -EINVAL;
 
-    // The address keeps its tag, which puts it out of range.
+    // mmap does not ignore a tag, so a tagged address is out of range.
     std::optional<Range> range = pagesAt(call.args[0], size);
     const bool free = range && kernel.space.isFree(*range);
     if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) {
@@ -117,7 +93,7 @@ sysMmap(Call &call)
         range = Range{*start, *start + size};
     }
 
-    mapping.toOffset = offset - range->start;
+    mapping.toOffset = call.args[5] - range->start;
     kernel.space.map(*range, mapping);
     return range->start;
 }
@@ -137,7 +113,7 @@ sysMprotect(Call &call)
 {
     const auto range = rangeArgument(call);
     const int protection = call.integer(2);
-    if (!range || (protection & ~(Permissions | abi::ProtMte | abi::ProtBti)))
+    if (!range || model::checkMprotect(call) != 0)
         return -EINVAL;
 
     AddressSpace &space = call.kernel.space;
@@ -145,11 +121,11 @@ sysMprotect(Call &call)
     const int error = space.modify({range->start, end}, [&](Mapping &mapping) {
         if ((protection & PROT_WRITE) && !mapping.mayWrite)
             return -EACCES;
-        if ((protection & abi::ProtMte) && !mapping.taggable)
+        if (model::asksForTags(call) && !mapping.taggable)
             return -EINVAL;
-        mapping.protection = protection & Permissions;
-        // Nothing turns it off again.
-        mapping.tagged |= (protection & abi::ProtMte) != 0;
+        mapping.protection = protection & PermissionBits;
+        // mprotect cannot take PROT_MTE away.
+        mapping.tagged |= model::asksForTags(call);
         return 0;
     });
     return error ? error : end == range->end ? 0 : -ENOMEM;
@@ -161,9 +137,7 @@ sysMremap(Call &call)
     AddressSpace &space = call.kernel.space;
     const auto old = rangeArgument(call);
     const int flags = call.integer(3);
-    if (!old || old->size() == 0 || call.args[2] == 0 ||
-        call.args[2] > abi::AddressSpaceEnd || flags == MREMAP_FIXED ||
-        (flags & ~(MREMAP_MAYMOVE | MREMAP_FIXED)))
+    if (!old || model::checkMremap(call) != 0)
         return -EINVAL;
     const Addr size = alignUp(call.args[2], PageBytes);
     const Range kept{old->start, old->start + std::min(size, old->size())};
@@ -274,11 +248,11 @@ CallTable
 memoryCalls()
 {
     return {
-        {214, {"brk", sysBrk}},           {215, {"munmap", sysMunmap}},
-        {216, {"mremap", sysMremap}},     {222, {"mmap", sysMmap}},
-        {226, {"mprotect", sysMprotect}}, {227, {"msync", sysMsync}},
-        {228, {"mlock", sysMlock}},       {229, {"munlock", sysMlock}},
-        {232, {"mincore", sysMincore}},   {233, {"madvise", sysMadvise}},
+        {sys::brk, sysBrk},           {sys::munmap, sysMunmap},
+        {sys::mremap, sysMremap},     {sys::mmap, sysMmap},
+        {sys::mprotect, sysMprotect}, {sys::msync, sysMsync},
+        {sys::mlock, sysMlock},       {sys::munlock, sysMlock},
+        {sys::mincore, sysMincore},   {sys::madvise, sysMadvise},
     };
 }
 

@@ -2,15 +2,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdio>
 #include <filesystem>
 
+#include "compat/se_process.hh"
 #include "se/calls.hh"
 
-/** @file System calls that take or give a path: see model/guest_paths.hh. */
+/** @file System calls that take a path. See model/linux/guest_paths.hh. */
 
 namespace gem5::mte
 {
@@ -32,17 +32,17 @@ zeroOrErrno(int result)
     return result == 0 ? 0 : -errno;
 }
 
-/** A call of a directory, a path and a mode or flags, as the host makes it. */
+/** Pass to the host a call of a directory, a path and a mode or flags. */
 Handler
-onPath(const char *name, int (*host_call)(int, const char *, int))
+onPath(int (*host_call)(int, const char *, int))
 {
-    return {name, [host_call](Call &call) -> Result {
-                const auto file = hostPath(call);
-                if (!file)
-                    return -EFAULT;
-                return zeroOrErrno(host_call(
-                    file->directory, file->path.c_str(), call.integer(2)));
-            }};
+    return [host_call](Call &call) -> Result {
+        const auto file = hostPath(call);
+        if (!file)
+            return -EFAULT;
+        return zeroOrErrno(
+            host_call(file->directory, file->path.c_str(), call.integer(2)));
+    };
 }
 
 Result
@@ -64,23 +64,9 @@ sysChdir(Call &call)
     if (chdir(call.kernel.paths.mounted(*path).value_or(*path).c_str()) != 0)
         return -errno;
     std::error_code error;
-    Process &process = call.kernel.process;
-    process.tgtCwd = process.hostCwd = std::filesystem::current_path(error);
+    setWorkingFolder(call.kernel.process,
+                     std::filesystem::current_path(error));
     return -error.value();
-}
-
-Result
-sysGetcwd(Call &call)
-{
-    const std::string folder = call.kernel.paths.workingFolder();
-    const Addr size = folder.size() + 1;
-    if (folder.empty())
-        return -ENOENT;
-    if (size > call.args[1])
-        return -ERANGE;
-    if (!call.user.write(call.pointer(0), folder.c_str(), size))
-        return -EFAULT;
-    return size;
 }
 
 Result
@@ -90,8 +76,6 @@ sysReadlinkat(Call &call)
     const auto link = hostPath(call);
     if (!path || !link)
         return -EFAULT;
-    if (call.integer(3) <= 0)
-        return -EINVAL;
     auto target = call.kernel.paths.linkTarget(*path);
     if (!target) {
         std::array<char, PATH_MAX + 1> text{};
@@ -100,9 +84,7 @@ sysReadlinkat(Call &call)
             return -errno;
         target = text.data();
     }
-    const int size = std::min<int>(target->size(), call.integer(3));
-    return call.user.write(call.pointer(2), target->data(), size) ? size
-                                                                  : -EFAULT;
+    return model::returnLinkTarget(call, *target);
 }
 
 std::optional<std::string>
@@ -138,36 +120,32 @@ hostPath(const Call &call, int index)
 }
 
 void
-notePath(const Call &call, std::uint64_t number)
+notePath(const Call &call)
 {
-    if (!model::GuestRecord::readsFiles(number))
+    if (!model::GuestRecord::readsFiles(call.number))
         return;
     if (const auto path = call.user.readString(call.pointer(1)))
         call.kernel.record.notePath(
-            {number, hostDirectory(call, 0), *path, call.integer(2)});
+            {call.number, hostDirectory(call, 0), *path, call.integer(2)});
 }
 
 CallTable
 pathCalls()
 {
     return {
-        {17, {"getcwd", sysGetcwd}},
-        {34, onPath("mkdirat",
-                    [](int directory, const char *path, int mode) {
-                        return mkdirat(directory, path, mode);
-                    })},
-        {35, onPath("unlinkat", unlinkat)},
-        {38, {"renameat", sysRenameat}},
-        {48, onPath("faccessat",
-                    [](int directory, const char *path, int mode) {
-                        return faccessat(directory, path, mode, 0);
-                    })},
-        {49, {"chdir", sysChdir}},
-        {53, onPath("fchmodat",
-                    [](int directory, const char *path, int mode) {
-                        return fchmodat(directory, path, mode, 0);
-                    })},
-        {78, {"readlinkat", sysReadlinkat}},
+        {sys::mkdirat, onPath([](int directory, const char *path, int mode) {
+             return mkdirat(directory, path, mode);
+         })},
+        {sys::unlinkat, onPath(unlinkat)},
+        {sys::renameat, sysRenameat},
+        {sys::faccessat, onPath([](int directory, const char *path, int mode) {
+             return faccessat(directory, path, mode, 0);
+         })},
+        {sys::chdir, sysChdir},
+        {sys::fchmodat, onPath([](int directory, const char *path, int mode) {
+             return fchmodat(directory, path, mode, 0);
+         })},
+        {sys::readlinkat, sysReadlinkat},
     };
 }
 

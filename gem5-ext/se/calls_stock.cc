@@ -9,9 +9,9 @@
 
 /**
  * @file
- * System calls that gem5 emulates well enough. It stops the simulation at a
- * bad pointer or descriptor, and knows nothing of tags, so we check those
- * first.
+ * System calls that gem5 emulates well enough. gem5 stops the simulation at a
+ * bad pointer or descriptor and knows nothing of tags, so each call's
+ * arguments are checked first.
  */
 
 namespace gem5::mte
@@ -69,7 +69,7 @@ optionalOutput(int index, Addr size)
     };
 }
 
-/** A buffer, followed by its size. gem5 writes all of it. */
+/** A buffer, followed by its size. gem5 writes the whole buffer. */
 Check
 buffer(int index)
 {
@@ -85,28 +85,27 @@ roomForDescriptor(const Call &call)
 }
 
 Handler
-stock(const char *name, const std::vector<Check> &checks = {})
+stock(const std::vector<Check> &checks = {})
 {
-    return {name, [checks](Call &call) -> Result {
-                for (const Check &check : checks) {
-                    if (const int error = check(call))
-                        return error;
-                }
-                call.kernel.stockCall(&call.tc);
-                return call.tc.getReg(ArmISA::int_reg::X0);
-            }};
+    return [checks](Call &call) -> Result {
+        for (const Check &check : checks) {
+            if (const int error = check(call))
+                return error;
+        }
+        call.kernel.stockCall(&call.tc);
+        return call.tc.getReg(ArmISA::int_reg::X0);
+    };
 }
 
-/** gem5's openat has some files of its own, but knows only the host's paths.
- */
+/** gem5's openat emulates a few files, but knows nothing of our mounts. */
 Handler
 openAt()
 {
-    const Handler usual = stock("openat", {pathAt(0), roomForDescriptor});
-    return {usual.name, [=](Call &call) -> Result {
-                const auto path = relocated(call);
-                return path ? openRelocated(call, *path) : usual.run(call);
-            }};
+    const Handler usual = stock({pathAt(0), roomForDescriptor});
+    return [=](Call &call) -> Result {
+        const auto path = relocated(call);
+        return path ? openRelocated(call, *path) : usual(call);
+    };
 }
 
 } // namespace
@@ -115,26 +114,20 @@ CallTable
 stockCalls()
 {
     return {
-        {46, stock("ftruncate", {descriptor(0)})},
-        {47, stock("fallocate", {descriptor(0)})},
-        {55, stock("fchown", {descriptor(0)})},
-        {56, openAt()},
-        {61, stock("getdents64", {descriptor(0), buffer(1)})},
-        {62, stock("lseek", {descriptor(0)})},
-        {153, stock("times", {output(0, 32)})},
-        {160, stock("uname", {output(0, 390)})},
-        {163, stock("getrlimit", {output(1, 16)})},
-        {165, stock("getrusage", {output(1, 144)})},
-        {168, stock("getcpu", {optionalOutput(0, 4), optionalOutput(1, 4)})},
-        {169, stock("gettimeofday", {output(0, 16)})},
-        {172, stock("getpid")},
-        {173, stock("getppid")},
-        {174, stock("getuid")},
-        {175, stock("geteuid")},
-        {176, stock("getgid")},
-        {177, stock("getegid")},
-        {179, stock("sysinfo", {output(0, 112)})},
-        {261, stock("prlimit64", {optionalOutput(3, 16)})},
+        {sys::ftruncate, stock({descriptor(0)})},
+        {sys::fallocate, stock({descriptor(0)})},
+        {sys::fchown, stock({descriptor(0)})},
+        {sys::openat, openAt()},
+        {sys::getdents64, stock({descriptor(0), buffer(1)})},
+        {sys::lseek, stock({descriptor(0)})},
+        {sys::uname, stock({output(0, 390)})},
+        {sys::getrlimit, stock({output(1, 16)})},
+        {sys::getuid, stock()},
+        {sys::geteuid, stock()},
+        {sys::getgid, stock()},
+        {sys::getegid, stock()},
+        {sys::sysinfo, stock({output(0, 112)})},
+        {sys::prlimit64, stock({optionalOutput(3, 16)})},
     };
 }
 

@@ -21,25 +21,19 @@ namespace
 /** A call may move fewer bytes than it was asked to. */
 constexpr Addr LargestTransfer = 64 << 20;
 
-struct Buffer
-{
-    model::Pointer base;
-    std::uint64_t size;
-};
-
 struct Transfer
 {
     Intent intent;
-    std::vector<Buffer> buffers;
+    std::vector<abi::Iovec> buffers;
     std::optional<off_t> offset{};
 };
 
 /** Cut the buffers short at the first byte that is out of reach. */
 Addr
-trim(const UserMemory &user, Transfer &transfer, Addr limit)
+trim(const model::UserMemory &user, Transfer &transfer, Addr limit)
 {
     Addr total = 0;
-    for (Buffer &buffer : transfer.buffers) {
+    for (abi::Iovec &buffer : transfer.buffers) {
         const Addr wanted = buffer.size;
         buffer.size = user.accessible(
             buffer.base, std::min(wanted, limit - total), transfer.intent);
@@ -76,7 +70,7 @@ receive(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
         call.kernel.record.noteInput(data.data(), count);
 
     Addr done = 0;
-    for (const Buffer &buffer : transfer.buffers) {
+    for (const abi::Iovec &buffer : transfer.buffers) {
         const Addr chunk = std::min<Addr>(buffer.size, count - done);
         call.user.write(buffer.base, data.data() + done, chunk);
         done += chunk;
@@ -88,7 +82,7 @@ std::int64_t
 send(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
 {
     Addr done = 0;
-    for (const Buffer &buffer : transfer.buffers) {
+    for (const abi::Iovec &buffer : transfer.buffers) {
         call.user.read(buffer.base, data.data() + done, buffer.size);
         done += buffer.size;
     }
@@ -107,7 +101,7 @@ send(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
     }
     const int error = errno;
     if (error == EPIPE)
-        call.kernel.signals.send(call.thread, {SIGPIPE, SI_USER});
+        call.kernel.signalThread(call.thread, {SIGPIPE, SI_USER});
     return -error;
 }
 
@@ -118,11 +112,12 @@ perform(Call &call, Transfer transfer)
     if (fd < 0)
         return -EBADF;
 
-    // Blocking the host would stop the thread at a pipe's other end as well.
+    // Blocking the host would stop the thread at a pipe's other end as well,
+    // so the call sleeps briefly in simulated time and is then restarted.
     Scheduler &scheduler = call.kernel.scheduler;
     const bool others = scheduler.liveThreads() > 1;
     if (others && wouldBlock(fd, transfer.intent)) {
-        Thread::Wait wait;
+        Wait wait;
         wait.deadline = curTick() + 10 * sim_clock::as_int::us;
         scheduler.sleep(call.thread, wait);
         return std::nullopt;
@@ -132,7 +127,7 @@ perform(Call &call, Transfer transfer)
 
     const bool wanted =
         std::any_of(transfer.buffers.begin(), transfer.buffers.end(),
-                    [](const Buffer &buffer) { return buffer.size > 0; });
+                    [](const abi::Iovec &buffer) { return buffer.size > 0; });
     std::vector<char> data(
         trim(call.user, transfer, may_fill_pipe ? PIPE_BUF : LargestTransfer));
     if (wanted && data.empty())
@@ -141,7 +136,7 @@ perform(Call &call, Transfer transfer)
                                             : send(call, fd, transfer, data);
 }
 
-/** `intent` is the kernel's, on the buffer: a read() writes it. */
+/** `intent` is what the kernel does to the buffer, so Write for read(). */
 template <Intent intent>
 Result
 single(Call &call)
@@ -163,26 +158,11 @@ vectored(Call &call)
 {
     if (call.args[2] > IOV_MAX)
         return -EINVAL;
-    std::vector<Buffer> buffers(call.args[2]);
+    std::vector<abi::Iovec> buffers(call.args[2]);
     if (!call.user.read(call.pointer(1), buffers.data(),
-                        buffers.size() * sizeof(Buffer)))
+                        buffers.size() * sizeof(abi::Iovec)))
         return -EFAULT;
     return perform(call, {intent, buffers});
-}
-
-Result
-sysGetrandom(Call &call)
-{
-    const Addr size = call.user.accessible(
-        call.pointer(0), std::min(call.args[1], LargestTransfer),
-        Intent::Write);
-    if (size == 0 && call.args[1] != 0)
-        return -EFAULT;
-    std::vector<std::uint64_t> words(size / 8 + 1);
-    for (std::uint64_t &word : words)
-        word = call.kernel.random();
-    call.user.write(call.pointer(0), words.data(), size);
-    return size;
 }
 
 } // namespace
@@ -191,13 +171,12 @@ CallTable
 transferCalls()
 {
     return {
-        {63, {"read", single<Intent::Write>}},
-        {64, {"write", single<Intent::Read>}},
-        {65, {"readv", vectored<Intent::Write>}},
-        {66, {"writev", vectored<Intent::Read>}},
-        {67, {"pread64", positioned<Intent::Write>}},
-        {68, {"pwrite64", positioned<Intent::Read>}},
-        {278, {"getrandom", sysGetrandom}},
+        {sys::read, single<Intent::Write>},
+        {sys::write, single<Intent::Read>},
+        {sys::readv, vectored<Intent::Write>},
+        {sys::writev, vectored<Intent::Read>},
+        {sys::pread64, positioned<Intent::Write>},
+        {sys::pwrite64, positioned<Intent::Read>},
     };
 }
 

@@ -4,7 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "sim/system.hh"
+#include "compat/backing_store.hh"
+#include "compat/se_process.hh"
 
 namespace gem5::mte
 {
@@ -44,14 +45,14 @@ Frames::boot()
     const Addr start = used();
     scattered = {start, start, std::max(start, order.shuffledBytes())};
     if (scattered.end > start)
-        pool.allocPhysPages(
-            static_cast<int>((scattered.end - start) / PageBytes));
+        takeFrames(pool, (scattered.end - start) / PageBytes);
 }
 
 Addr
 Frames::scatter(Addr frame) const
 {
-    // The order is one to one, and stays so if it steps over loaded frames.
+    // FrameOrder is a permutation. Applying it again until the result is not
+    // one of the loaded program's frames keeps it one to one.
     do {
         frame = order(frame);
     } while (frame < scattered.start);
@@ -67,7 +68,7 @@ Frames::fresh()
     // gem5 stops the simulation rather than hand out its last page.
     if (used() + reserve + 2 * Addr{PageBytes} > end)
         return std::nullopt;
-    return pool.allocPhysPages(1);
+    return takeFrames(pool, 1);
 }
 
 void
@@ -75,8 +76,7 @@ Frames::transfer(Archive &archive, System &system)
 {
     fatal_if(used() > end, "The checkpoint uses memory that holds tags here.");
     archive(reserve, freed, scattered);
-    std::uint8_t *const bytes =
-        system.getPhysMem().getBackingStore().at(0).pmem;
+    std::uint8_t *const bytes = physicalBytes(system);
     const auto transferFrame = [&](Addr frame) {
         std::uint8_t *const data = bytes + frame;
         bool has_data = !archive.restoring &&

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "compat/se_process.hh"
 #include "isa/archive.hh"
 #include "isa/mte_system.hh"
 #include "mem/port_proxy.hh"
@@ -22,7 +23,7 @@ class Frames
           order(mte.settings)
     {}
 
-    /** gem5 has loaded the program. Take from it the frames to scatter. */
+    /** Once the program is loaded, take the frames to scatter from gem5. */
     void boot();
 
     /** A zeroed frame with no tags, unless memory has run out. */
@@ -47,11 +48,11 @@ class Frames
         freed.push_back(frame);
     }
 
-    /** One frame is kept back, so that running out can be dealt with. */
+    /** One frame is kept for the kernel's code page, which this releases. */
     void releaseReserve() { reserve = 0; }
 
     /** Every frame that has been handed out lies below this. */
-    Addr used() const { return pool.memSize() - pool.freeMemSize(); }
+    Addr used() const { return framesEnd(pool); }
 
     /** How many frames have ever been in use. */
     std::uint64_t peak() const
@@ -59,14 +60,15 @@ class Frames
         return (used() - (scattered.end - scattered.next)) / model::PageBytes;
     }
 
-    /** With their data and tags. No cache may hold a dirty line. */
+    /** Includes the frames' data and tags. No cache may hold a dirty line. */
     void transfer(Archive &archive, System &system);
 
     const PortProxy &memory;
 
   private:
+    /** A frame that has never been used. */
     std::optional<Addr> fresh();
-    /** The frame that stands in for one of those to scatter. */
+    /** The frame to hand out in place of `frame`, by the FrameOrder. */
     Addr scatter(Addr frame) const;
 
     SEWorkload &pool;
@@ -78,7 +80,7 @@ class Frames
     std::vector<Addr> freed;
 
     const model::FrameOrder order;
-    /** The frames that are handed out in that order, before any others. */
+    /** The frames that are handed out in `order`, before any others. */
     struct
     {
         Addr start, next, end;

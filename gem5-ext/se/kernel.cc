@@ -8,10 +8,11 @@
 #include <filesystem>
 
 #include "arch/arm/regs/int.hh"
+#include "compat/backing_store.hh"
 #include "isa/debug_flags.hh"
+#include "model/linux/signal_frame.hh"
 #include "se/calls.hh"
 #include "se/program_image.hh"
-#include "se/signal_frame.hh"
 #include "sim/core.hh"
 #include "sim/fd_array.hh"
 #include "sim/mem_state.hh"
@@ -25,26 +26,23 @@ namespace
 
 constexpr Addr CodePage = 0x7fffff8000;
 constexpr std::array<std::uint32_t, 4> Code{
-    0xd2801168, // mov x8, #139 (rt_sigreturn)
-    0xd4000001, // svc #0
-    0xd503201f, // nop
+    abi::SigreturnCode[0], abi::SigreturnCode[1],
+    0xd503201f, // nop: threads are parked here
     0xd4000001, // svc #0
 };
-constexpr Addr ParkingOffset = 2 * abi::InstructionBytes;
+constexpr Addr ParkingOffset = sizeof(abi::SigreturnCode);
 
-Ending
-killed(Addr pc, const std::string &reason)
-{
-    return {128 + SIGKILL, Signal{SIGKILL, SI_KERNEL}, pc, reason};
-}
-
-model::GuestPaths::Names
-namesIn(const MteLinuxParams &params, const Process &process)
+model::EmulatedKernel::Options
+optionsIn(const MteLinuxParams &params, System &system)
 {
     std::string executable = params.guest_executable;
     if (executable.empty())
-        executable = std::filesystem::canonical(process.progName());
-    return {params.sysroot, executable, params.guest_cwd, params.mounts};
+        executable = std::filesystem::canonical(
+            system.threads[0]->getProcessPtr()->progName());
+    return {{params.sysroot, executable, params.guest_cwd, params.mounts},
+            params.stdin_log,
+            params.seed,
+            static_cast<unsigned>(system.threads.size())};
 }
 
 } // namespace
@@ -52,7 +50,8 @@ namesIn(const MteLinuxParams &params, const Process &process)
 Kernel::Kernel(const MteLinuxParams &params, System &system,
                SEWorkload &workload,
                std::function<void(ThreadContext *)> stock_call)
-    : params(params), mte(*params.mte),
+    : EmulatedKernel(params.mte->settings, optionsIn(params, system)),
+      params(params), mte(*params.mte),
       process(*system.threads[0]->getProcessPtr()),
       stockCall(std::move(stock_call)),
       frames(workload, system.physProxy, mte,
@@ -61,10 +60,10 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
       heap{process.memState->getBrkPoint(), process.memState->getBrkPoint()},
       mmapCeiling(process.memState->getMmapEnd()),
       scheduler(system, mte, [this] { return codePage() + ParkingOffset; }),
-      signals(scheduler), paths(namesIn(params, process)),
-      record(paths, params.stdin_log), costs(mte.settings, mte.counters)
+      costs(mte.settings, mte.counters)
 {
     for (Thread &thread : scheduler.threads) {
+        signals.addThread(thread.signals);
         timerTicks.emplace_back(
             [&context = thread.context] {
                 context.interrupted |= context.mte.asyncFaultPending;
@@ -72,8 +71,7 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
             "timer tick");
     }
     // With huge pages, each scattered frame would take megabytes of the host.
-    const auto store = system.getPhysMem().getBackingStore().at(0);
-    madvise(store.pmem, store.range.size(), MADV_NOHUGEPAGE);
+    madvise(physicalBytes(system), system.memSize(), MADV_NOHUGEPAGE);
     process.fds->setFDEntry(1, std::make_shared<FileFDEntry>(
                                    params.stdout_fd, O_WRONLY, "stdout", 0));
 }
@@ -83,7 +81,8 @@ Kernel::boot()
 {
     frames.boot();
     scheduler.boot();
-    christen(scheduler.threads.front());
+    Thread &first = scheduler.threads.front();
+    assignIdentity(first.task, first.context.mte);
     adoptProgram(*this);
 }
 
@@ -112,15 +111,6 @@ Kernel::releaseOutput()
             done += count;
         }
     }
-}
-
-void
-Kernel::christen(Thread &thread)
-{
-    const int serial = threadsCreated++;
-    thread.id.tid = process.tgid() + serial;
-    thread.context.mte.randomStream = model::randomNumber(params.seed, serial);
-    thread.context.mte.randomsUsed = 0;
 }
 
 Addr
@@ -153,14 +143,14 @@ Kernel::systemCall(ThreadContext &tc)
         if (isTimed())
             thread.owedCycles += costs.call(tc.getReg(ArmISA::int_reg::X8));
         // A signal comes first, and the call is made again after its handler.
-        if (signals.deliverable(thread))
+        if (signals.deliverable(thread.signals))
             jump(tc, tc.pcState().instAddr() - abi::InstructionBytes);
         else
             dispatchCall(*this, thread, tc);
     }
 
     if (!ending && scheduler.deadlocked())
-        end(thread, killed(thread.resumePc, "every thread waits for another"));
+        end(thread, Ending::deadlocked(thread.resumePc));
     leave(thread);
 }
 
@@ -172,7 +162,7 @@ Kernel::exception(ThreadContext &tc, const Exception &cause)
         return scheduler.park(thread);
     const Addr pc = tc.pcState().instAddr();
     if (thread.state != Thread::Running)
-        return end(thread, killed(pc, "it unmapped the kernel's code page"));
+        return kill(thread, "it unmapped the kernel's code page");
     enter(thread);
 
     using Outcome = AddressSpace::Outcome;
@@ -180,7 +170,7 @@ Kernel::exception(ThreadContext &tc, const Exception &cause)
     if (cause.kind == Exception::PageFault)
         outcome = space.touch(cause.pointer.address(), cause.intent);
     if (outcome == Outcome::OutOfMemory)
-        return end(thread, killed(pc, "out of memory; raise dram.size_mib"));
+        return end(thread, Ending::outOfMemory(pc));
 
     if (outcome == Outcome::Resolved && isTimed())
         thread.owedCycles += costs.pageFault();
@@ -190,8 +180,9 @@ Kernel::exception(ThreadContext &tc, const Exception &cause)
             reported.pointer = model::Pointer(tc.getReg(ArmISA::int_reg::Sp0));
         if (cause.kind == Exception::TagCheck)
             ++mte.counters.sync_tag_faults;
-        signals.force(thread,
-                      signalFor(reported, pc, outcome == Outcome::Denied));
+        signals.force(
+            thread.signals,
+            model::signalFor(reported, pc, outcome == Outcome::Denied));
     }
     leave(thread);
 }
@@ -200,20 +191,20 @@ void
 Kernel::noteAsyncFault(ThreadContext &tc, const Signal::TagFault &fault)
 {
     Thread &thread = scheduler.threadOf(tc);
-    if (thread.id.asyncFault)
+    if (thread.asyncFault)
         return;
-    thread.id.asyncFault = fault;
+    thread.asyncFault = fault;
     process.reschedule(timerTicks[thread.cpu],
-                       curTick() + sim_clock::as_int::ms, true);
+                       curTick() + engineTime(model::TimerTickNanoseconds),
+                       true);
 }
 
 void
 Kernel::enter(Thread &thread)
 {
-    if (std::exchange(thread.context.mte.asyncFaultPending, false)) {
-        signals.send(thread, {SIGSEGV, abi::SegvMteAsync, model::Pointer(), 0,
-                              std::exchange(thread.id.asyncFault, {})});
-    }
+    if (std::exchange(thread.context.mte.asyncFaultPending, false))
+        signalThread(thread, model::asyncFaultSignal(
+                                 std::exchange(thread.asyncFault, {})));
 }
 
 void
@@ -230,37 +221,115 @@ Kernel::deliverSignals(Thread &thread)
     ThreadContext &tc = scheduler.tcOf(thread);
     thread.context.interrupted = false;
     while (!ending && thread.state == Thread::Running) {
-        const auto signal = signals.take(thread);
+        const auto signal = signals.take(thread.signals);
         if (!signal)
             return;
         const Addr pc = tc.pcState().instAddr();
         DPRINTFS(MteLinux, &process, "Thread %d: signal %d, code %d, at %#x\n",
-                 thread.id.tid, signal->number, signal->code, pc);
+                 thread.task.tid, signal->number, signal->code, pc);
 
-        const abi::SignalAction action = signals.action(signal->number);
-        if (action.handler == abi::SignalAction::Default)
-            return end(thread, {128 + signal->number, signal, pc});
-
-        const int pid = process.tgid();
-        if (!enterHandler(tc, thread, userMemory(thread),
-                          {*signal, action, pid, codePage()})) {
-            return end(thread, {128 + SIGSEGV, Signal{SIGSEGV, SI_KERNEL}, pc,
-                                "no room on the stack for a signal handler"});
-        }
-        if (isTimed())
-            thread.owedCycles += costs.signal();
-        thread.id.signalMask |= action.mask;
-        if (!(action.flags & SA_NODEFER))
-            thread.id.signalMask |= abi::signalBit(signal->number);
-        if (action.flags & SA_RESETHAND)
-            signals.setAction(signal->number, {});
+        if (signals.action(signal->number).handler ==
+            abi::SignalAction::Default)
+            return end(thread, Ending::signalled(*signal, pc));
+        if (!enterHandler(thread, *signal))
+            return end(thread,
+                       Ending::signalled(
+                           {SIGSEGV, SI_KERNEL}, pc,
+                           "no room on the stack for a signal handler"));
     }
 }
 
-void
-Kernel::refuse(Thread &caller, const std::string &reason)
+bool
+Kernel::enterHandler(Thread &thread, const Signal &signal)
 {
-    end(caller, killed(scheduler.tcOf(caller).pcState().instAddr(), reason));
+    ThreadContext &tc = scheduler.tcOf(thread);
+    Registers registers = readRegisters(tc);
+    if (!model::pushSignalFrame({registers, thread.context.mte, thread.signals,
+                                 userMemory(thread)},
+                                signal, signals.action(signal.number),
+                                codePage()))
+        return false;
+    writeRegisters(tc, registers);
+    signals.beginHandler(thread.signals, signal.number);
+    if (isTimed())
+        thread.owedCycles += costs.signal();
+    return true;
+}
+
+void
+Kernel::returnFromHandler(Thread &thread)
+{
+    ThreadContext &tc = scheduler.tcOf(thread);
+    Registers registers = readRegisters(tc);
+    if (model::popSignalFrame({registers, thread.context.mte, thread.signals,
+                               userMemory(thread)}))
+        writeRegisters(tc, registers);
+    else
+        signals.force(thread.signals, {SIGSEGV, SI_KERNEL});
+}
+
+void
+Kernel::signalThread(Thread &thread, const Signal &signal)
+{
+    if (!signals.send(thread.signals, signal))
+        return;
+    if (thread.state == Thread::Waiting)
+        scheduler.wake(
+            thread, thread.wait.interruptedBy(signals.action(signal.number)));
+    else
+        thread.context.interrupted = true;
+}
+
+void
+Kernel::signalProcess(const Signal &signal)
+{
+    for (Thread &thread : scheduler.threads) {
+        if (thread.state != Thread::Free &&
+            !thread.signals.blocks(signal.number))
+            return signalThread(thread, signal);
+    }
+    signals.hold(signal);
+}
+
+std::int64_t
+Kernel::nanoseconds() const
+{
+    return curTick() / sim_clock::as_int::ns;
+}
+
+std::uint64_t
+Kernel::engineTime(std::int64_t nanoseconds) const
+{
+    return nanoseconds * sim_clock::as_int::ns;
+}
+
+void
+Kernel::sleep(unsigned cpu, const Wait &wait)
+{
+    scheduler.sleep(scheduler.threads.at(cpu), wait);
+}
+
+int
+Kernel::wakeFutex(Addr futex, int count, std::uint32_t bitset)
+{
+    const auto waiters =
+        model::waitersToWake(scheduler.threads, futex, count, bitset);
+    for (Thread *waiter : waiters)
+        scheduler.wake(*waiter, 0);
+    return waiters.size();
+}
+
+void
+Kernel::printWarning(const std::string &message)
+{
+    warn("%s", message);
+}
+
+void
+Kernel::kill(Thread &caller, const std::string &reason)
+{
+    end(caller,
+        Ending::killed(scheduler.tcOf(caller).pcState().instAddr(), reason));
 }
 
 void

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <deque>
 #include <functional>
 #include <map>
@@ -11,12 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include "model/linux/guest_record.hh"
+#include "model/linux/emulated_kernel.hh"
+#include "model/linux/ending.hh"
 #include "model/linux/kernel_costs.hh"
 #include "params/MteLinux.hh"
 #include "se/address_space.hh"
 #include "se/scheduler.hh"
-#include "se/signals.hh"
 #include "se/user_memory.hh"
 #include "sim/process.hh"
 #include "sim/system.hh"
@@ -24,23 +22,13 @@
 namespace gem5::mte
 {
 
-/** How the program ended. */
-struct Ending
-{
-    int status;
-    /** If it was killed: by what, and where. */
-    std::optional<Signal> signal{};
-    Addr pc = 0;
-    /** If the kernel killed it for a reason of its own. */
-    std::string reason{};
-};
+using model::Ending;
 
 /** The state of one Linux process, and the ways in and out of its kernel. */
-class Kernel
+class Kernel final : public model::EmulatedKernel
 {
   public:
-    /** @param stock_call Runs gem5's emulation of the call in the registers.
-     */
+    /** @param stock_call Runs gem5's own emulation of the current call. */
     Kernel(const MteLinuxParams &params, System &system, SEWorkload &workload,
            std::function<void(ThreadContext *)> stock_call);
 
@@ -57,21 +45,23 @@ class Kernel
 
     /** End the process, from its thread `caller`. */
     void end(Thread &caller, const Ending &how);
-    /** Kill it for a reason of our own, in the call that it is making. */
-    void refuse(Thread &caller, const std::string &reason);
+    /** Kill the process, and tell the user why. */
+    void kill(Thread &caller, const std::string &reason);
+
+    /** Make a signal pending, and interrupt a thread that can take it. */
+    void signalThread(Thread &thread, const Signal &signal);
+    void signalProcess(const Signal &signal);
+    /** rt_sigreturn */
+    void returnFromHandler(Thread &thread);
+
+    std::int64_t nanoseconds() const override;
+    std::uint64_t engineTime(std::int64_t nanoseconds) const override;
+    void sleep(unsigned cpu, const Wait &wait) override;
+    int wakeFutex(Addr futex, int count, std::uint32_t bitset) override;
 
     UserMemory userMemory(const Thread &thread)
     {
         return {space, frames.memory, mte.tags, thread};
-    }
-
-    /** Give a new thread its identity and its own sequence of random tags. */
-    void christen(Thread &thread);
-
-    /** The next of the random numbers that the kernel hands out. */
-    std::uint64_t random()
-    {
-        return model::randomNumber(~params.seed, randomsUsed++);
     }
 
     const MteLinuxParams &params;
@@ -85,35 +75,34 @@ class Kernel
     Range heap;
     /** New mappings go below this. */
     const Addr mmapCeiling;
-    std::map<std::pair<dev_t, ino_t>, std::weak_ptr<MappedFile>> mappedFiles;
+    std::map<model::FileIdentity, std::weak_ptr<MappedFile>> mappedFiles;
     /** By descriptor: files whose tags must outlast their mappings. */
     std::map<int, std::shared_ptr<MappedFile>> openTaggableFiles;
 
     Scheduler scheduler;
-    Signals signals;
-
-    const model::GuestPaths paths;
-    model::GuestRecord record;
+    model::ProcessSignals signals;
 
     std::optional<Ending> ending;
     /** Each write on the way to a checkpoint, with its descriptor. */
     std::vector<std::pair<int, std::vector<char>>> heldOutput;
 
   private:
-    /** The page with our few instructions in it, mapped when first needed. */
+    void printWarning(const std::string &message) override;
+
+    /** The page of the signal trampoline and the parking code. */
     Addr codePage();
 
     /** What Linux does on every entry: look for an asynchronous fault. */
     void enter(Thread &thread);
-    /** And on every exit: deliver signals. Then idle for the time owed. */
+    /** On every exit: deliver signals, and then idle for the kernel's time. */
     void leave(Thread &thread);
     void deliverSignals(Thread &thread);
+    /** False if the signal frame does not fit on the stack. */
+    bool enterHandler(Thread &thread, const Signal &signal);
 
     bool isTimed() const { return process.system->isTimingMode(); }
 
     const model::KernelCosts costs;
-    int threadsCreated = 0;
-    std::uint64_t randomsUsed = 0;
     /** For each CPU, the timer interrupt that will find an async fault. */
     std::deque<EventFunctionWrapper> timerTicks;
 };

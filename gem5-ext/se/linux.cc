@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "base/loader/symtab.hh"
-#include "se/host_ties.hh"
+#include "se/checkpoint_obstacles.hh"
 #include "se/kernel.hh"
 
 namespace gem5::mte
@@ -61,7 +61,7 @@ Linux::serialize(CheckpointOut &cp) const
     fatal_if(!why_not.empty(), "The process cannot be saved: %s.", why_not);
     Archive archive(cp);
     kernel->transfer(archive);
-    EmuLinux::serialize(cp); // Last, since it opens sections of its own.
+    EmuLinux::serialize(cp); // Last, because this opens new sections.
 }
 
 void
@@ -124,29 +124,9 @@ Linux::ending() const
     const std::optional<Ending> ended = kernel ? kernel->ending : std::nullopt;
     if (!ended)
         return {};
-    const Ending &ending = *ended;
-    std::map<std::string, std::string> fields{
-        {"status", std::to_string(ending.status)}};
-    if (!ending.signal)
-        return fields;
-
-    const Signal &signal = *ending.signal;
-    Addr pc = ending.pc;
-    fields["signal"] = std::to_string(signal.number);
-    fields["code"] = std::to_string(signal.code);
-    fields["reason"] = ending.reason;
-    if (signal.address)
-        fields["address"] = std::to_string(signal.address->address());
-    if (signal.tagFault) {
-        const model::Mismatch &mismatch = signal.tagFault->mismatch;
-        pc = signal.tagFault->pc;
-        fields["address"] = std::to_string(mismatch.pointer.address());
-        fields["pointer_tag"] =
-            std::to_string(valueOf(mismatch.pointer.tag()));
-        fields["memory_tag"] = std::to_string(valueOf(mismatch.memoryTag));
-    }
-    fields["pc"] = std::to_string(pc);
-    fields["symbol"] = symbolAt(pc);
+    auto fields = ended->fields();
+    if (ended->signal)
+        fields["symbol"] = symbolAt(ended->pc);
     return fields;
 }
 

@@ -34,7 +34,7 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
                         const model::Mismatch &mismatch) override;
 
     /** @name For the configuration script @{ */
-    /** How the program ended, with numbers in decimal. Empty until it has. */
+    /** Ending::fields(), and the symbol. Empty while the program runs. */
     std::map<std::string, std::string> ending() const;
     /** How many pages have ever been given tags. */
     std::uint64_t pagesTagged() const;
@@ -42,11 +42,12 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
     std::uint64_t peakPages() const;
     /** The entries of the process's GuestRecord. */
     std::vector<std::string> record() const;
-    /** Why the process cannot be saved as it now is. Empty if it can. */
+    /** Why the process cannot be saved now. Empty if there is no obstacle. */
     std::string obstacle() const;
     /**
      * Write a checkpoint of the named objects, which must be drained. gem5's
-     * own has every object, and so compresses all of memory, used or not.
+     * own checkpoint has every object, and so compresses all of memory, used
+     * or not.
      */
     void checkpoint(const std::string &folder,
                     const std::vector<std::string> &objects) const;

@@ -10,7 +10,7 @@ namespace gem5::mte
 
 /**
  * What mappings can share: a host file or, with no descriptor, anonymous
- * memory. It owns the frames of its shared mappings, and so their tags.
+ * memory. The file owns the frames of its shared mappings, and so their tags.
  */
 class MappedFile
 {
@@ -34,7 +34,7 @@ class MappedFile
     /** Bring the host's file up to date with the shared mappings. */
     void writeBack() const;
 
-    /** Set once a shared mapping of it has been writable. */
+    /** Set once any shared mapping of the file has been writable. */
     bool mayBeDirty = false;
 
   private:

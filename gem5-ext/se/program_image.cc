@@ -7,7 +7,10 @@
 #include "arch/arm/regs/int.hh"
 #include "arch/arm/regs/misc.hh"
 #include "base/loader/object_file.hh"
+#include "compat/se_process.hh"
 #include "mem/translating_port_proxy.hh"
+#include "model/linux/auxiliary_vector.hh"
+#include "model/linux/mte_control.hh"
 #include "se/kernel.hh"
 #include "sim/mem_state.hh"
 
@@ -21,6 +24,7 @@ using model::PageBytes;
 namespace
 {
 
+/** An ELF program header. */
 struct Segment
 {
     std::uint32_t type, flags;
@@ -28,30 +32,17 @@ struct Segment
 };
 
 constexpr std::uint32_t LoadableSegment = 1;
-constexpr std::uint64_t AtPhdr = 3, AtPhnum = 5, AtFlags = 8, AtRandom = 25;
-
-/** Where the value of each entry of the auxiliary vector is. */
-std::map<std::uint64_t, Addr>
-locateAuxiliaryVector(const PortProxy &memory, Addr sp)
-{
-    Addr at = sp + 8 * (memory.read<std::uint64_t>(sp) + 2);
-    while (memory.read<std::uint64_t>(at) != 0) // The environment.
-        at += 8;
-    std::map<std::uint64_t, Addr> values;
-    for (at += 8; memory.read<std::uint64_t>(at) != 0; at += 16)
-        values[memory.read<std::uint64_t>(at)] = at + 8;
-    return values;
-}
 
 void
 amendAuxiliaryVector(Kernel &kernel, const PortProxy &memory,
-                     const std::map<std::uint64_t, Addr> &auxv)
+                     const model::AuxiliaryVector &auxv)
 {
     const std::uint64_t mte = model::mteCapabilities(kernel.mte.settings);
     if (!auxv.count(abi::AtHwcap2)) {
         // gem5 gives a shorter vector to a program that names no operating
         // system. Take over an entry that is always 0.
-        memory.write(auxv.at(AtFlags) - 8, std::array{abi::AtHwcap2, mte});
+        memory.write(auxv.at(abi::AtFlags) - 8,
+                     std::array{abi::AtHwcap2, mte});
         return;
     }
 
@@ -61,7 +52,7 @@ amendAuxiliaryVector(Kernel &kernel, const PortProxy &memory,
     };
     add(abi::AtHwcap, abi::HwcapCpuid);
     add(abi::AtHwcap2, mte);
-    memory.write(memory.read<Addr>(auxv.at(AtRandom)),
+    memory.write(memory.read<Addr>(auxv.at(abi::AtRandom)),
                  std::array{kernel.random(), kernel.random()});
 }
 
@@ -76,12 +67,13 @@ adoptSegment(AddressSpace &space, const Segment &segment, Addr bias)
     space.adopt({alignDown(start, PageBytes),
                  alignUp(start + segment.memorySize, PageBytes)},
                 mapping);
+    // The part that comes from the file cannot be given PROT_MTE; .bss can.
     mapping.taggable = false;
     if (segment.fileSize > 0)
         space.adopt({alignDown(start, PageBytes), file_end}, mapping);
 }
 
-/** Let a program do at EL0 what Linux lets it. */
+/** Let a program do at EL0 what Linux allows. */
 void
 configureCpu(ThreadContext &tc)
 {
@@ -98,12 +90,14 @@ adoptProgram(Kernel &kernel)
     Process &process = kernel.process;
     ThreadContext &tc = *process.system->threads[0];
     const TranslatingPortProxy memory(&tc);
-    const auto auxv =
-        locateAuxiliaryVector(memory, tc.getReg(ArmISA::int_reg::Sp0));
+    const auto auxv = model::locateAuxiliaryVector(
+        tc.getReg(ArmISA::int_reg::Sp0),
+        [&](Addr at) { return memory.read<std::uint64_t>(at); });
     const auto value = [&](std::uint64_t type) {
         return memory.read<std::uint64_t>(auxv.at(type));
     };
 
+    checkAuxiliaryVector(auxv);
     amendAuxiliaryVector(kernel, memory, auxv);
 
     // Whatever else was loaded, such as an interpreter, permits everything.
@@ -114,10 +108,10 @@ adoptProgram(Kernel &kernel)
             kernel.space.adopt({vpage, vpage + PageBytes},
                                {PROT_READ | PROT_WRITE | PROT_EXEC});
     }
-    for (unsigned i = 0; i < value(AtPhnum); ++i) {
+    for (unsigned i = 0; i < value(abi::AtPhnum); ++i) {
         Segment segment{};
-        if (memory.tryReadBlob(value(AtPhdr) + i * sizeof(segment), &segment,
-                               sizeof(segment)) &&
+        if (memory.tryReadBlob(value(abi::AtPhdr) + i * sizeof(segment),
+                               &segment, sizeof(segment)) &&
             segment.type == LoadableSegment)
             adoptSegment(kernel.space, segment, process.objFile->bias());
     }

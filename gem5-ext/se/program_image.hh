@@ -7,8 +7,7 @@ class Kernel;
 
 /**
  * Take over the program that gem5 has loaded: give its segments and its stack
- * their permissions, announce MTE in its auxiliary vector, and connect its
- * standard streams.
+ * their permissions, and announce MTE in its auxiliary vector.
  */
 void adoptProgram(Kernel &kernel);
 

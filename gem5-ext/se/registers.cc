@@ -14,7 +14,7 @@ namespace gem5::mte
 using namespace ArmISA;
 
 Registers
-Registers::read(ThreadContext &tc)
+readRegisters(ThreadContext &tc)
 {
     Registers regs;
     for (unsigned i = 0; i < regs.x.size(); ++i)
@@ -35,25 +35,24 @@ Registers::read(ThreadContext &tc)
 }
 
 void
-Registers::write(ThreadContext &tc) const
+writeRegisters(ThreadContext &tc, const Registers &regs)
 {
-    for (unsigned i = 0; i < x.size(); ++i)
-        tc.setReg(intRegClass[i], x[i]);
-    tc.setReg(int_reg::Sp0, sp);
-    jump(tc, pc);
-    tc.setReg(cc_reg::Nz, bits(nzcv, 31, 30));
-    tc.setReg(cc_reg::C, bits(nzcv, 29));
-    tc.setReg(cc_reg::V, bits(nzcv, 28));
-    tc.setMiscReg(MISCREG_FPSR, fpsr);
-    tc.setMiscReg(MISCREG_FPCR, fpcr);
-    for (unsigned i = 0; i < v.size(); ++i) {
+    for (unsigned i = 0; i < regs.x.size(); ++i)
+        tc.setReg(intRegClass[i], regs.x[i]);
+    tc.setReg(int_reg::Sp0, regs.sp);
+    jump(tc, regs.pc);
+    tc.setReg(cc_reg::Nz, bits(regs.nzcv, 31, 30));
+    tc.setReg(cc_reg::C, bits(regs.nzcv, 29));
+    tc.setReg(cc_reg::V, bits(regs.nzcv, 28));
+    tc.setMiscReg(MISCREG_FPSR, regs.fpsr);
+    tc.setMiscReg(MISCREG_FPCR, regs.fpcr);
+    for (unsigned i = 0; i < regs.v.size(); ++i) {
         ArmISA::VecRegContainer value;
         value.zero();
-        std::memcpy(value.as<std::uint8_t>(), v[i].data(), 16);
+        std::memcpy(value.as<std::uint8_t>(), regs.v[i].data(), 16);
         tc.setReg(vecRegClass[i], &value);
     }
-    tc.setMiscReg(MISCREG_TPIDR_EL0, threadPointer);
-    // A return from an exception clears the exclusive monitor.
+    tc.setMiscReg(MISCREG_TPIDR_EL0, regs.threadPointer);
     tc.setMiscReg(MISCREG_LOCKFLAG, 0);
 }
 

@@ -1,27 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "cpu/thread_context.hh"
+#include "model/linux/registers.hh"
 
 namespace gem5::mte
 {
 
-/** A thread's user registers, as a signal frame or a new thread needs them. */
-struct Registers
-{
-    std::array<std::uint64_t, 31> x{};
-    std::uint64_t sp = 0, pc = 0;
-    /** In bits 31:28, as in PSTATE. */
-    std::uint64_t nzcv = 0;
-    std::uint32_t fpsr = 0, fpcr = 0;
-    std::array<std::array<std::uint8_t, 16>, 32> v{};
-    std::uint64_t threadPointer = 0;
+using Registers = ::mtesim::model::Registers;
 
-    static Registers read(ThreadContext &tc);
-    void write(ThreadContext &tc) const;
-};
+Registers readRegisters(ThreadContext &tc);
+/** As on a return from an exception, the exclusive monitor is cleared too. */
+void writeRegisters(ThreadContext &tc, const Registers &regs);
 
 /** Continue at the start of the instruction at `pc`. */
 void jump(ThreadContext &tc, Addr pc);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "arch/arm/regs/int.hh"
+#include "compat/se_process.hh"
 #include "cpu/base.hh"
 
 namespace gem5::mte
@@ -38,8 +39,7 @@ Scheduler::boot()
             thread.state = Thread::Running;
         } else {
             jump(tc, parkingPlace());
-            tc.setStatus(ThreadContext::Suspended);
-            tc.getCpuPtr()->powerState->set(enums::PwrState::CLK_GATED);
+            markSuspended(tc);
         }
     }
 }
@@ -58,7 +58,7 @@ Thread *
 Scheduler::find(int tid)
 {
     for (Thread &thread : threads) {
-        if (thread.state != Thread::Free && thread.id.tid == tid)
+        if (thread.state != Thread::Free && thread.task.tid == tid)
             return &thread;
     }
     return nullptr;
@@ -92,7 +92,7 @@ Scheduler::deadlocked() const
 }
 
 void
-Scheduler::sleep(Thread &thread, const Thread::Wait &wait)
+Scheduler::sleep(Thread &thread, const Wait &wait)
 {
     thread.state = Thread::Waiting;
     thread.wait = wait;
@@ -130,7 +130,7 @@ Scheduler::resume(Thread &thread)
     thread.state = Thread::Running;
     ThreadContext &tc = tcOf(thread);
     if (const auto registers = std::exchange(thread.initialRegisters, {})) {
-        registers->write(tc);
+        writeRegisters(tc, *registers);
     } else if (thread.resumption) {
         tc.setReg(ArmISA::int_reg::X0, *thread.resumption);
         jump(tc, thread.resumePc);
@@ -141,7 +141,7 @@ Scheduler::resume(Thread &thread)
 }
 
 void
-Scheduler::wake(Thread &thread, Thread::Resumption resumption)
+Scheduler::wake(Thread &thread, Wait::Outcome resumption)
 {
     if (deadlines[thread.cpu].scheduled())
         system.deschedule(deadlines[thread.cpu]);

@@ -13,15 +13,16 @@ namespace gem5::mte
 /**
  * Puts threads to sleep and wakes them.
  *
- * gem5 wakes every CPU in order to drain it, so suspending one is not enough.
- * A thread that is not running is parked: it is sent to a no-op and a system
- * call in the kernel's code page, and each time it comes back in that way it
- * is parked again or let go. Nothing writes another CPU's registers.
+ * gem5 wakes every CPU in order to drain it, so suspending a CPU is not
+ * enough. A thread that is not running is parked: it is sent to a no-op and a
+ * system call in the kernel's code page, and each time that call enters the
+ * kernel, the thread is either parked again or resumed. Nothing writes another
+ * CPU's registers.
  */
 class Scheduler
 {
   public:
-    /** @param parking_place Gives the address of that code. */
+    /** @param parking_place Gives the address of the parking code. */
     Scheduler(System &system, MteSystem &mte,
               std::function<Addr()> parking_place);
 
@@ -42,15 +43,15 @@ class Scheduler
     bool deadlocked() const;
 
     /** For the calling thread: wait, from within a system call. */
-    void sleep(Thread &thread, const Thread::Wait &wait);
+    void sleep(Thread &thread, const Wait &wait);
     /** For the calling thread: stay in the kernel. */
     void park(Thread &thread);
     /** For the calling thread: do nothing for a while, or until a drain. */
     void idle(Thread &thread, unsigned cycles);
-    /** For the calling thread, back from parking. False if it must stay. */
+    /** For the calling thread, once parked. False if it is parked again. */
     bool resume(Thread &thread);
 
-    void wake(Thread &thread, Thread::Resumption resumption);
+    void wake(Thread &thread, Wait::Outcome resumption);
     void start(Thread &thread, const Registers &registers);
 
     std::deque<Thread> threads;

@@ -1,67 +1,34 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <type_traits>
-
+#include "model/linux/user_memory.hh"
 #include "se/address_space.hh"
 #include "se/thread.hh"
 
 namespace gem5::mte
 {
 
-/**
- * A thread's memory, as the kernel accesses it. A bad pointer is never a
- * signal here: the access stops short, and the call says EFAULT.
- */
-class UserMemory
+/** A thread's memory in gem5. Accessing a page makes the page resident. */
+class UserMemory final : public model::UserMemory
 {
   public:
     UserMemory(AddressSpace &space, const PortProxy &memory,
                const model::TagMemory &tags, const Thread &thread)
-        : space(space), memory(memory), tags(tags), thread(thread)
+        : model::UserMemory(thread.task, thread.context.mte, tags),
+          space(space), memory(memory)
     {}
 
-    /**
-     * How many bytes from `pointer` on may be accessed, going by the tagged
-     * address ABI, the mappings and, where the thread's checks are precise,
-     * the tags. Those pages are made resident.
-     */
-    Addr accessible(model::Pointer pointer, Addr size, Intent intent) const;
-
-    /** All or nothing. */
-    bool read(model::Pointer pointer, void *data, Addr size) const;
-    bool write(model::Pointer pointer, const void *data, Addr size) const;
-
-    template <typename T>
-    std::optional<T> read(model::Pointer pointer) const
-    {
-        static_assert(std::is_trivially_copyable_v<T>);
-        T value;
-        if (!read(pointer, &value, sizeof(value)))
-            return std::nullopt;
-        return value;
-    }
-
-    template <typename T>
-    bool write(model::Pointer pointer, const T &value) const
-    {
-        static_assert(std::is_trivially_copyable_v<T>);
-        return write(pointer, &value, sizeof(value));
-    }
-
-    /** A string that ends within PATH_MAX bytes. */
-    std::optional<std::string> readString(model::Pointer pointer) const;
-
   private:
+    bool permits(Addr vaddr, Intent intent) const override;
+    std::optional<Addr> taggedAddress(Addr vaddr) const override;
+    bool copyIn(Addr vaddr, void *data, Addr size) const override;
+    bool copyOut(Addr vaddr, const void *data, Addr size) const override;
+
+    /** Call `copy(paddr, offset, size)` for the part that is in each page. */
     template <typename Copy>
-    bool transfer(model::Pointer pointer, Addr size, Intent intent,
-                  Copy copy) const;
+    bool forEachPage(Addr vaddr, Addr size, Copy copy) const;
 
     AddressSpace &space;
     const PortProxy &memory;
-    const model::TagMemory &tags;
-    const Thread &thread;
 };
 
 } // namespace gem5::mte

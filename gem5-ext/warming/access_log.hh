@@ -13,9 +13,10 @@ namespace gem5::mte
 /**
  * The accesses that decide what caches of any size hold, in order.
  *
- * The recent ones are all kept. Of the rest, only each CPU's last of each kind
- * to each line is, as in the memory timestamp record of Barr et al. (ISPASS
- * 2005). That alone would leave lines dirty that had since been written back.
+ * Recent accesses are all kept. For older ones, the log keeps only each CPU's
+ * last access of each kind to each line, as in the memory timestamp record of
+ * Barr et al. (ISPASS 2005). Such a record alone would leave lines dirty that
+ * had since been written back.
  */
 class AccessLog
 {
@@ -50,12 +51,12 @@ class AccessLog
         if (repeats(entry))
             return;
         entries.push_back(entry);
-        if (entries.size() >= thinAt)
-            thin();
+        if (entries.size() >= compactAt)
+            compact();
     }
 
     /** Drop the old entries that a later one supersedes. */
-    void thin()
+    void compact()
     {
         // For each CPU's page, the kinds that come later to each line.
         std::unordered_map<std::uint64_t, std::array<std::uint16_t, PageLines>>
@@ -70,7 +71,7 @@ class AccessLog
             kinds |= bitOf(*at);
         }
         entries.erase(entries.begin(), kept.base());
-        thinAt = 2 * std::max<std::size_t>(entries.size(), Recent);
+        compactAt = 2 * std::max<std::size_t>(entries.size(), Recent);
     }
 
     std::vector<Entry> entries;
@@ -80,8 +81,9 @@ class AccessLog
     static constexpr std::size_t PageLines = 64;
 
     /**
-     * A direct-mapped cache for each of a CPU's L1s. What hits in it changes
-     * nothing in an LRU cache with at least as many sets.
+     * A direct-mapped cache for each of a CPU's L1s. An access that hits here
+     * would change nothing in an LRU cache with at least as many sets, so it
+     * is not logged.
      */
     struct Filter
     {
@@ -107,7 +109,7 @@ class AccessLog
         if (before & bitOf(entry))
             return true;
 
-        // This may take the line from another CPU.
+        // The access may take the line from another CPU.
         for (Filter &filter : filters) {
             if (entry.kind != Fetch && filter.data[set].line == entry.line)
                 filter.data[set].kinds = 0;
@@ -119,7 +121,7 @@ class AccessLog
     }
 
     std::vector<Filter> filters;
-    std::size_t thinAt = Recent;
+    std::size_t compactAt = Recent;
 };
 
 } // namespace gem5::mte

@@ -4,7 +4,9 @@
 #include <array>
 #include <memory>
 
+#include "compat/backing_store.hh"
 #include "compat/cache_lines.hh"
+#include "compat/event_clock.hh"
 #include "cpu/atomic/atomic_cpu.hh"
 #include "isa/archive.hh"
 #include "isa/request_flags.hh"
@@ -22,15 +24,15 @@ using model::LineBytes;
 namespace
 {
 
-/** An access that does to the caches what any of its kind would. */
-struct Likeness
+/** The request that replays one kind of logged access. */
+struct ReplayRequest
 {
     MemCmd::Command command;
     Request::FlagsType flags = 0;
     unsigned size = 1;
 };
 
-constexpr std::array<Likeness, AccessLog::Flush + 1> Likenesses{{
+constexpr std::array<ReplayRequest, AccessLog::Flush + 1> ReplayRequests{{
     {MemCmd::ReadReq, Request::INST_FETCH},
     {MemCmd::ReadReq},
     {MemCmd::ReadReq, TagsOnlyAccess},
@@ -50,7 +52,7 @@ constexpr std::array<Likeness, AccessLog::Flush + 1> Likenesses{{
 
 CacheWarmer::CacheWarmer(const MteCacheWarmerParams &params)
     : SimObject(params), system(*params.system), mte(*params.mte),
-      memory(system.getPhysMem().getBackingStore().at(0).pmem)
+      memory(physicalBytes(system))
 {
     mte.cachesBypassed = system.bypassCaches();
 }
@@ -95,7 +97,8 @@ CacheWarmer::serve(unsigned cpu, Packet &pkt)
         if (other != cpu)
             cpus[other]->snoop(pkt);
     }
-    // The cores' own monitors decide exclusives, so memory's are left out.
+    // The cores' own monitors decide exclusives, so memory's monitor is
+    // unused.
     if (pkt.cmd == MemCmd::SwapReq) {
         system.getPhysMem().access(&pkt);
     } else if (pkt.isRead()) {
@@ -110,7 +113,7 @@ CacheWarmer::serve(unsigned cpu, Packet &pkt)
 void
 CacheWarmer::serialize(CheckpointOut &cp) const
 {
-    log.thin();
+    log.compact();
     Archive archive(cp);
     archive(log.entries);
 }
@@ -148,21 +151,20 @@ CacheWarmer::warm()
     mte.cachesBypassed = false;
 
     // gem5's LRU goes by the clock, so each access needs a tick of its own.
-    // They lie in the past, in which each took many.
-    const Tick now = curTick();
-    const std::vector<AccessLog::Entry> accesses = abridgedLog();
+    // The ticks just before now will do: each real access took many more.
+    BorrowedClock clock(*eventQueue());
+    const std::vector<AccessLog::Entry> accesses = accessesToReplay();
     const Pages pages = mappedPages();
     for (std::size_t i = 0; i < accesses.size(); ++i) {
-        eventQueue()->setCurTick(now - (accesses.size() - i));
+        clock.setTicksAgo(accesses.size() - i);
         warmTlb(accesses[i], pages);
         replay(accesses[i]);
     }
-    eventQueue()->setCurTick(now);
     log = {};
 }
 
 std::vector<AccessLog::Entry>
-CacheWarmer::abridgedLog() const
+CacheWarmer::accessesToReplay() const
 {
     if (log.entries.size() <= params().exact_accesses)
         return log.entries;
@@ -202,18 +204,18 @@ CacheWarmer::warmTlb(AccessLog::Entry entry, const Pages &pages)
 void
 CacheWarmer::replay(AccessLog::Entry entry)
 {
-    const Likeness &like = Likenesses.at(entry.kind);
+    const ReplayRequest &request = ReplayRequests.at(entry.kind);
     const Addr paddr = entry.line * LineBytes;
     AtomicCPU &cpu = *cpus.at(entry.cpu);
-    const auto req = std::make_shared<Request>(paddr, like.size, like.flags,
-                                               entry.kind == AccessLog::Fetch
-                                                   ? cpu.instRequestorId()
-                                                   : cpu.dataRequestorId());
+    const auto req = std::make_shared<Request>(
+        paddr, request.size, request.flags,
+        entry.kind == AccessLog::Fetch ? cpu.instRequestorId()
+                                       : cpu.dataRequestorId());
 
-    // A write puts back what is there.
+    // A replayed write stores the bytes that memory already has.
     std::array<std::uint8_t, LineBytes> data;
-    std::copy_n(memory + paddr, like.size, data.begin());
-    Packet pkt(req, like.command);
+    std::copy_n(memory + paddr, request.size, data.begin());
+    Packet pkt(req, request.command);
     pkt.dataStatic(data.data());
     const bool writes = pkt.isWrite();
     cpu.send(pkt);
@@ -221,12 +223,12 @@ CacheWarmer::replay(AccessLog::Entry entry)
         return;
 
     model::Access access{model::AccessKind::Store};
-    if (like.flags & WritesTags) {
+    if (request.flags & WritesTags) {
         access.kind = model::AccessKind::TagStore;
-        access.tagOp = like.flags & TagsOnlyAccess ? model::TagOp::Stg
-                                                   : model::TagOp::Stzg;
+        access.tagOp = request.flags & TagsOnlyAccess ? model::TagOp::Stg
+                                                      : model::TagOp::Stzg;
     }
-    access.pieces[0] = {paddr, like.size, mte.tags.hasFrame(paddr)};
+    access.pieces[0] = {paddr, request.size, mte.tags.hasFrame(paddr)};
     mte.lines.noteWrite(access);
 }
 

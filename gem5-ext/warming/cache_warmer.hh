@@ -16,10 +16,10 @@ class AtomicCPU;
 
 /**
  * Lets the atomic cores go straight to memory, and logs their accesses. Before
- * a region it makes those that matter again through the caches, which also
- * brings the TLBs, the tag cache and the lines' states up to date. That is
- * faster than warming all the way, and a checkpoint can hold the log where
- * caches' contents would suit only one machine.
+ * a region the warmer replays the log through the caches, which also
+ * brings the TLBs, the tag cache and the lines' states up to date. Replaying
+ * is faster than warming throughout the fast-forward. And a checkpoint that
+ * holds the log suits every machine, unlike the caches' contents.
  *
  * A system whose memory mode is atomic_noncaching starts out bypassed.
  */
@@ -44,14 +44,14 @@ class CacheWarmer : public SimObject
     static AccessLog::Kind kindOf(Request::Flags flags, unsigned size,
                                   bool writes);
 
-    /** Log an access within one line. @return Where its bytes are. */
+    /** Log an access within one line. @return The access's bytes. */
     std::uint8_t *record(unsigned cpu, Addr paddr, AccessLog::Kind kind)
     {
         log.add({paddr / model::LineBytes, cpu, kind});
         return memory + paddr;
     }
 
-    /** Log any access, and make it. */
+    /** Log a packet's access, and perform it on memory. */
     void serve(unsigned cpu, Packet &pkt);
 
     void serialize(CheckpointOut &cp) const override;
@@ -61,7 +61,11 @@ class CacheWarmer : public SimObject
     /** Each frame's virtual page. The log has only physical addresses. */
     using Pages = std::unordered_map<Addr, Addr>;
 
-    std::vector<AccessLog::Entry> abridgedLog() const;
+    /**
+     * The newest accesses in full, so that the L1 and L2 end up warm too. Of
+     * the older ones, only those whose lines the largest cache would keep.
+     */
+    std::vector<AccessLog::Entry> accessesToReplay() const;
     Pages mappedPages() const;
     void warmTlb(AccessLog::Entry entry, const Pages &pages);
     void replay(AccessLog::Entry entry);
@@ -70,7 +74,7 @@ class CacheWarmer : public SimObject
     MteSystem &mte;
     std::uint8_t *const memory;
     std::vector<AtomicCPU *> cpus;
-    /** Saving it thins it. */
+    /** Mutable because serialize() compacts the log first. */
     mutable AccessLog log;
 };
 

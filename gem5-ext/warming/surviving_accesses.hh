@@ -11,9 +11,10 @@ namespace gem5::mte
 {
 
 /**
- * Of a run of accesses, those that leave a mark on an LRU cache: for each line
- * still in it, one of each kind since it came in. Making only these brings an
- * empty cache of that shape to the same state, dirty lines included.
+ * Reduces a sequence of accesses to what decides an LRU cache's final state:
+ * for each resident line, one access of each kind since the line was filled.
+ * Replaying only those accesses brings an empty cache of that shape to the
+ * same state, dirty lines included.
  */
 class SurvivingAccesses
 {

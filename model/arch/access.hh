@@ -37,10 +37,10 @@ struct Access
 
     /** Whether the instruction is of a form that is tag-checked. */
     bool checkedForm = false;
-    /** An engine split the instruction, and this is not its first access. */
+    /** A later access of an instruction that the engine split up. */
     bool continuation = false;
 
-    /** Whether its data is in floating-point or vector registers. */
+    /** Whether the data is in floating-point or vector registers. */
     bool vectorData = false;
 
     /** For a tag load or store, the instruction. */
@@ -48,7 +48,7 @@ struct Access
     /** What a tag store writes. */
     Tag newTag{};
 
-    /** Set by translation. The second is empty unless a line is crossed. */
+    /** Set by translation. Piece 1 is empty unless a line is crossed. */
     std::array<Piece, 2> pieces;
 
     bool onTaggedPage() const { return pieces[0].tagged || pieces[1].tagged; }

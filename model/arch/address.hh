@@ -59,7 +59,7 @@ class Pointer
     constexpr Tag tag() const { return makeTag(_bits >> TagShift); }
     constexpr bool hasTopByte() const { return (_bits >> TagShift) != 0; }
 
-    /** The location named, which the whole top byte has no part in. */
+    /** The address without the top byte, which translation ignores (TBI). */
     constexpr Addr address() const { return _bits & ((1ULL << TagShift) - 1); }
 
     constexpr Pointer withTag(Tag tag) const

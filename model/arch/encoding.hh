@@ -67,7 +67,7 @@ TagStoreShape shapeOf(TagOp store);
 
 /**
  * Whether an ordinary load, store, atomic or DC operation is of a form that
- * is tag-checked. Prefetches never are, whatever this says of their form.
+ * is tag-checked. A prefetch is never checked, whatever this returns.
  */
 bool isCheckedForm(std::uint32_t word);
 

@@ -16,7 +16,7 @@ constexpr TagSet AllTags = 0xffff;
 
 /**
  * The `steps`-th allowed tag after `from`, wrapping. With no steps, the first
- * allowed tag at or after it. Tag 0 if none is allowed.
+ * allowed tag at or after `from`. Tag 0 if none is allowed.
  */
 Tag stepTag(Tag from, unsigned steps, TagSet excluded);
 
@@ -24,8 +24,8 @@ Tag stepTag(Tag from, unsigned steps, TagSet excluded);
 Tag randomTag(std::uint64_t entropy, TagSet excluded);
 
 /**
- * The `index`-th number of a random stream. Being a pure function, it lets a
- * core look ahead without a wrong path disturbing the sequence.
+ * The `index`-th number of a random stream. This is a pure function, so a core
+ * can look ahead without a wrong path disturbing the sequence.
  */
 std::uint64_t randomNumber(std::uint64_t stream, std::uint64_t index);
 

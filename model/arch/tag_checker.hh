@@ -10,8 +10,9 @@ namespace mtesim::model
 {
 
 /**
- * The architectural effects of accesses. An engine calls it in program order,
- * and only for instructions that nothing older can still squash.
+ * The architectural effects of accesses. An engine calls the checker in
+ * program order, and only for instructions that nothing older can still
+ * squash.
  */
 class TagChecker
 {
@@ -25,8 +26,8 @@ class TagChecker
                                       const Access &access) const;
 
     /**
-     * Retire an access that did not fault: write its tags, or record its
-     * mismatch in `thread` and return it.
+     * Retire an access that did not fault: write a tag store's tags, or record
+     * an asynchronous fault in `thread` and return the mismatch.
      */
     std::optional<Mismatch> retire(ThreadState &thread, const Access &access);
 

@@ -18,13 +18,13 @@ struct Mismatch
 };
 
 /**
- * The value of every allocation tag, by physical address. It knows nothing of
- * time, and holds only the frames that were given tags.
+ * The value of every allocation tag, by physical address. The table has no
+ * timing, and holds only the frames that were given tags.
  */
 class TagMemory
 {
   public:
-    /** Give a frame tags, all 0. One that has tags keeps them. */
+    /** Give a frame tags, all 0. A frame with tags keeps them. */
     void addFrame(Addr paddr) { frames.obtain(paddr); }
     void removeFrame(Addr paddr) { frames.erase(paddr); }
 
@@ -35,7 +35,7 @@ class TagMemory
     /** What a tag load yields: 0 on a page with no tags. */
     Tag load(const Access &access) const;
 
-    /** Perform a tag store. Pages with no tags drop it. */
+    /** Perform a tag store. An untagged page ignores the store. */
     void store(const Access &access);
 
     /** Compare the pointer's tag with each tagged granule touched. */

@@ -39,6 +39,9 @@ reportingIn(Mode mode, AccessKind kind)
     }
 }
 
+/** PSTATE.TCO, as MRS, MSR and a signal frame give it. */
+constexpr std::uint64_t PstateTco = 1ULL << 25;
+
 /** A thread's architectural MTE state. The defaults are a new process's. */
 struct ThreadState
 {

@@ -48,7 +48,9 @@ class Extents
         return floor;
     }
 
-    /** The end of the highest `size` free bytes, or else of the lowest hole.
+    /**
+     * The end of the highest `size` free bytes below `ceiling`. If no hole
+     * between ranges is large enough, the start of the lowest range.
      */
     Addr highestRoom(Addr size, Addr ceiling) const
     {

@@ -10,7 +10,7 @@
 namespace mtesim::model
 {
 
-/** Where those that are not CPU time start, as in gem5's gettimeofday. */
+/** Every clock but the CPU-time clocks starts here, as in gem5 itself. */
 constexpr std::int64_t EpochSeconds = abi::Billion;
 
 constexpr abi::Timespec
@@ -22,7 +22,7 @@ clockReading(int clock, std::int64_t now)
             now % abi::Billion};
 }
 
-/** When a valid timeout ends. Never, if that is too far off to count. */
+/** When a valid timeout ends. None if the end is over a month away. */
 constexpr std::optional<std::int64_t>
 deadlineOf(abi::Timespec time, bool absolute, std::int64_t now)
 {

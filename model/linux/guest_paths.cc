@@ -13,7 +13,7 @@ namespace mtesim::model
 namespace
 {
 
-/** What follows `folder` in `path`, if the path is that or lies under it. */
+/** What follows `folder` in `path`, if the path is in or is the folder. */
 std::optional<std::string>
 remainder(const std::string &path, const std::string &folder)
 {
@@ -23,7 +23,7 @@ remainder(const std::string &path, const std::string &folder)
     return path.substr(folder.size());
 }
 
-/** Empty if it has been deleted, or the descriptor is not open. */
+/** Empty if the folder has been deleted, or the descriptor is not open. */
 std::string
 hostFolder(int directory)
 {

@@ -11,7 +11,7 @@ namespace mtesim::model
  * The names by which the guest knows the host's files. The length of a path
  * moves a program's stack and heap, and so its cycles. The guest is therefore
  * told fixed names for its own folder and its working folder, and its system
- * calls are translated back. mtesim/guest_view.py chooses the names.
+ * calls are translated back. mtesim's guest_view.py chooses the names.
  */
 class GuestPaths
 {
@@ -20,7 +20,7 @@ class GuestPaths
     {
         /** An absolute path that exists under this folder is opened there. */
         std::string sysroot;
-        /** What the guest is told of the program, and of where it starts. */
+        /** The guest's names for the program and its first working folder. */
         std::string executable, workingFolder;
         /** Each is GUEST=HOST: two names for one file or folder. */
         std::vector<std::string> mounts;
@@ -32,7 +32,7 @@ class GuestPaths
 
     /** The host's name for a path that is under a mount. */
     std::optional<std::string> mounted(const std::string &path) const;
-    /** Likewise for a path that exists in the sysroot. */
+    /** The host's name for a path that exists in the sysroot. */
     std::optional<std::string> inSysroot(const std::string &path) const;
 
     /**

@@ -8,23 +8,21 @@
 #include <cerrno>
 #include <fstream>
 
+#include "model/linux/call_numbers.hh"
+
 namespace mtesim::model
 {
 
 namespace
 {
 
-constexpr std::uint64_t Faccessat = 48, Openat = 56, Newfstatat = 79,
-                        SetRobustList = 99, Clone = 220, Mmap = 222,
-                        Statx = 291, Rseq = 293, Clone3 = 435,
-                        Faccessat2 = 439;
-
-/** The C library tries these as a matter of course, and does without. */
+/** The C library always tries these calls, and works without them. */
 bool
 isOptional(std::uint64_t number)
 {
-    return number == SetRobustList || number == Rseq || number == Clone3 ||
-           number == Statx || number == Faccessat2;
+    return number == sys::set_robust_list || number == sys::rseq ||
+           number == sys::clone3 || number == sys::statx ||
+           number == sys::faccessat2;
 }
 
 std::string
@@ -56,27 +54,19 @@ GuestRecord::GuestRecord(const GuestPaths &paths, std::string input_log)
       input(identityOf(STDIN_FILENO))
 {}
 
-GuestRecord::Identity
-GuestRecord::identityOf(int fd)
-{
-    struct stat status{};
-    if (fstat(fd, &status) != 0)
-        return std::nullopt;
-    return std::pair(status.st_dev, status.st_ino);
-}
-
 bool
 GuestRecord::readsFiles(std::uint64_t number)
 {
-    return number == Openat || number == Newfstatat || number == Statx ||
-           number == Faccessat || number == Faccessat2;
+    return number == sys::openat || number == sys::newfstatat ||
+           number == sys::statx || number == sys::faccessat ||
+           number == sys::faccessat2;
 }
 
 void
 GuestRecord::notePath(const PathCall &call)
 {
     Use use = Use::Examined;
-    if (call.number == Openat) {
+    if (call.number == sys::openat) {
         const bool replaces = (call.flags & (O_TRUNC | O_EXCL)) ||
                               (call.flags & O_ACCMODE) == O_WRONLY;
         use = replaces ? Use::Replaced : Use::Read;
@@ -95,8 +85,8 @@ void
 GuestRecord::noteResult(std::uint64_t number, std::int64_t result)
 {
     if ((result == -ENOSYS && !isOptional(number)) ||
-        (number == Clone && result == -EAGAIN) ||
-        (number == Mmap && result == -ENOMEM))
+        (number == sys::clone && result == -EAGAIN) ||
+        (number == sys::mmap && result == -ENOMEM))
         refused.insert(number);
 }
 

@@ -1,23 +1,21 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "model/linux/guest_paths.hh"
+#include "model/linux/host_files.hh"
 
 namespace mtesim::model
 {
 
 /**
  * What a guest took from the host and gave to it, over its whole run. From
- * this, mtesim/guest_record.py tells whether a result may be used again, and
+ * this, mtesim's guest_record.py tells whether a result may be used again, and
  * whether a run and its baseline did the same work.
  */
 class GuestRecord
@@ -37,7 +35,7 @@ class GuestRecord
         int flags;
     };
 
-    /** Whether `notePath` wants to hear of this system call. */
+    /** Whether the system call should be reported to `notePath`. */
     static bool readsFiles(std::uint64_t number);
     /** Call this before the system call is made. */
     void notePath(const PathCall &call);
@@ -50,7 +48,7 @@ class GuestRecord
     /** Whether this host descriptor reads the input that is being copied. */
     bool copiesInput(int fd) const;
     void noteInput(const char *data, std::size_t size);
-    /** The guest has taken some of that input in a way that is not copied. */
+    /** The guest has read standard input in a way that is not copied. */
     void loseInput() { inputLost = true; }
 
     /** As KEY=VALUE, with paths in hexadecimal. */
@@ -66,26 +64,23 @@ class GuestRecord
   private:
     enum class Use : std::uint8_t
     {
-        /** The guest asked only whether it exists, or how large it is. */
+        /** The guest asked only whether the file exists, or for its size. */
         Examined,
         Read,
-        /** What it held before the run does not matter. */
+        /** The file's contents before the run do not matter. */
         Replaced,
     };
 
     struct File
     {
         Use use;
-        /** Its size and time when the guest first met it; empty if absent. */
+        /** The size and mtime at first use; empty if the file was absent. */
         std::string stamp;
     };
 
-    using Identity = std::optional<std::pair<dev_t, ino_t>>;
-    static Identity identityOf(int fd);
-
     const GuestPaths &paths;
     const std::string inputLog;
-    const Identity input;
+    const std::optional<FileIdentity> input;
     bool inputLost = false;
 
     std::map<std::string, File> files;

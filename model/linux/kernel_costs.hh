@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "model/linux/call_numbers.hh"
 #include "model/util/counters.hh"
 #include "model/util/settings.hh"
 
@@ -30,16 +31,15 @@ class KernelCosts
 
     unsigned pageFault() const { return spend(pageFaultCycles); }
 
-    /** Up to its handler. The return from that is a call. */
+    /** Delivering a signal. The rt_sigreturn is charged as a call. */
     unsigned signal() const { return spend(signalCycles); }
 
   private:
     static bool changesMappings(std::uint64_t number)
     {
-        constexpr std::uint64_t Brk = 214, Munmap = 215, Mremap = 216,
-                                Mmap = 222, Mprotect = 226, Madvise = 233;
-        return number == Brk || number == Munmap || number == Mremap ||
-               number == Mmap || number == Mprotect || number == Madvise;
+        return number == sys::brk || number == sys::munmap ||
+               number == sys::mremap || number == sys::mmap ||
+               number == sys::mprotect || number == sys::madvise;
     }
 
     unsigned spend(unsigned cycles) const

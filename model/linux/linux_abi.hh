@@ -6,10 +6,13 @@
 #include <csignal>
 #include <cstdint>
 
+#include "model/arch/address.hh"
+
 /**
  * @file
- * The numbers of arm64 Linux that a host's headers may lack. For error
- * numbers, signals and the common flags we use the host's, which are the same.
+ * The constants and structures of arm64 Linux that a host's headers may lack.
+ * For error numbers, signals and the common flags we use the host's, which are
+ * the same.
  */
 
 static_assert(ENOSYS == 38 && SIGBUS == 7 && MAP_ANONYMOUS == 0x20,
@@ -21,7 +24,8 @@ namespace mtesim::model::abi
 constexpr int ProtBti = 0x10;
 constexpr int ProtMte = 0x20;
 
-constexpr std::uint64_t AtHwcap = 16, AtHwcap2 = 26, AtExecfn = 31;
+constexpr std::uint64_t AtPhdr = 3, AtPhnum = 5, AtFlags = 8, AtHwcap = 16,
+                        AtRandom = 25, AtHwcap2 = 26, AtExecfn = 31;
 constexpr std::uint64_t HwcapCpuid = 1 << 11;
 constexpr std::uint64_t Hwcap2Mte = 1 << 18, Hwcap2Mte3 = 1 << 22;
 
@@ -51,6 +55,29 @@ struct Timespec
         return seconds >= 0 && nanoseconds >= 0 && nanoseconds < Billion;
     }
 };
+
+struct Iovec
+{
+    Pointer base;
+    std::uint64_t size;
+};
+
+struct Stat
+{
+    std::uint64_t device, inode;
+    std::uint32_t mode, links, uid, gid;
+    std::uint64_t rdev, padding1;
+    std::int64_t size;
+    std::int32_t blockSize, padding2;
+    std::int64_t blocks;
+    Timespec accessed, modified, changed;
+    std::uint64_t unused;
+};
+
+static_assert(sizeof(Stat) == 128);
+
+/** The C library sizes its buffers by st_blksize, so every file has this. */
+constexpr std::int32_t StatBlockSize = PageBytes;
 
 struct SignalStack
 {

@@ -241,6 +241,14 @@ CASE(a_read_stops_at_a_later_mismatch)
     CHECK(is_filled(untagged(p + LINE), LINE, 0));
 }
 
+CASE(getrandom_stops_at_a_later_mismatch)
+{
+    char *p = new_tagged(LINE);
+    set_mode(SYNC);
+    check_stops_within(syscall(SYS_getrandom, p, 2 * LINE, 0), LINE);
+    CHECK(is_filled(untagged(p + LINE), LINE, 0));
+}
+
 CASE(only_the_bytes_transferred_are_checked)
 {
     struct pipe pipe = loaded_pipe();
@@ -320,4 +328,27 @@ CASE(a_write_stops_at_an_unmapped_page)
     char *p = map_plain(2);
     CHECK_EQ(munmap(p + PAGE, PAGE), 0);
     check_stops_within(write(pipe.in, p, PAGE + LINE), PAGE);
+}
+
+/* Arguments at their limits */
+
+CASE(a_path_can_be_too_long)
+{
+    char *path = memset(map_plain(2), 'a', PAGE + 1);
+    CHECK_ERROR(access(path, F_OK), ENAMETOOLONG);
+    CHECK_ERROR(open(path, O_RDONLY), ENAMETOOLONG);
+}
+
+CASE(the_time_calls_take_null)
+{
+    CHECK(syscall(SYS_times, NULL) != -1);
+    CHECK_EQ(syscall(SYS_gettimeofday, NULL, NULL), 0);
+}
+
+CASE(an_absolute_sleep_leaves_the_remainder_alone)
+{
+    struct timespec now, left = {7, 7};
+    CHECK_EQ(clock_gettime(CLOCK_MONOTONIC, &now), 0);
+    CHECK_EQ(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &now, &left), 0);
+    CHECK_EQ(left.tv_sec, 7);
 }

@@ -12,7 +12,7 @@ CORES = {
     "timed": ["--machine=pixel8-x3"],
     "untimed": ["--machine=pixel8-x3", f"--skip-insts={10**12}"],
     # Every mechanism that holds an instruction back, and the other tag store.
-    "hindered": [
+    "constrained": [
         "--machine=ampereone",
         "--set=mte.modes=sync,async,asymm",
         "--set=check_slots.count=1",
@@ -29,11 +29,11 @@ def sampling(run, one_in=1):
 
 CASES = [
     pytest.param(
-        run, core, id=f"{run.id}-{core}", marks=sampling(run, 2 if core == "hindered" else 1)
+        run, core, id=f"{run.id}-{core}", marks=sampling(run, 2 if core == "constrained" else 1)
     )
     for run in RUNS
     for core in CORES
-    if core != "hindered" or run.program not in REPETITIVE
+    if core != "constrained" or run.program not in REPETITIVE
 ]
 IN_ORDER = [pytest.param(run, id=run.id, marks=sampling(run)) for run in RUNS]
 

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <memory>
-#include <utility>
 #include <vector>
 
-#include "cpu/simple/atomic.hh"
+#include "compat/atomic_loop.hh"
 #include "isa/core.hh"
 #include "mem/tag_controller.hh"
 #include "params/MteAtomicCPU.hh"
@@ -16,19 +14,15 @@ namespace gem5::mte
 /**
  * The core that fast-forwards: all of MTE's rules, and none of its costs.
  *
- * While a CacheWarmer bypasses the caches, this takes shorter steps than
- * gem5's core: it keeps no statistics, makes no packet for a plain access, and
- * stays out of the event queue until something else is due. An operation still
- * takes one cycle.
+ * While a CacheWarmer bypasses the caches, the core runs AtomicLoop's fast
+ * loop, and a plain access goes straight to memory without a packet.
  */
-class AtomicCPU : public AtomicSimpleCPU
+class AtomicCPU : public AtomicLoop<AtomicCPU>
 {
   public:
     using Mask = std::vector<bool>;
 
     explicit AtomicCPU(const MteAtomicCPUParams &params);
-
-    void regProbeListeners() override;
 
     Fault readMem(Addr vaddr, std::uint8_t *data, unsigned size,
                   Request::Flags flags, const Mask &mask) override;
@@ -36,43 +30,38 @@ class AtomicCPU : public AtomicSimpleCPU
                    Request::Flags flags, std::uint64_t *result,
                    const Mask &mask) override;
 
-    /** Make an access that no instruction asked for. */
+    /** Send one of the cache warmer's accesses through this core's L1s. */
     void send(Packet &pkt)
     {
-        sendPacket(pkt.req->isInstFetch() ? icachePort : dcachePort, &pkt);
+        sendPacket(l1Port(pkt.req->isInstFetch()), &pkt);
     }
-
-    /** Another core has written to memory, which no cache will tell this. */
-    void snoop(Packet &write);
 
   protected:
     Tick sendPacket(RequestPort &port, const PacketPtr &pkt) override;
 
   private:
-    using Retired = std::pair<SimpleThread *, const StaticInstPtr>;
+    friend AtomicLoop;
 
-    void retired(const Retired &retired) { count(*retired.second); }
-    void count(const StaticInst &inst);
+    bool bypassesCaches() const { return core.mte.cachesBypassed; }
 
-    void sprint();
-    void step();
-    Fault fetch(SimpleThread &thread, PCStateBase &pc);
+    const std::uint8_t *codeLine(Addr paddr)
+    {
+        return warmer->record(cpuId(), paddr, AccessLog::Fetch);
+    }
 
-    /** Log an access and say where its bytes are, unless it needs a packet. */
+    void retired(const StaticInst &inst)
+    {
+        if (!inst.isMicroop() || inst.isLastMicroop())
+            core.mte.countInstruction();
+    }
+
+    /** Log an access and return its bytes. Null if a packet is needed. */
     std::uint8_t *direct(Addr vaddr, unsigned size, Request::Flags flags,
                          bool writes);
 
     Core core;
     TagController &controller;
     CacheWarmer *const warmer;
-    std::unique_ptr<ProbeListener> listener;
-
-    /** The line last fetched from, until the kernel may have remapped it. */
-    struct
-    {
-        Addr vaddr = 0;
-        const std::uint8_t *bytes = nullptr;
-    } code;
 };
 
 } // namespace gem5::mte

@@ -15,7 +15,7 @@ namespace
 
 using model::field;
 using model::TagOp;
-using Reading = Disassembler::Reading;
+using Disassembly = Disassembler::Disassembly;
 
 bool
 startsWithAny(std::string_view name,
@@ -57,7 +57,7 @@ arithmeticWork(std::uint32_t word, std::string_view name)
 }
 
 void
-describeBranch(Instruction &inst, Reading &reading)
+describeBranch(Instruction &inst, Disassembly &disassembly)
 {
     const std::uint32_t word = inst.word;
     if ((word & 0x7c000000) == 0x14000000) {
@@ -70,7 +70,7 @@ describeBranch(Instruction &inst, Reading &reading)
         inst.branch = Branch::Conditional;
     }
     if (inst.calls) // LLVM has calls read SP.
-        reading.sources.reset(Sp);
+        disassembly.sources.reset(Sp);
 }
 
 void
@@ -92,37 +92,37 @@ describeBarrier(Instruction &inst)
 }
 
 void
-describeRegisterMove(Instruction &inst, Reading &reading)
+describeRegisterMove(Instruction &inst, Disassembly &disassembly)
 {
     constexpr unsigned Midr = 0xc000, Pfr1 = 0xc021, Nzcv = 0xda10,
                        Tpidr = 0xde82;
     constexpr unsigned Cntfrq = 0xdf00, Cntvct = 0xdf02;
     const unsigned name = field(inst.word, 20, 5);
     if (field(inst.word, 21, 21)) {
-        reading.sources[Flags] = name == Nzcv;
+        disassembly.sources[Flags] = name == Nzcv;
         inst.special = name == Cntvct   ? Special::ReadCounter
                        : name == Cntfrq ? Special::ReadFrequency
                        : name == Midr   ? Special::ReadMidr
                        : name == Pfr1   ? Special::ReadMteVersion
                                         : Special::None;
     } else {
-        reading.results[Flags] = name == Nzcv;
+        disassembly.results[Flags] = name == Nzcv;
         inst.serialises = name != Nzcv && name != Tpidr;
     }
 }
 
 void
-describeSystem(Instruction &inst, Reading &reading)
+describeSystem(Instruction &inst, Disassembly &disassembly)
 {
     const std::uint32_t word = inst.word;
     // LLVM has most of these write the flags.
-    if (!startsWithAny(reading.name, {"CFINV", "XAFLAG", "AXFLAG"}))
-        reading.results.reset(Flags);
+    if (!startsWithAny(disassembly.name, {"CFINV", "XAFLAG", "AXFLAG"}))
+        disassembly.results.reset(Flags);
 
-    if (reading.name == "SVC") {
+    if (disassembly.name == "SVC") {
         inst.special = Special::SystemCall;
         inst.serialises = true;
-    } else if (reading.name == "BRK") {
+    } else if (disassembly.name == "BRK") {
         inst.special = Special::Breakpoint;
     } else if (word == model::RegionBeginWord) {
         inst.special = Special::RegionBegin;
@@ -131,7 +131,7 @@ describeSystem(Instruction &inst, Reading &reading)
     } else if ((word & 0xfffff01f) == 0xd503301f) {
         describeBarrier(inst);
     } else if ((word & 0xffd00000) == 0xd5100000) {
-        describeRegisterMove(inst, reading);
+        describeRegisterMove(inst, disassembly);
     }
 }
 
@@ -198,16 +198,16 @@ Decoder::describe(std::uint32_t word)
 {
     Instruction inst;
     inst.word = word;
-    auto reading = disassembler.read(word);
-    if (!reading || reading->name == "UDF") {
+    auto disassembly = disassembler.read(word);
+    if (!disassembly || disassembly->name == "UDF") {
         inst.special = Special::Undefined;
         return inst;
     }
 
-    inst.work = arithmeticWork(word, reading->name);
-    describeBranch(inst, *reading);
+    inst.work = arithmeticWork(word, disassembly->name);
+    describeBranch(inst, *disassembly);
     if (word >> 25 == 0x6a)
-        describeSystem(inst, *reading);
+        describeSystem(inst, *disassembly);
     inst.tag = model::decodeTagInstruction(word);
     if (inst.tag)
         describeTagInstruction(inst, inst.tag->op);
@@ -223,26 +223,26 @@ Decoder::describe(std::uint32_t word)
         for (const Reg reg : {memory->base, memory->index}) {
             if (reg <= Sp) {
                 addSource(inst, reg);
-                reading->sources.reset(reg);
+                disassembly->sources.reset(reg);
             }
         }
         inst.addressSources = inst.sourceCount;
         if (memory->writesBack) {
-            reading->results.reset(memory->base);
+            disassembly->results.reset(memory->base);
             inst.sequel = &baseUpdate(word, memory->base);
         }
         inst.vectorData = field(word, 27, 26) == 3;
         if (inst.special == Special::Ldg) {
-            reading->sources.reset();
-            reading->results.reset().set(LoadedTag);
+            disassembly->sources.reset();
+            disassembly->results.reset().set(LoadedTag);
             inst.sequel = &tagMerge(field(word, 4, 0));
         }
     }
 
     for (Reg reg = 0; reg < RegCount; ++reg) {
-        if (reading->sources[reg])
+        if (disassembly->sources[reg])
             addSource(inst, reg);
-        if (reading->results[reg])
+        if (disassembly->results[reg])
             addResult(inst, reg);
     }
     return inst;

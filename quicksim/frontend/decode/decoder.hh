@@ -9,8 +9,7 @@
 namespace mtesim::quick
 {
 
-/** Decodes each distinct word once. What it returns lasts as long as it does.
- */
+/** Decodes each distinct word once, and owns the resulting instructions. */
 class Decoder
 {
   public:

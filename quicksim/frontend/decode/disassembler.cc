@@ -43,7 +43,7 @@ findTarget()
 
 struct Disassembler::Llvm
 {
-    /** Ours that make up one of LLVM's, which may be a tuple or XZR. */
+    /** Our registers within one of LLVM's, which may be a tuple or XZR. */
     Registers partsOf(llvm::MCRegister whole) const
     {
         Registers parts;
@@ -81,7 +81,7 @@ struct Disassembler::Llvm
 Disassembler::Disassembler() : llvm(std::make_unique<Llvm>()) {}
 Disassembler::~Disassembler() = default;
 
-std::optional<Disassembler::Reading>
+std::optional<Disassembler::Disassembly>
 Disassembler::read(std::uint32_t word) const
 {
     llvm::MCInst inst;
@@ -94,20 +94,20 @@ Disassembler::read(std::uint32_t word) const
 
     const llvm::MCInstrDesc &description =
         llvm->opcodes->get(inst.getOpcode());
-    Reading reading{llvm->opcodes->getName(inst.getOpcode()), {}, {}};
+    Disassembly disassembly{llvm->opcodes->getName(inst.getOpcode()), {}, {}};
     for (unsigned i = 0; i < inst.getNumOperands(); ++i) {
         const llvm::MCOperand &operand = inst.getOperand(i);
         if (operand.isReg() && operand.getReg()) {
-            (i < description.getNumDefs() ? reading.results
-                                          : reading.sources) |=
+            (i < description.getNumDefs() ? disassembly.results
+                                          : disassembly.sources) |=
                 llvm->partsOf(operand.getReg());
         }
     }
     for (const llvm::MCPhysReg reg : description.implicit_uses())
-        reading.sources |= llvm->partsOf(reg);
+        disassembly.sources |= llvm->partsOf(reg);
     for (const llvm::MCPhysReg reg : description.implicit_defs())
-        reading.results |= llvm->partsOf(reg);
-    return reading;
+        disassembly.results |= llvm->partsOf(reg);
+    return disassembly;
 }
 
 } // namespace mtesim::quick

@@ -19,15 +19,15 @@ class Disassembler
 
     using Registers = std::bitset<RegCount>;
 
-    struct Reading
+    struct Disassembly
     {
         /** LLVM's name for the opcode, such as FMADDDrrr. */
         std::string_view name;
         Registers sources, results;
     };
 
-    /** Nothing, if the word is no instruction of our cores. */
-    std::optional<Reading> read(std::uint32_t word) const;
+    /** None if the word is not an instruction that our cores have. */
+    std::optional<Disassembly> read(std::uint32_t word) const;
 
   private:
     struct Llvm;

@@ -6,7 +6,7 @@
 
 #include "model/arch/bit_fields.hh"
 #include "model/arch/tag_arithmetic.hh"
-#include "quicksim/frontend/user/linux/calls.hh"
+#include "model/linux/mte_control.hh"
 
 namespace mtesim::quick
 {
@@ -16,13 +16,16 @@ namespace
 
 using Demand = Processor::Demand;
 using model::field;
+using model::PstateTco;
 using model::TagOp;
 
-/** How far a thread runs ahead of its core; and outside regions, of others. */
+/**
+ * How many instructions a thread runs before it yields: ahead of its core in a
+ * region, and ahead of the other threads outside one.
+ */
 constexpr int TimedInstructions = 96, UntimedInstructions = 2048;
 
-constexpr std::uint64_t Tco = 1 << 25;
-/** gem5's, so that the C library picks the same routines in both engines. */
+/** gem5's MIDR, so that glibc picks the same routines in both engines. */
 constexpr std::uint64_t Midr = 0x410fd070;
 constexpr int InterruptedStatus = 130;
 
@@ -63,8 +66,8 @@ pointerAt(Thread &thread, const Site &site, const MemoryOperand &operand)
 void
 setResult(Thread &thread, unsigned reg, std::uint64_t value)
 {
-    thread.repair = {reg, value, true};
-    thread.unusual = true;
+    thread.fixup = {reg, value, true};
+    thread.needsResume = true;
 }
 
 } // namespace
@@ -73,9 +76,9 @@ Executor::Executor(const char *job_folder)
     : job(job_folder), context(job.settings()),
       processor(context, context.settings.count("run.cpus")),
       kernel(context, processor,
-             [this](const Ending &ending) {
-                 report(ending);
-                 _exit(ending.status);
+             [this](const Stop &stop) {
+                 report(stop);
+                 _exit(stop.ending.status);
              }),
       regions(context, processor, [this] { kernel.end({"max-insts"}); }),
       checker(context.tags, context.counters), costs(context.settings),
@@ -87,7 +90,7 @@ Executor::blockStarts(const Site &first)
 {
     const Scheduler::Turn turn(kernel.scheduler);
     Thread &thread = turn.thread;
-    if (thread.unusual || thread.next->inst->branch == Branch::None ||
+    if (thread.needsResume || thread.next->inst->branch == Branch::None ||
         kernel.signals.mayBeHandler(first.pc))
         resume(thread, first.pc);
     else
@@ -95,7 +98,7 @@ Executor::blockStarts(const Site &first)
 
     thread.budget -= first.left;
     if (thread.budget < 0)
-        makeWay(thread);
+        yieldTurn(thread);
     enterBlock(thread, first);
     if (first.watched)
         begin(thread, first);
@@ -107,10 +110,10 @@ Executor::instructionStarts(const Site &site)
     const Scheduler::Turn turn(kernel.scheduler);
     Thread &thread = turn.thread;
     if (thread.rollback)
-        return beginDoomed(thread, site);
-    if (thread.repair) {
-        guest::setReg(thread.repair->reg, thread.repair->value);
-        thread.repair.reset();
+        return beginAfterFault(thread, site);
+    if (thread.fixup) {
+        guest::setReg(thread.fixup->reg, thread.fixup->value);
+        thread.fixup.reset();
         thread.known = 0;
     }
     retireUpTo(thread, &site);
@@ -125,8 +128,8 @@ Executor::resume(Thread &thread, Addr pc)
         job.noteStart();
         kernel.startProgram();
     }
-    if (thread.call.number == SysSigreturn && !thread.call.restarts) {
-        thread.mte.checksOverridden = guest::reg(guest::Pstate) & Tco;
+    if (thread.call.number == sys::rt_sigreturn && !thread.call.restarts) {
+        thread.mte.checksOverridden = guest::reg(guest::Pstate) & PstateTco;
         thread.call = {};
     }
     const auto frame = kernel.signals.mayBeHandler(pc)
@@ -134,14 +137,16 @@ Executor::resume(Thread &thread, Addr pc)
                            : std::nullopt;
 
     if (thread.rollback && !frame) // SIGSEGV is blocked, or ignored.
-        kernel.end({"signal", 128 + SIGSEGV, thread.syncFault});
+        kernel.end(Stop::after(Ending::signalled(
+            thread.syncFault.value_or(Signal{SIGSEGV, SI_KERNEL}),
+            thread.pc)));
     if (thread.rollback && frame) {
         thread.rollback->restore(*frame);
         thread.rollback.reset();
-        thread.repair.reset();
+        thread.fixup.reset();
     }
 
-    // The last block ran to its end, unless it is to go on from within.
+    // The last block ran to its end, unless the program resumes inside it.
     bool completed = true;
     if (thread.begun && thread.next == thread.begun) {
         const Site &last = *thread.begun;
@@ -155,22 +160,22 @@ Executor::resume(Thread &thread, Addr pc)
             completed = false;
     }
 
-    if (const auto repair = std::exchange(thread.repair, std::nullopt);
-        repair && (completed || !repair->isResult)) {
+    if (const auto fixup = std::exchange(thread.fixup, std::nullopt);
+        fixup && (completed || !fixup->isResult)) {
         if (frame)
-            frame->setReg(repair->reg, repair->value);
+            frame->setReg(fixup->reg, fixup->value);
         else
-            guest::setReg(repair->reg, repair->value);
+            guest::setReg(fixup->reg, fixup->value);
     }
     if (frame) {
         thread.mte.checksOverridden = false;
-        guest::setReg(guest::Pstate, guest::reg(guest::Pstate) & ~Tco);
+        guest::setReg(guest::Pstate, guest::reg(guest::Pstate) & ~PstateTco);
         thread.exclusive.reset();
         if (processor.timing())
             idle(thread, kernelCosts.signal());
     }
     thread.syncFault.reset();
-    thread.unusual = thread.raisedInBlock = false;
+    thread.needsResume = thread.raisedInBlock = false;
 }
 
 void
@@ -182,11 +187,11 @@ Executor::idle(const Thread &thread, unsigned cycles)
 }
 
 [[gnu::noinline]] void
-Executor::makeWay(Thread &thread)
+Executor::yieldTurn(Thread &thread)
 {
     if (!job.noteProgress(regions.instructions()))
-        kernel.end({"interrupted", InterruptedStatus});
-    regions.settleClock();
+        kernel.end({"interrupted", {InterruptedStatus}});
+    regions.advanceUntimedClock();
     kernel.scheduler.yield(thread, Demand::Hunger);
     thread.budget =
         processor.timing() ? TimedInstructions : UntimedInstructions;
@@ -233,7 +238,7 @@ Executor::begin(Thread &thread, const Site &site)
 }
 
 [[gnu::noinline]] void
-Executor::beginDoomed(Thread &thread, const Site &site)
+Executor::beginAfterFault(Thread &thread, const Site &site)
 {
     thread.known = 0;
     if (site.inst->memory && thread.rollback) {
@@ -251,7 +256,7 @@ Executor::beginAccess(Thread &thread, const Site &site,
                       const MemoryOperand &operand)
 {
     const Instruction &inst = *site.inst;
-    // Field by field: building a whole one and copying it stalls the host.
+    // Field by field: building a whole Access and copying it stalls the host.
     Access &access = thread.access;
     access.pointer = pointerAt(thread, site, operand);
     access.kind = operand.kind;
@@ -282,7 +287,7 @@ Executor::beginAccess(Thread &thread, const Site &site,
         const auto held = std::exchange(thread.exclusive, std::nullopt);
         if (operand.kind == AccessKind::Load)
             thread.exclusive = access.pointer.address();
-        else if (held != access.pointer.address()) // It will fail, unchecked.
+        else if (held != access.pointer.address()) // The store will fail.
             access.checkedForm = false;
     }
     if (access.onTaggedPage())
@@ -296,11 +301,11 @@ Executor::checkAccess(Thread &thread, const MemoryOperand &operand)
     const auto mismatch = checker.syncFault(thread.mte, access);
     if (!mismatch)
         return;
-    // A lack of permission comes first, and the emulator sees to that.
-    const int needed = access.writes() ? PROT_WRITE : PROT_READ | PROT_WRITE;
+    // A permission fault comes before a tag check fault, and QEMU raises that.
     const Addr first = access.pointer.address();
     for (const Addr byte : {first, first + access.size - 1}) {
-        if (!(kernel.space.touch(byte).protection & needed))
+        if (!model::protectionPermits(kernel.space.touch(byte).protection,
+                                      intentOf(access)))
             return;
     }
     kernel.signals.raiseSyncFault(thread, operand, *mismatch);
@@ -329,7 +334,7 @@ Executor::beginSpecial(Thread &thread, const Site &site)
                              .withTag(context.tags.load(thread.access))
                              .bits());
     case Special::ReadCounter:
-        regions.settleClock();
+        regions.advanceUntimedClock();
         return setResult(thread, rt, kernel.nanoseconds());
     case Special::ReadFrequency:
         return setResult(thread, rt, abi::Billion);
@@ -341,13 +346,13 @@ Executor::beginSpecial(Thread &thread, const Site &site)
     case Special::SetTco:
         mte.checksOverridden = inst.tag && inst.tag->op == TagOp::SetTco
                                    ? inst.tag->immediate
-                                   : xOrZero(rt) & Tco;
+                                   : xOrZero(rt) & PstateTco;
         return;
     case Special::ClearExclusive:
         return thread.exclusive.reset();
     case Special::SystemCall:
         retire(thread, site.pc + InstructionBytes);
-        regions.settleClock();
+        regions.advanceUntimedClock();
         if (processor.timing()) {
             idle(thread, kernelCosts.call(guest::reg(CallNumberRegister)));
             kernel.scheduler.yield(thread, Demand::Drain);
@@ -364,7 +369,7 @@ Executor::retireUpTo(Thread &thread, const Site *end)
     if (thread.next->watched)
         retire(thread, thread.next->pc + InstructionBytes);
 
-    // The rest are arithmetic, and need only be counted and timed.
+    // The other sites are arithmetic, and need only be counted and timed.
     const Site *site = thread.next;
     if (site == end)
         return;
@@ -442,13 +447,16 @@ Executor::systemCallEnds(std::int64_t result)
 void
 Executor::programDies()
 {
-    report({"emulator", 0, Signals::suspect(kernel.scheduler.seize())});
+    Ending guess =
+        Signals::inferFatalSignal(kernel.scheduler.stopOtherThreads());
+    guess.status = 0; // Only the exit status of QEMU will tell.
+    report({"emulator", guess});
 }
 
 void
-Executor::report(const Ending &ending)
+Executor::report(const Stop &stop)
 {
-    job.report(ending, regions.finish(), kernel);
+    job.report(stop, regions.finish(), kernel);
 }
 
 } // namespace mtesim::quick

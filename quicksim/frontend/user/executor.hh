@@ -10,16 +10,18 @@ namespace mtesim::quick
 {
 
 /**
- * Follows the program as the emulator runs it. It sees an instruction before
- * it executes, checks its tags, and learns at the next event that it has
- * completed. Then it retires it: to the model, and to the thread's core.
+ * Follows the program as QEMU runs it. QEMU calls the executor before an
+ * instruction executes, which is when tags are checked. The next call shows
+ * that the instruction has completed. The executor then retires the
+ * instruction: tags are written, and the thread's core is given the
+ * instruction to time.
  */
 class Executor
 {
   public:
     explicit Executor(const char *job_folder);
 
-    /** The emulator's events. The first stands for the second as well. */
+    /** QEMU's events. A block's first instruction gets only blockStarts. */
     void blockStarts(const Site &first);
     void instructionStarts(const Site &site);
     void systemCallStarts();
@@ -28,28 +30,28 @@ class Executor
     void programDies();
 
   private:
-    /** Pick up after anything but a branch that went where it was meant to. */
+    /** The slow start of a block: after a signal, a system call or a fixup. */
     void resume(Thread &thread, Addr pc);
     void idle(const Thread &thread, unsigned cycles);
-    void makeWay(Thread &thread);
+    void yieldTurn(Thread &thread);
     void enterBlock(Thread &thread, const Site &first);
 
     void begin(Thread &thread, const Site &site);
-    /** Begin one that follows a fault, and will be undone. */
-    void beginDoomed(Thread &thread, const Site &site);
+    /** Begin an instruction that follows a fault and will be rolled back. */
+    void beginAfterFault(Thread &thread, const Site &site);
     void beginAccess(Thread &thread, const Site &site,
                      const MemoryOperand &operand);
     void checkAccess(Thread &thread, const MemoryOperand &operand);
     void beginSpecial(Thread &thread, const Site &site);
 
-    /** Retire the thread's instructions up to this one, which has not run. */
+    /** Retire the thread's instructions before `end`, which has not run. */
     void retireUpTo(Thread &thread, const Site *end);
 
-    /** Retire the next, which was followed by the one at `successor`. */
+    /** Retire the next instruction. `successor` is the PC that followed. */
     void retire(Thread &thread, Addr successor);
     void retireAccess(Thread &thread, const Step &step);
 
-    void report(const Ending &ending);
+    void report(const Stop &stop);
 
     Job job;
     Context context;

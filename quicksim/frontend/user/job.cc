@@ -25,21 +25,7 @@ put(std::ostream &out, const char *key, const Value &value)
     out << key << '=' << value << '\0';
 }
 
-void
-putSignal(std::ostream &out, const Signal &signal)
-{
-    put(out, "signal", signal.number);
-    put(out, "code", signal.code);
-    if (signal.address)
-        put(out, "address", signal.address->address());
-    if (signal.address && signal.memoryTag) {
-        put(out, "pointer_tag", valueOf(signal.address->tag()));
-        put(out, "memory_tag", valueOf(*signal.memoryTag));
-    }
-    put(out, "pc", signal.pc);
-}
-
-/** Each is START END OFFSET PATH. */
+/** Each mapping is written as START END OFFSET PATH. */
 void
 putMappings(std::ostream &out)
 {
@@ -73,7 +59,7 @@ Job::settings() const
 }
 
 void
-Job::report(const Ending &ending, const std::vector<Region> &regions,
+Job::report(const Stop &stop, const std::vector<Region> &regions,
             const Kernel &kernel) const
 {
     // The guest may have used up the descriptors, and needs none of them now.
@@ -99,12 +85,9 @@ Job::report(const Ending &ending, const std::vector<Region> &regions,
         put(out, "record", entry);
     put(out, "host_seconds",
         static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
-    if (ending.signal)
-        putSignal(out, *ending.signal);
-    if (ending.reason)
-        put(out, "reason", ending.reason);
-    put(out, "status", ending.status);
-    put(out, "cause", ending.cause);
+    for (const auto &[key, value] : stop.ending.fields())
+        put(out, key.c_str(), value);
+    put(out, "cause", stop.cause);
     if (!out.flush())
         throw std::system_error(errno, std::generic_category(),
                                 "cannot write the report in " + folder);

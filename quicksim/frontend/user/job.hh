@@ -13,10 +13,10 @@ namespace mtesim::quick
 {
 
 /**
- * The folder through which mtesim/quick/launch.py talks to the engine. It has
- * `settings` and gets `report`, both of NUL-terminated KEY=VALUE strings, and
- * both sides map `progress`. No descriptor is kept where the guest could see
- * it.
+ * The folder through which mtesim's launcher talks to the engine. The launcher
+ * writes `settings` and the engine writes `report`, both as NUL-terminated
+ * KEY=VALUE strings, and both sides map `progress`. No descriptor is kept
+ * open, because the guest could see it.
  */
 class Job
 {
@@ -35,7 +35,7 @@ class Job
         return progress->stop.load(std::memory_order_relaxed) == 0;
     }
 
-    void report(const Ending &ending, const std::vector<Region> &regions,
+    void report(const Stop &stop, const std::vector<Region> &regions,
                 const Kernel &kernel) const;
 
   private:

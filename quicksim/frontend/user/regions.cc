@@ -9,8 +9,9 @@ namespace mtesim::quick
 Regions::Regions(Context &context, Processor &processor, Done stop)
     : context(context), processor(processor), stop(std::move(stop)),
       skip(std::stoull(context.settings.text("run.skip_insts"))),
-      bound(std::stoull(context.settings.text("run.max_insts"))),
-      marked(context.settings.flag("run.has_markers")), wanted(!marked)
+      limit(std::stoull(context.settings.text("run.max_insts"))),
+      hasMarkers(context.settings.flag("run.has_markers")),
+      inRegion(!hasMarkers)
 {
     update();
 }
@@ -19,16 +20,17 @@ void
 Regions::marker(bool begins)
 {
     ++executed;
-    // It is in a library, or code made at run time; so that was no region.
-    if (!std::exchange(marked, true))
+    // The launcher found no marker in the ELF file, so this marker is in a
+    // library or in generated code. Discard what was measured before it.
+    if (!std::exchange(hasMarkers, true))
         start.reset();
     finish();
-    wanted = begins;
+    inRegion = begins;
     update();
 }
 
 void
-Regions::settleClock()
+Regions::advanceUntimedClock()
 {
     if (!processor.timing())
         context.clock.advanceTo(context.clock.now() + executed - clocked);
@@ -38,14 +40,14 @@ Regions::settleClock()
 void
 Regions::update()
 {
-    if (start && bound && executed - start->instructions >= bound) {
+    if (start && limit && executed - start->instructions >= limit) {
         finish();
-        wanted = false;
-        if (!marked)
+        inRegion = false;
+        if (!hasMarkers)
             return stop();
     }
-    settleClock();
-    const bool skipping = executed < skip, measure = wanted && !skipping;
+    advanceUntimedClock();
+    const bool skipping = executed < skip, measure = inRegion && !skipping;
     if (measure != processor.timing())
         processor.setTiming(measure);
     if (measure && !start) {
@@ -55,7 +57,7 @@ Regions::update()
         start = {context.clock.now(), executed};
     }
     nextChange = skipping         ? skip
-                 : start && bound ? start->instructions + bound
+                 : start && limit ? start->instructions + limit
                                   : 0;
 }
 

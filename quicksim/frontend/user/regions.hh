@@ -8,6 +8,7 @@
 namespace mtesim::quick
 {
 
+/** What was measured in one region of interest. */
 struct Region
 {
     Cycle cycles;
@@ -17,13 +18,16 @@ struct Region
 };
 
 /**
- * Decides what is timed. A program with no marker is one region, and the bound
- * on a region then ends the run as well.
+ * Switches between fast-forwarding and timing, and records each region.
+ *
+ * A region runs from a begin marker to an end marker. A program with no
+ * markers is one region, and --max-insts then ends the run as well as the
+ * region.
  */
 class Regions
 {
   public:
-    /** `stop` ends the run at such a bound. */
+    /** `stop` ends a program with no markers, at the limit. */
     Regions(Context &context, Processor &processor, Done stop);
 
     void countInstruction()
@@ -32,7 +36,7 @@ class Regions
             update();
     }
 
-    /** Count several at once, unless a region starts or stops among them. */
+    /** Count several instructions, unless update() is due among them. */
     bool countUnlessChanging(std::uint64_t count)
     {
         if (nextChange - executed <= count)
@@ -41,15 +45,15 @@ class Regions
         return true;
     }
 
-    /** Count a marker, and follow it. */
+    /** Count a marker instruction, and begin or end a region. */
     void marker(bool begins);
 
-    /** Let the clock catch up with the instructions that were not timed. */
-    void settleClock();
+    /** Advance the clock one cycle for each fast-forwarded instruction. */
+    void advanceUntimedClock();
 
     std::uint64_t instructions() const { return executed; }
 
-    /** Close the region that is open, if one is, and give them all. */
+    /** Close any open region. @return Every region so far. */
     const std::vector<Region> &finish();
 
   private:
@@ -59,15 +63,23 @@ class Regions
         std::uint64_t instructions;
     };
 
+    /** Start or stop timing, as the markers and instruction limits require. */
     void update();
 
     Context &context;
     Processor &processor;
     const Done stop;
-    const std::uint64_t skip, bound;
-    bool marked, wanted;
+    /** --skip-insts, and --max-insts for each region, where 0 is no limit. */
+    const std::uint64_t skip, limit;
+    bool hasMarkers;
+    /** Whether the markers put the program in a region, skipped or not. */
+    bool inRegion;
 
-    std::uint64_t executed = 0, clocked = 0, nextChange = 0;
+    /** Instructions so far, and how many of them the clock accounts for. */
+    std::uint64_t executed = 0, clocked = 0;
+    /** The instruction count at which update() is next due, or 0. */
+    std::uint64_t nextChange = 0;
+    /** Set while a region is being measured. */
     std::optional<Start> start;
     std::vector<Region> done;
 };

@@ -8,16 +8,16 @@ namespace mtesim::quick
 /** A bit for each of X0-X30 and SP. */
 using RegisterSet = std::uint32_t;
 
-/** An instruction in a block. Those of one block are in an array. */
+/** An instruction in a translated block. A block's sites are an array. */
 struct Site
 {
     const Instruction *inst;
     Addr pc;
-    /** How many the block has from here on. */
+    /** The number of instructions from this one to the end of the block. */
     unsigned left;
-    /** Whether the engine must be called before it executes. */
+    /** Whether the engine must be called before the instruction runs. */
     bool watched;
-    /** The registers changed since the watched site before, or by this. */
+    /** Registers written since the last watched site, and by this site. */
     RegisterSet changedBefore, changedAfter;
 };
 

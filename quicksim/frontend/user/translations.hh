@@ -13,8 +13,7 @@ namespace mtesim::quick
 class Translations
 {
   public:
-    /** @return The block's sites, which last until the second flush from now.
-     */
+    /** @return The block's sites, which are valid until the second flush. */
     Site *add(Addr pc, const std::vector<std::uint32_t> &words)
     {
         std::vector<Site> &block = blocks.emplace_back();
@@ -38,8 +37,7 @@ class Translations
         return block.data();
     }
 
-    /** The emulator has forgotten them all, but a thread may still be in one.
-     */
+    /** QEMU has dropped every block, but a thread may still be running one. */
     void flush()
     {
         flushed = std::move(blocks);
@@ -49,7 +47,7 @@ class Translations
   private:
     static RegisterSet changedBy(const Instruction &inst)
     {
-        // Among these are system calls, and what only QEMU may know.
+        // A system call, or an instruction LLVM lacks, may write any register.
         if (inst.special != Special::None)
             return ~RegisterSet{0};
         RegisterSet changed = 0;

@@ -17,10 +17,8 @@ const AddressSpace::Mapping &
 AddressSpace::mappingAt(Addr vaddr) const
 {
     static const Mapping Default;
-    const auto above = areas.upper_bound(vaddr);
-    if (above == areas.begin() || std::prev(above)->second.end <= vaddr)
-        return Default;
-    return std::prev(above)->second.mapping;
+    const Mapping *mapping = areas.find(vaddr);
+    return mapping ? *mapping : Default;
 }
 
 bool
@@ -102,17 +100,6 @@ AddressSpace::makeShared()
 }
 
 void
-AddressSpace::split(Addr at)
-{
-    const auto above = areas.lower_bound(at);
-    if (above == areas.begin() || std::prev(above)->second.end <= at)
-        return;
-    Area &area = std::prev(above)->second;
-    areas.emplace(at, area);
-    area.end = at;
-}
-
-void
 AddressSpace::forget(Range range)
 {
     const Addr first = range.start / PageBytes;
@@ -156,9 +143,7 @@ void
 AddressSpace::unmap(Range range)
 {
     discard(range);
-    split(range.start);
-    split(range.end);
-    areas.erase(areas.lower_bound(range.start), areas.lower_bound(range.end));
+    areas.erase(range);
     used.remove(range.start, range.end);
 }
 
@@ -166,35 +151,33 @@ void
 AddressSpace::map(Range range, const Mapping &mapping)
 {
     unmap(range);
-    areas.emplace(range.start, Area{range.end, mapping});
+    areas.assign(range, mapping);
     used.add(range.start, range.end);
 }
 
 bool
 AddressSpace::taggable(Range range) const
 {
-    return mappingAt(range.start).taggable &&
-           std::all_of(
-               areas.lower_bound(range.start), areas.lower_bound(range.end),
-               [](const auto &area) { return area.second.mapping.taggable; });
+    const auto span = areas.overlapping(range);
+    return std::all_of(span.begin(), span.end(), [](const auto &area) {
+        return area.second.mapping.taggable;
+    });
 }
 
 void
 AddressSpace::protect(Range range, int protection, bool add_tags)
 {
-    split(range.start);
-    split(range.end);
-    for (Addr at = range.start; at < range.end;) {
-        auto area = areas.lower_bound(at);
-        if (area == areas.end() || area->first > at) {
-            const Addr gap_end = area == areas.end()
-                                     ? range.end
-                                     : std::min(area->first, range.end);
-            area = areas.emplace(at, Area{gap_end, {}}).first;
-        }
-        area->second.mapping.protection = protection;
-        area->second.mapping.tagged |= add_tags;
-        at = area->second.end;
+    // QEMU accepted the range, so any hole in `areas` is QEMU's stack or heap.
+    for (Addr at = areas.mappedUpTo(range); at < range.end;
+         at = areas.mappedUpTo({at, range.end})) {
+        const auto above = areas.overlapping({at, range.end});
+        areas.assign({at, above.begin() == above.end() ? range.end
+                                                       : above.begin()->first},
+                     {});
+    }
+    for (auto &[start, area] : areas.isolate(range)) {
+        area.mapping.protection = protection;
+        area.mapping.tagged |= add_tags;
     }
     forget(range);
 }

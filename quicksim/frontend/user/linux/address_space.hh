@@ -9,11 +9,14 @@
 #include <vector>
 
 #include "model/linux/extents.hh"
+#include "model/linux/mapping_rules.hh"
 #include "model/uarch/frame_order.hh"
 #include "quicksim/timing/context.hh"
 
 namespace mtesim::quick
 {
+
+using model::Range;
 
 /**
  * Gives the guest's pages physical frames, as they are first touched, and
@@ -22,23 +25,17 @@ namespace mtesim::quick
 class AddressSpace
 {
   public:
-    /** The frames of a file or of shared memory, by page of it. */
+    /** The frames of a file or of shared memory, by page number. */
     using SharedFrames = std::unordered_map<Addr, Addr>;
 
-    /** What the emulator mapped before the program began is like the default.
-     */
+    /** The defaults describe the stack and heap, which QEMU maps unseen. */
     struct Mapping
     {
         int protection = PROT_READ | PROT_WRITE;
         bool tagged = false, taggable = true;
         std::shared_ptr<SharedFrames> shared{};
-        /** What to add to an address to find its offset in those. */
+        /** Add this to an address to get its offset in `shared`. */
         Addr offset = 0;
-    };
-
-    struct Range
-    {
-        Addr start, end;
     };
 
     struct Page
@@ -87,9 +84,9 @@ class AddressSpace
         return used.lowestRoom(size, floor);
     }
 
-    /** Pages that have been given a frame, and those given tags. */
+    /** Pages that have been given a frame, and frames given tags. */
     std::uint64_t pageFaults = 0, pagesTagged = 0;
-    /** The most that have had one at a time. */
+    /** The most pages that have had a frame at one time. */
     std::uint64_t peakPages() const { return fresh / PageBytes; }
 
     /** Frames that are freed when the last mapping of them goes. */
@@ -105,12 +102,6 @@ class AddressSpace
     void remap(Range from, Range to);
 
   private:
-    struct Area
-    {
-        Addr end;
-        Mapping mapping;
-    };
-
     model::Piece pieceAt(Addr vaddr, unsigned size)
     {
         const Page &page = touch(vaddr);
@@ -121,10 +112,9 @@ class AddressSpace
     std::optional<Addr> peek(Addr vaddr);
     Addr allocate();
     void free(Addr frame);
-    /** Have no area straddle this address. */
-    void split(Addr at);
     /** Remove a range's private pages. @return Their numbers and frames. */
     std::map<Addr, Addr> detach(Range range);
+    /** Drop a range from `recent`. */
     void forget(Range range);
 
     Context &context;
@@ -134,9 +124,10 @@ class AddressSpace
     Addr fresh = 0;
     std::vector<Addr> freed;
 
-    std::map<Addr, Area> areas;
+    model::AreaMap<Mapping> areas;
     model::Extents used;
     std::unordered_map<Addr, Addr> privateFrames;
+    /** A direct-mapped cache of lookUp(), by page number. */
     std::array<Page, 1 << 15> recent;
 };
 

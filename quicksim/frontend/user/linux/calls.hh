@@ -4,17 +4,24 @@
 
 #include "quicksim/frontend/user/linux/kernel.hh"
 
+/**
+ * @file
+ * The system calls in which the quick engine must work with QEMU. The calls
+ * in model/linux/calls.hh are answered without QEMU.
+ */
+
 namespace mtesim::quick
 {
 
-/** What we do about one system call. The emulator has the rest to itself. */
+/**
+ * The hooks around one system call that QEMU makes. A call that has a handler,
+ * even an empty one, is taken not to block unless `before` says so.
+ */
 struct Handler
 {
-    const char *name;
-    /** It may answer the call, put the thread to sleep, or change `hostArgs`.
-     */
+    /** May answer the call, or change `hostArgs`. */
     void (*before)(Kernel &, Thread &, SystemCall &) = nullptr;
-    /** Called with what the emulator made of a call that was not answered. */
+    /** Given QEMU's result, unless `before` answered the call. */
     void (*after)(Kernel &, Thread &, std::int64_t result) = nullptr;
 };
 
@@ -22,18 +29,17 @@ using CallTable = std::unordered_map<std::uint64_t, Handler>;
 
 CallTable memoryCalls();
 CallTable threadCalls();
-CallTable timeCalls();
 CallTable fileCalls();
 CallTable pathCalls();
 CallTable idCalls();
 
 /** Give the emulator the host's IDs for the guest's, or answer ESRCH. */
 void translateIds(const Kernel &kernel, SystemCall &call);
-/** Likewise for paths. `restoreStack` must follow the emulator's call. */
+/** Give QEMU the host's paths. `restoreStack` must follow QEMU's call. */
 void translatePaths(Kernel &kernel, Thread &thread, SystemCall &call);
 void restoreStack(const SystemCall &call);
 
-/** Note it if a call that we do not follow has taken standard input. */
+/** Record whether a call whose data we do not copy read standard input. */
 void checkForLostInput(Kernel &kernel, const SystemCall &call,
                        std::int64_t result);
 
@@ -48,15 +54,7 @@ mayBlock(Kernel &, Thread &, SystemCall &call)
 inline void
 replaceResult(Thread &thread, std::int64_t result)
 {
-    thread.repair = {0, static_cast<std::uint64_t>(result), false};
-}
-
-constexpr std::uint64_t SysExit = 93, SysSigreturn = 139;
-
-inline std::int64_t
-zeroOrFault(bool succeeded)
-{
-    return succeeded ? 0 : -EFAULT;
+    thread.fixup = {0, static_cast<std::uint64_t>(result), false};
 }
 
 } // namespace mtesim::quick

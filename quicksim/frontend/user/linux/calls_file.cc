@@ -7,8 +7,7 @@
 
 #include "quicksim/frontend/user/linux/calls.hh"
 
-/** @file System calls on descriptors, whose buffers' tags the kernel checks.
- */
+/** @file System calls on descriptors. Their buffers' tags are checked. */
 
 namespace mtesim::quick
 {
@@ -16,19 +15,15 @@ namespace mtesim::quick
 namespace
 {
 
-struct Iovec
-{
-    Pointer base;
-    Addr size;
-};
+using abi::Iovec;
 
 bool
 isStream(const Kernel &kernel, int fd, int stream)
 {
-    return fd == stream && host::identityOf(fd) == kernel.streams.at(stream);
+    return fd == stream && model::identityOf(fd) == kernel.streams.at(stream);
 }
 
-/** Whoever reads the run's output is not one of its threads. */
+/** A write to the run's own output never waits for a guest thread. */
 void
 noteBlocking(const Kernel &kernel, SystemCall &call)
 {
@@ -36,19 +31,19 @@ noteBlocking(const Kernel &kernel, SystemCall &call)
                     !isStream(kernel, call.integer(0), 2);
 }
 
-/** Stop short of a mismatch, or fail if there is nothing before it. */
-template <bool Writes>
+/** End the transfer before a mismatch. EFAULT if nothing is left. */
+template <Intent Use>
 void
 checkBuffer(Kernel &kernel, Thread &thread, SystemCall &call)
 {
     noteBlocking(kernel, call);
     call.hostArgs[2] =
-        kernel.memoryOf(thread).reach(call.pointer(1), call.args[2], Writes);
+        kernel.memoryOf(thread).accessible(call.pointer(1), call.args[2], Use);
     if (call.hostArgs[2] == 0 && call.args[2] != 0)
         call.result = -EFAULT;
 }
 
-template <bool Writes>
+template <Intent Use>
 void
 checkVectors(Kernel &kernel, Thread &thread, SystemCall &call)
 {
@@ -59,8 +54,8 @@ checkVectors(Kernel &kernel, Thread &thread, SystemCall &call)
          ++i) {
         const auto part =
             memory.read<Iovec>(call.pointer(1) + i * sizeof(Iovec));
-        if (!part ||
-            memory.reach(part->base, part->size, Writes) < part->size) {
+        if (!part || memory.accessible(part->base, part->size, Use) <
+                         std::min(part->size, UserMemory::LargestAccess)) {
             call.hostArgs[2] = i;
             if (!part || reached == 0)
                 call.result = -EFAULT;
@@ -111,8 +106,9 @@ afterVectors(Kernel &kernel, Thread &thread, std::int64_t result)
 }
 
 /**
- * The C library buffers a terminal otherwise than a file. A run that is to be
- * compared with its baseline, which has no terminal, is told of a pipe.
+ * The C library buffers a terminal differently from a file. A run that is to
+ * be compared with its baseline, which has no terminal, is therefore told that
+ * its terminal is a pipe.
  */
 bool
 isHiddenTerminal(const Kernel &kernel, int fd)
@@ -129,19 +125,19 @@ beforeIoctl(Kernel &kernel, Thread &, SystemCall &call)
         call.result = -ENOTTY;
 }
 
-/** The C library sizes its buffers by st_blksize, so that is fixed. */
+/** Keep the host's block size, and a hidden terminal, out of a stat. */
 template <unsigned Argument>
 void
 afterStat(Kernel &kernel, Thread &thread, std::int64_t result)
 {
-    constexpr Addr Mode = 16, BlockSize = 56;
     const SystemCall &call = thread.call;
     if (result != 0)
         return;
     const Addr status = call.pointer(Argument).address();
-    guest::write(status + BlockSize, std::int32_t{PageBytes});
+    guest::write(status + offsetof(abi::Stat, blockSize), abi::StatBlockSize);
     if (call.path.empty() && isHiddenTerminal(kernel, call.integer(0)))
-        guest::write(status + Mode, std::uint32_t{S_IFIFO | 0600});
+        guest::write(status + offsetof(abi::Stat, mode),
+                     std::uint32_t{S_IFIFO | 0600});
 }
 
 void
@@ -150,32 +146,16 @@ afterClose(Kernel &kernel, Thread &thread, std::int64_t)
     kernel.openSharedFiles.erase(thread.call.integer(0));
 }
 
-void
-getRandom(Kernel &kernel, Thread &thread, SystemCall &call)
-{
-    constexpr Addr MostAtOnce = 1 << 25;
-    const Addr size = std::min(call.args[1], MostAtOnce);
-    std::vector<std::uint64_t> words(size / sizeof(std::uint64_t) + 1);
-    for (std::uint64_t &word : words)
-        word =
-            model::randomNumber(~kernel.scheduler.seed, kernel.randomWords++);
-    const bool written = size == 0 || kernel.memoryOf(thread).write(
-                                          call.pointer(0), words.data(), size);
-    call.result = written ? static_cast<std::int64_t>(size) : -EFAULT;
-}
-
 } // namespace
 
 void
 checkForLostInput(Kernel &kernel, const SystemCall &call, std::int64_t result)
 {
-    constexpr std::uint64_t Sendfile = 71, Vmsplice = 75, Splice = 76,
-                            Tee = 77, Recvfrom = 207, Recvmsg = 212,
-                            Preadv2 = 286;
     for (const std::uint64_t number :
-         {Sendfile, Vmsplice, Splice, Tee, Recvfrom, Recvmsg, Preadv2}) {
+         {sys::sendfile, sys::vmsplice, sys::splice, sys::tee, sys::recvfrom,
+          sys::recvmsg, sys::preadv2}) {
         if (call.number == number && result > 0 &&
-            kernel.record.copiesInput(call.integer(number == Sendfile)))
+            kernel.record.copiesInput(call.integer(number == sys::sendfile)))
             kernel.record.loseInput();
     }
 }
@@ -184,17 +164,16 @@ CallTable
 fileCalls()
 {
     return {
-        {29, {"ioctl", beforeIoctl}},
-        {57, {"close", nullptr, afterClose}},
-        {63, {"read", checkBuffer<true>, afterBuffer<true>}},
-        {64, {"write", checkBuffer<false>, afterBuffer<false>}},
-        {65, {"readv", checkVectors<true>, afterVectors<true>}},
-        {66, {"writev", checkVectors<false>, afterVectors<false>}},
-        {67, {"pread64", checkBuffer<true>}},
-        {68, {"pwrite64", checkBuffer<false>}},
-        {79, {"newfstatat", nullptr, afterStat<2>}},
-        {80, {"fstat", nullptr, afterStat<1>}},
-        {278, {"getrandom", getRandom}},
+        {sys::ioctl, {beforeIoctl}},
+        {sys::close, {nullptr, afterClose}},
+        {sys::read, {checkBuffer<Intent::Write>, afterBuffer<true>}},
+        {sys::write, {checkBuffer<Intent::Read>, afterBuffer<false>}},
+        {sys::readv, {checkVectors<Intent::Write>, afterVectors<true>}},
+        {sys::writev, {checkVectors<Intent::Read>, afterVectors<false>}},
+        {sys::pread64, {checkBuffer<Intent::Write>}},
+        {sys::pwrite64, {checkBuffer<Intent::Read>}},
+        {sys::newfstatat, {nullptr, afterStat<2>}},
+        {sys::fstat, {nullptr, afterStat<1>}},
     };
 }
 

@@ -20,54 +20,48 @@ unsigned
 idArguments(const SystemCall &call)
 {
     switch (call.number) {
-    case 100: // get_robust_list
-    case 118: // sched_setparam
-    case 119: // sched_setscheduler
-    case 120: // sched_getscheduler
-    case 121: // sched_getparam
-    case 127: // sched_rr_get_interval
-    case 129: // kill
-    case 130: // tkill
-    case 138: // rt_sigqueueinfo
-    case 155: // getpgid
-    case 156: // getsid
-    case 261: // prlimit64
-    case 270: // process_vm_readv
-    case 271: // process_vm_writev
-    case 274: // sched_setattr
-    case 275: // sched_getattr
-    case 434: // pidfd_open
+    case sys::get_robust_list:
+    case sys::sched_setparam:
+    case sys::sched_setscheduler:
+    case sys::sched_getscheduler:
+    case sys::sched_getparam:
+    case sys::sched_rr_get_interval:
+    case sys::kill:
+    case sys::tkill:
+    case sys::rt_sigqueueinfo:
+    case sys::getpgid:
+    case sys::getsid:
+    case sys::prlimit64:
+    case sys::process_vm_readv:
+    case sys::process_vm_writev:
+    case sys::sched_setattr:
+    case sys::sched_getattr:
+    case sys::pidfd_open:
         return 0b01;
-    case 131: // tgkill
-    case 154: // setpgid
-    case 240: // rt_tgsigqueueinfo
+    case sys::tgkill:
+    case sys::setpgid:
+    case sys::rt_tgsigqueueinfo:
         return 0b11;
-    case 140: // setpriority
-    case 141: // getpriority
+    case sys::setpriority:
+    case sys::getpriority:
         return call.integer(0) == PRIO_PROCESS ? 0b10 : 0;
     default:
         return 0;
     }
 }
 
-template <int Id>
+/** The guest leads its own process group and session. */
 void
-answerId(Kernel &, Thread &, SystemCall &call)
+answerOwnId(Kernel &, Thread &, SystemCall &call)
 {
-    call.result = Id;
-}
-
-void
-getTid(Kernel &, Thread &thread, SystemCall &call)
-{
-    call.result = thread.guestTid;
+    call.result = abi::ProcessId;
 }
 
 void
 afterSigtimedwait(Kernel &, Thread &thread, std::int64_t result)
 {
     if (result > 0 && thread.call.args[1])
-        hideSender(thread.call.pointer(1).address());
+        translateSender(thread.call.pointer(1).address());
 }
 
 } // namespace
@@ -91,12 +85,9 @@ CallTable
 idCalls()
 {
     return {
-        {137, {"rt_sigtimedwait", mayBlock, afterSigtimedwait}},
-        {155, {"getpgid", answerId<abi::ProcessId>}},
-        {156, {"getsid", answerId<abi::ProcessId>}},
-        {172, {"getpid", answerId<abi::ProcessId>}},
-        {173, {"getppid", answerId<0>}},
-        {178, {"gettid", getTid}},
+        {sys::rt_sigtimedwait, {mayBlock, afterSigtimedwait}},
+        {sys::getpgid, {answerOwnId}},
+        {sys::getsid, {answerOwnId}},
     };
 }
 

@@ -3,7 +3,7 @@
 /**
  * @file
  * System calls that map memory. The emulator makes them without PROT_MTE, and
- * the address space follows.
+ * the AddressSpace then records the result.
  */
 
 namespace mtesim::quick
@@ -12,8 +12,8 @@ namespace mtesim::quick
 namespace
 {
 
-using Range = AddressSpace::Range;
-constexpr int Permissions = PROT_READ | PROT_WRITE | PROT_EXEC;
+using model::asksForTags;
+using model::PermissionBits;
 
 Range
 rangeOf(Addr start, Addr size)
@@ -21,8 +21,9 @@ rangeOf(Addr start, Addr size)
     return {start, start + model::alignUp(size, PageBytes)};
 }
 
+/** QEMU checks the arguments, so these are not checked here. */
 Range
-rangeArgument(const SystemCall &call)
+pagesNamed(const SystemCall &call)
 {
     return rangeOf(call.pointer(0).address(), call.args[1]);
 }
@@ -34,20 +35,11 @@ stripTag(Kernel &, Thread &, SystemCall &call)
     call.hostArgs[0] = call.pointer(0).address();
 }
 
-bool
-mapsTaggableMemory(const SystemCall &call)
-{
-    const int flags = call.integer(3);
-    return !(flags & MAP_HUGETLB) &&
-           ((flags & MAP_ANONYMOUS) || host::isInMemory(call.integer(4)));
-}
-
 std::shared_ptr<AddressSpace::SharedFrames>
 framesOfFile(Kernel &kernel, int fd)
 {
-    auto &known =
-        kernel
-            .sharedFiles[host::identityOf(fd).value_or(host::FileIdentity())];
+    auto &known = kernel.sharedFiles[model::identityOf(fd).value_or(
+        model::FileIdentity())];
     auto frames = known.lock();
     if (!frames)
         known = frames = kernel.space.makeShared();
@@ -63,7 +55,8 @@ namesNoAddress(const SystemCall &call)
 
 /**
  * The emulator looks for room by visiting every mapping from the lowest up.
- * Once there are many, it is given the first hole that fits as a hint.
+ * Once there are many mappings, the emulator is given the first hole that fits
+ * as a hint.
  */
 void
 hintAtRoom(const Kernel &kernel, SystemCall &call)
@@ -81,9 +74,9 @@ beforeMmap(Kernel &kernel, Thread &, SystemCall &call)
     hintAtRoom(kernel, call);
     call.hostArgs[2] &= ~abi::ProtMte;
     const bool bad_file =
-        !(call.args[3] & MAP_ANONYMOUS) && !host::identityOf(call.integer(4));
-    if ((call.args[2] & abi::ProtMte) && !mapsTaggableMemory(call) &&
-        !bad_file)
+        !(call.args[3] & MAP_ANONYMOUS) && !model::identityOf(call.integer(4));
+    if (asksForTags(call) &&
+        !model::mapsTaggableMemory(call, call.integer(4)) && !bad_file)
         call.result = -EINVAL;
 }
 
@@ -95,9 +88,9 @@ afterMmap(Kernel &kernel, Thread &thread, std::int64_t result)
     const SystemCall &call = thread.call;
     if (namesNoAddress(call) && !kernel.mmapFloor)
         kernel.mmapFloor = result;
-    AddressSpace::Mapping mapping{call.integer(2) & Permissions,
-                                  (call.args[2] & abi::ProtMte) != 0,
-                                  mapsTaggableMemory(call)};
+    AddressSpace::Mapping mapping{
+        call.integer(2) & PermissionBits, asksForTags(call),
+        model::mapsTaggableMemory(call, call.integer(4))};
     if (call.args[3] & MAP_SHARED) {
         mapping.shared = call.args[3] & MAP_ANONYMOUS
                              ? kernel.space.makeShared()
@@ -112,8 +105,8 @@ beforeMprotect(Kernel &kernel, Thread &thread, SystemCall &call)
 {
     stripTag(kernel, thread, call);
     call.hostArgs[2] &= ~abi::ProtMte;
-    const Range range = rangeArgument(call);
-    if ((call.args[2] & abi::ProtMte) && range.start < range.end &&
+    const Range range = pagesNamed(call);
+    if (asksForTags(call) && range.start < range.end &&
         !kernel.space.taggable(range))
         call.result = -EINVAL;
 }
@@ -123,23 +116,23 @@ afterMprotect(Kernel &kernel, Thread &thread, std::int64_t result)
 {
     const SystemCall &call = thread.call;
     if (result == 0)
-        kernel.space.protect(rangeArgument(call),
-                             call.integer(2) & Permissions,
-                             call.args[2] & abi::ProtMte);
+        kernel.space.protect(pagesNamed(call),
+                             call.integer(2) & PermissionBits,
+                             asksForTags(call));
 }
 
 void
 afterMunmap(Kernel &kernel, Thread &thread, std::int64_t result)
 {
     if (result == 0)
-        kernel.space.unmap(rangeArgument(thread.call));
+        kernel.space.unmap(pagesNamed(thread.call));
 }
 
 void
 afterMremap(Kernel &kernel, Thread &thread, std::int64_t result)
 {
     if (result >= 0)
-        kernel.space.remap(rangeArgument(thread.call),
+        kernel.space.remap(pagesNamed(thread.call),
                            rangeOf(result, thread.call.args[2]));
 }
 
@@ -147,7 +140,7 @@ void
 afterMadvise(Kernel &kernel, Thread &thread, std::int64_t result)
 {
     if (result == 0 && thread.call.integer(2) == MADV_DONTNEED)
-        kernel.space.discard(rangeArgument(thread.call));
+        kernel.space.discard(pagesNamed(thread.call));
 }
 
 void
@@ -165,16 +158,16 @@ CallTable
 memoryCalls()
 {
     return {
-        {214, {"brk", nullptr, afterBrk}},
-        {215, {"munmap", stripTag, afterMunmap}},
-        {216, {"mremap", stripTag, afterMremap}},
-        {222, {"mmap", beforeMmap, afterMmap}},
-        {226, {"mprotect", beforeMprotect, afterMprotect}},
-        {227, {"msync", stripTag}},
-        {228, {"mlock", stripTag}},
-        {229, {"munlock", stripTag}},
-        {232, {"mincore", stripTag}},
-        {233, {"madvise", stripTag, afterMadvise}},
+        {sys::brk, {nullptr, afterBrk}},
+        {sys::munmap, {stripTag, afterMunmap}},
+        {sys::mremap, {stripTag, afterMremap}},
+        {sys::mmap, {beforeMmap, afterMmap}},
+        {sys::mprotect, {beforeMprotect, afterMprotect}},
+        {sys::msync, {stripTag}},
+        {sys::mlock, {stripTag}},
+        {sys::munlock, {stripTag}},
+        {sys::mincore, {stripTag}},
+        {sys::madvise, {stripTag, afterMadvise}},
     };
 }
 

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <fstream>
 #include <sstream>
 #include <vector>
@@ -10,8 +9,8 @@
 
 /**
  * @file
- * System calls that take or give a path (see model/guest_paths.hh), and the
- * files that describe the simulated process and its CPUs.
+ * System calls that take or give a path (see model/linux/guest_paths.hh), and
+ * the files that describe the simulated process and its CPUs.
  */
 
 namespace mtesim::quick
@@ -25,38 +24,38 @@ unsigned
 pathArguments(std::uint64_t number)
 {
     switch (number) {
-    case 5:  // setxattr
-    case 6:  // lsetxattr
-    case 8:  // getxattr
-    case 9:  // lgetxattr
-    case 11: // listxattr
-    case 12: // llistxattr
-    case 14: // removexattr
-    case 15: // lremovexattr
-    case 43: // statfs
-    case 45: // truncate
-    case 49: // chdir
+    case sys::setxattr:
+    case sys::lsetxattr:
+    case sys::getxattr:
+    case sys::lgetxattr:
+    case sys::listxattr:
+    case sys::llistxattr:
+    case sys::removexattr:
+    case sys::lremovexattr:
+    case sys::statfs:
+    case sys::truncate:
+    case sys::chdir:
         return 0b0001;
-    case 27:  // inotify_add_watch
-    case 33:  // mknodat
-    case 34:  // mkdirat
-    case 35:  // unlinkat
-    case 48:  // faccessat
-    case 53:  // fchmodat
-    case 54:  // fchownat
-    case 56:  // openat
-    case 78:  // readlinkat
-    case 79:  // newfstatat
-    case 88:  // utimensat
-    case 291: // statx
-    case 437: // openat2
-    case 439: // faccessat2
+    case sys::inotify_add_watch:
+    case sys::mknodat:
+    case sys::mkdirat:
+    case sys::unlinkat:
+    case sys::faccessat:
+    case sys::fchmodat:
+    case sys::fchownat:
+    case sys::openat:
+    case sys::readlinkat:
+    case sys::newfstatat:
+    case sys::utimensat:
+    case sys::statx:
+    case sys::openat2:
+    case sys::faccessat2:
         return 0b0010;
-    case 36: // symlinkat
+    case sys::symlinkat:
         return 0b0101;
-    case 37:  // linkat
-    case 38:  // renameat
-    case 276: // renameat2
+    case sys::linkat:
+    case sys::renameat:
+    case sys::renameat2:
         return 0b1010;
     default:
         return 0;
@@ -78,11 +77,12 @@ inTaskFolder(const Kernel &kernel, const std::string &path)
     return tasks + std::to_string(*id) + rest;
 }
 
+/** The contents of a sysfs file about the CPUs, if `path` names one. */
 std::optional<std::string>
 describeCpus(const Kernel &kernel, const std::string &path)
 {
     const std::string folder = "/sys/devices/system/cpu/";
-    const std::size_t cpus = kernel.scheduler.threads.size();
+    const std::size_t cpus = kernel.cpus;
     if (path == folder + "online" || path == folder + "possible")
         return cpus == 1 ? "0" : "0-" + std::to_string(cpus - 1);
     for (std::size_t cpu = 0; cpu < cpus; ++cpu) {
@@ -96,7 +96,7 @@ describeCpus(const Kernel &kernel, const std::string &path)
 void
 beforeOpenat(Kernel &kernel, Thread &, SystemCall &call)
 {
-    call.mayBlock = true; // It may be a FIFO.
+    call.mayBlock = true; // The file may be a FIFO.
     if (const auto text = describeCpus(kernel, call.path))
         call.result = host::fileHolding(*text + "\n");
 }
@@ -136,31 +136,11 @@ afterOpenat(Kernel &kernel, Thread &thread, std::int64_t result)
 void
 beforeReadlinkat(Kernel &kernel, Thread &thread, SystemCall &call)
 {
-    const auto target = kernel.paths.linkTarget(call.path);
-    if (!target || call.integer(3) <= 0)
-        return;
-    const std::int64_t size =
-        std::min<std::int64_t>(target->size(), call.integer(3));
-    call.result =
-        kernel.memoryOf(thread).write(call.pointer(2), target->data(), size)
-            ? size
-            : -EFAULT;
-}
-
-void
-getCwd(Kernel &kernel, Thread &thread, SystemCall &call)
-{
-    const std::string folder = kernel.paths.workingFolder();
-    const Addr size = folder.size() + 1;
-    if (folder.empty())
-        call.result = -ENOENT;
-    else if (size > call.args[1])
-        call.result = -ERANGE;
-    else if (kernel.memoryOf(thread).write(call.pointer(0), folder.c_str(),
-                                           size))
-        call.result = size;
-    else
-        call.result = -EFAULT;
+    if (const auto target = kernel.paths.linkTarget(call.path)) {
+        call.result = kernel.apply(thread, [&](const model::Call &shared) {
+            return model::returnLinkTarget(shared, *target);
+        });
+    }
 }
 
 } // namespace
@@ -174,7 +154,7 @@ translatePaths(Kernel &kernel, Thread &thread, SystemCall &call)
     for (unsigned i = 0; arguments >> i != 0; ++i) {
         if (!(arguments >> i & 1) || !call.args[i])
             continue;
-        const auto path = kernel.memoryOf(thread).readPath(call.pointer(i));
+        const auto path = kernel.memoryOf(thread).readString(call.pointer(i));
         if (!path) {
             call.result = -EFAULT;
             return;
@@ -195,7 +175,7 @@ translatePaths(Kernel &kernel, Thread &thread, SystemCall &call)
     if (translated.empty())
         return;
 
-    // The emulator reads a path from the guest's memory.
+    // QEMU reads paths from the guest's memory, so borrow the bytes below SP.
     call.displacedAt =
         Pointer(guest::reg(guest::Sp)).address() - translated.size();
     call.displaced.resize(translated.size());
@@ -222,13 +202,12 @@ CallTable
 pathCalls()
 {
     return {
-        {17, {"getcwd", getCwd}},
-        {34, {"mkdirat"}},
-        {35, {"unlinkat"}},
-        {48, {"faccessat"}},
-        {49, {"chdir"}},
-        {56, {"openat", beforeOpenat, afterOpenat}},
-        {78, {"readlinkat", beforeReadlinkat}},
+        {sys::mkdirat, {}},
+        {sys::unlinkat, {}},
+        {sys::faccessat, {}},
+        {sys::chdir, {}},
+        {sys::openat, {beforeOpenat, afterOpenat}},
+        {sys::readlinkat, {beforeReadlinkat}},
     };
 }
 

@@ -1,6 +1,8 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "model/linux/mte_control.hh"
+#include "model/linux/threads.hh"
 #include "quicksim/frontend/user/linux/calls.hh"
 
 /** @file System calls that make, end, configure and signal threads. */
@@ -18,10 +20,10 @@ beforePrctl(Kernel &kernel, Thread &thread, SystemCall &call)
     if (option != abi::PrSetTaggedAddrCtrl &&
         option != abi::PrGetTaggedAddrCtrl)
         return;
-    const std::int64_t result = model::taggedAddressPrctl(
-        call.args, thread.taggedAddrCtrl, thread.mte, kernel.context.settings);
-    // The emulator needs the rest, for buffers and for ADDG; it checks
-    // nothing.
+    const std::int64_t result =
+        kernel.apply(thread, model::taggedAddressPrctl);
+    // QEMU needs the tagged address ABI for buffers, and the excluded tags for
+    // ADDG. QEMU is not given the mode, so that it checks no tags.
     if (option == abi::PrSetTaggedAddrCtrl && result == 0)
         call.hostArgs[1] &= ~(abi::PrMteSync | abi::PrMteAsync);
     else
@@ -29,25 +31,21 @@ beforePrctl(Kernel &kernel, Thread &thread, SystemCall &call)
 }
 
 void
-refuse(SystemCall &call, int error, const char *why)
-{
-    host::warnOnce(why);
-    call.result = -error;
-}
-
-void
 beforeClone(Kernel &kernel, Thread &thread, SystemCall &call)
 {
-    constexpr std::uint64_t AsThread = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD;
-    if ((call.args[0] & AsThread) != AsThread)
-        return refuse(call, ENOSYS, "fork is not emulated, and gives ENOSYS");
-    Thread *child = kernel.scheduler.reserve(thread);
-    if (!child)
-        return refuse(
-            call, EAGAIN,
-            "a thread could not start: each needs a CPU; raise --cpus");
-    if (call.args[0] & CLONE_CHILD_CLEARTID)
-        child->clearTid = call.pointer(4);
+    Thread *child = kernel.scheduler.findFree();
+    const int error = kernel.apply(thread, [&](const model::Call &shared) {
+        if (const int refusal = model::checkClone(shared, child != nullptr))
+            return refusal;
+        kernel.scheduler.reserve(*child);
+        model::inheritFromParent(shared, *child, child->mte);
+        return 0;
+    });
+    if (error) {
+        call.result = error;
+        return;
+    }
+    // QEMU would store the host's thread ID, and wake a futex of the host's.
     call.hostArgs[0] &= ~std::uint64_t{
         CLONE_CHILD_CLEARTID | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID};
 }
@@ -58,18 +56,16 @@ afterClone(Kernel &kernel, Thread &thread, std::int64_t result)
     const Thread *child = kernel.scheduler.start(result);
     if (!child)
         return;
-    const SystemCall &call = thread.call;
-    if (call.args[0] & CLONE_PARENT_SETTID)
-        guest::write(call.pointer(2).address(), child->guestTid);
-    if (call.args[0] & CLONE_CHILD_SETTID)
-        guest::write(call.pointer(4).address(), child->guestTid);
-    replaceResult(thread, child->guestTid);
+    kernel.apply(thread, [child](const model::Call &shared) {
+        model::reportChildId(shared, child->tid);
+    });
+    replaceResult(thread, child->tid);
 }
 
 void
 exitGroup(Kernel &kernel, Thread &, SystemCall &call)
 {
-    kernel.end({"exit", call.integer(0) & 0xff});
+    kernel.end(Stop::after(Ending::exited(call)));
 }
 
 void
@@ -77,41 +73,13 @@ beforeExit(Kernel &kernel, Thread &thread, SystemCall &call)
 {
     if (kernel.scheduler.liveThreads() == 1)
         exitGroup(kernel, thread, call);
-    if (thread.clearTid.bits() &&
-        kernel.memoryOf(thread).write(thread.clearTid, std::int32_t{0}))
-        kernel.scheduler.wakeFutex(thread.clearTid.address(), 1);
-}
-
-void
-setTidAddress(Kernel &, Thread &thread, SystemCall &call)
-{
-    thread.clearTid = call.pointer(0);
-    call.result = thread.guestTid;
-}
-
-void
-getAffinity(Kernel &kernel, Thread &thread, SystemCall &call)
-{
-    const std::uint64_t mask = ~0ULL >> (64 - kernel.scheduler.threads.size());
-    call.result = call.args[1] < sizeof(mask) ? -EINVAL
-                  : kernel.memoryOf(thread).write(call.pointer(2), mask)
-                      ? std::int64_t{sizeof(mask)}
-                      : -EFAULT;
-}
-
-void
-getCpu(Kernel &kernel, Thread &thread, SystemCall &call)
-{
-    const UserMemory memory = kernel.memoryOf(thread);
-    call.result = zeroOrFault(
-        (!call.args[0] || memory.write(call.pointer(0), thread.cpu)) &&
-        (!call.args[1] || memory.write(call.pointer(1), 0U)));
+    kernel.apply(thread, model::wakeJoiner);
 }
 
 void
 beforeSigaction(Kernel &kernel, Thread &thread, SystemCall &call)
 {
-    // Afterwards the old action may have been written over the new.
+    // Read the new action now: QEMU may write the old action over it.
     const int number = call.integer(0);
     if (!call.args[1] || number < 1 || number > abi::Signals ||
         call.args[3] != sizeof(std::uint64_t))
@@ -129,7 +97,7 @@ afterSigaction(Kernel &, Thread &, std::int64_t)
     guest::interceptFatalSignals();
 }
 
-/** The emulator does not count the one that it holds back for us. */
+/** QEMU's answer leaves out a blocked SIGSEGV that we raised for a fault. */
 void
 afterSigpending(Kernel &, Thread &thread, std::int64_t result)
 {
@@ -139,35 +107,40 @@ afterSigpending(Kernel &, Thread &thread, std::int64_t result)
                               abi::signalBit(SIGSEGV));
 }
 
-/** `tid` is 0 for a signal to the whole process. */
+/**
+ * QEMU is about to send a signal: wake the threads that may take it.
+ * @param tid The host's ID of the target, or 0 for the whole process.
+ */
 void
-send(Kernel &kernel, Thread &sender, pid_t tid, int number)
+expectSignal(Kernel &kernel, Thread &sender, pid_t tid, int number)
 {
     if (number == 0)
         return;
     for (Thread &thread : kernel.scheduler.threads) {
-        if (thread.state == Thread::Free || (tid != 0 && thread.tid != tid))
+        if (thread.state == Thread::Free ||
+            (tid != 0 && thread.hostTid != tid))
             continue;
-        thread.sent = {number, tid ? SI_TKILL : SI_USER, thread.pc};
-        // It sleeps again if it does not take the signal.
+        thread.sent =
+            Ending::signalled({number, tid ? SI_TKILL : SI_USER}, thread.pc);
+        // The thread sleeps again if it does not take the signal.
         if (thread.state == Thread::Waiting)
             kernel.scheduler.wake(thread, std::nullopt);
         if (number == SIGKILL)
             kernel.end(
-                {"signal", 128 + SIGKILL, Signal{number, SI_USER, sender.pc}});
+                Stop::after(Ending::signalled({number, SI_USER}, sender.pc)));
     }
 }
 
 void
 beforeKill(Kernel &kernel, Thread &thread, SystemCall &call)
 {
-    // The guest's process group is itself; the host's has mtesim in it.
-    if (call.integer(0) == 0 || call.integer(0) == -abi::ProcessId)
+    // Never name the host's process group, which has mtesim in it too.
+    if (model::namesOwnProcess(call.integer(0)))
         call.hostArgs[0] = getpid();
     if (static_cast<pid_t>(call.hostArgs[0]) < 0)
         call.result = -ESRCH;
     else
-        send(kernel, thread, 0, call.integer(1));
+        expectSignal(kernel, thread, 0, call.integer(1));
 }
 
 template <unsigned TidArgument>
@@ -175,27 +148,23 @@ void
 beforeThreadKill(Kernel &kernel, Thread &thread, SystemCall &call)
 {
     if (call.integer(TidArgument) > 0)
-        send(kernel, thread, static_cast<pid_t>(call.hostArgs[TidArgument]),
-             call.integer(TidArgument + 1));
+        expectSignal(kernel, thread,
+                     static_cast<pid_t>(call.hostArgs[TidArgument]),
+                     call.integer(TidArgument + 1));
 }
 
 void
-refuseExec(Kernel &, Thread &, SystemCall &call)
+refuseExec(Kernel &kernel, Thread &, SystemCall &call)
 {
-    refuse(call, ENOSYS, "exec is not emulated, and gives ENOSYS");
+    kernel.warnOnce("exec is not emulated, and gives ENOSYS");
+    call.result = -ENOSYS;
 }
 
 void
-refuseTimer(Kernel &, Thread &, SystemCall &call)
+refuseTimer(Kernel &kernel, Thread &, SystemCall &call)
 {
-    refuse(call, ENOSYS, "timers are not emulated, and give ENOSYS");
-}
-
-template <int Result>
-void
-always(Kernel &, Thread &, SystemCall &call)
-{
-    call.result = Result;
+    kernel.warnOnce("timers are not emulated, and give ENOSYS");
+    call.result = -ENOSYS;
 }
 
 } // namespace
@@ -204,30 +173,23 @@ CallTable
 threadCalls()
 {
     return {
-        {SysExit, {"exit", beforeExit}},
-        {94, {"exit_group", exitGroup}},
-        {96, {"set_tid_address", setTidAddress}},
-        {123, {"sched_getaffinity", getAffinity}},
-        {129, {"kill", beforeKill}},
-        {130, {"tkill", beforeThreadKill<0>}},
-        {131, {"tgkill", beforeThreadKill<1>}},
-        {134, {"rt_sigaction", beforeSigaction, afterSigaction}},
-        {135, {"rt_sigprocmask"}},
-        {136, {"rt_sigpending", nullptr, afterSigpending}},
-        {SysSigreturn, {"rt_sigreturn"}},
-        {167, {"prctl", beforePrctl}},
-        {168, {"getcpu", getCpu}},
-        {220, {"clone", beforeClone, afterClone}},
-        {221, {"execve", refuseExec}},
-        {281, {"execveat", refuseExec}},
-        // These would run on the host's clock.
-        {85, {"timerfd_create", refuseTimer}},
-        {103, {"setitimer", refuseTimer}},
-        {107, {"timer_create", refuseTimer}},
-        // A thread has a CPU to itself, and every CPU is alike.
-        {122, {"sched_setaffinity", always<0>}},
-        {124, {"sched_yield", always<0>}},
-        {435, {"clone3", always<-ENOSYS>}},
+        {sys::exit, {beforeExit}},
+        {sys::exit_group, {exitGroup}},
+        {sys::kill, {beforeKill}},
+        {sys::tkill, {beforeThreadKill<0>}},
+        {sys::tgkill, {beforeThreadKill<1>}},
+        {sys::rt_sigaction, {beforeSigaction, afterSigaction}},
+        {sys::rt_sigprocmask, {}},
+        {sys::rt_sigpending, {nullptr, afterSigpending}},
+        {sys::rt_sigreturn, {}},
+        {sys::prctl, {beforePrctl}},
+        {sys::clone, {beforeClone, afterClone}},
+        {sys::execve, {refuseExec}},
+        {sys::execveat, {refuseExec}},
+        // Timers would run on the host's clock.
+        {sys::timerfd_create, {refuseTimer}},
+        {sys::setitimer, {refuseTimer}},
+        {sys::timer_create, {refuseTimer}},
     };
 }
 

@@ -1,45 +1,32 @@
 #pragma once
 
-#include <csignal>
 #include <functional>
-#include <optional>
 
-#include "quicksim/timing/types.hh"
+#include "model/linux/ending.hh"
 
 namespace mtesim::quick
 {
 
-/** A signal, and the instruction that is to blame for it. */
-struct Signal
-{
-    int number, code;
-    Addr pc;
-    std::optional<Pointer> address{};
-    /** For a tag check fault. */
-    std::optional<model::Tag> memoryTag{};
-};
+using model::Ending;
 
-/** Why the run stopped. */
-struct Ending
+/** Why the run stopped, which may be other than the program's own ending. */
+struct Stop
 {
     /**
-     * "exit", "signal", "max-insts" or "interrupted"; or "emulator", if it was
-     * the emulator that ended it. `signal` is then only what was to be
-     * expected, and the process's status has the last word.
+     * "exit", "signal", "max-insts" or "interrupted"; or "emulator", if QEMU
+     * ended the process. In that case the ending is only a guess, and the
+     * process's exit status overrides it.
      */
     const char *cause;
-    int status = 0;
-    std::optional<Signal> signal{};
-    const char *reason = nullptr;
+    Ending ending{};
 
-    static Ending killed(Addr pc, const char *reason)
+    static Stop after(const Ending &ending)
     {
-        return {"signal", 128 + SIGKILL, Signal{SIGKILL, SI_KERNEL, pc},
-                reason};
+        return {ending.signal ? "signal" : "exit", ending};
     }
 };
 
 /** Writes the results and ends the process. */
-using EndRun = std::function<void(const Ending &)>;
+using EndRun = std::function<void(const Stop &)>;
 
 } // namespace mtesim::quick

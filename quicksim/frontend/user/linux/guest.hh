@@ -9,21 +9,20 @@
 
 /**
  * @file
- * The emulator's view of the calling thread. This and the events that Executor
- * takes are all that the engine knows of QEMU.
+ * The emulator's view of the calling thread. This header and the events that
+ * Executor takes are all that the engine knows of QEMU.
  */
 
 namespace mtesim::quick::guest
 {
 
-/** X0 to X30 are themselves. The PC is of use only during a system call. */
+/** Register numbers after X0 to X30. The PC is valid only in a system call. */
 constexpr unsigned Sp = 31, Pc = 32, Pstate = 33;
 
 std::uint64_t reg(unsigned number);
 void setReg(unsigned number, std::uint64_t value);
 
-/** These ignore permissions and tags, and fail only where nothing is mapped.
- */
+/** These ignore permissions and tags, and fail only on unmapped memory. */
 bool read(Addr address, void *data, std::size_t size);
 bool write(Addr address, const void *data, std::size_t size);
 

@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <utility>
 
+#include "model/linux/auxiliary_vector.hh"
+#include "model/linux/mte_control.hh"
 #include "quicksim/frontend/user/linux/calls.hh"
 
 namespace mtesim::quick
@@ -12,19 +15,29 @@ namespace mtesim::quick
 namespace
 {
 
-/** Made in place of a call that we answer. */
-constexpr std::uint64_t SysGetpid = 172;
+/** QEMU must make some call, so it makes this in place of one we answer. */
+constexpr std::uint64_t HarmlessCall = sys::getpid;
 
+void
+answerByModel(Kernel &kernel, Thread &thread, SystemCall &call)
+{
+    call.result = kernel.apply(thread, model::sharedHandler(call.number));
+}
+
+/** Null for a call that is left entirely to QEMU. */
 const Handler *
 handlerOf(std::uint64_t number)
 {
     static const CallTable calls = [] {
         CallTable all;
-        for (CallTable part : {memoryCalls(), threadCalls(), timeCalls(),
-                               fileCalls(), pathCalls(), idCalls()})
+        for (CallTable part : {memoryCalls(), threadCalls(), fileCalls(),
+                               pathCalls(), idCalls()})
             all.merge(part);
         return all;
     }();
+    static const Handler Shared{answerByModel};
+    if (model::sharedHandler(number))
+        return &Shared;
     const auto found = calls.find(number);
     return found == calls.end() ? nullptr : &found->second;
 }
@@ -42,8 +55,8 @@ loadRegisters(const SystemCall &call, bool for_host)
     }
 }
 
-model::GuestPaths::Names
-namesIn(const Settings &settings)
+model::EmulatedKernel::Options
+optionsIn(const Settings &settings)
 {
     model::GuestPaths::Names names{settings.text("run.sysroot"),
                                    settings.text("run.executable"),
@@ -51,22 +64,22 @@ namesIn(const Settings &settings)
                                    {}};
     for (unsigned i = 0; i < settings.count("run.mounts"); ++i)
         names.mounts.push_back(settings.text("run.mount" + std::to_string(i)));
-    return names;
+    return {names, settings.text("run.stdin_log"),
+            std::stoull(settings.text("run.seed")),
+            settings.count("run.cpus")};
 }
 
 } // namespace
 
 Kernel::Kernel(Context &context, Processor &processor, EndRun end_run)
-    : context(context), end(std::move(end_run)),
+    : EmulatedKernel(context.settings, optionsIn(context.settings)),
+      context(context), end(std::move(end_run)),
       space(context, processor.memory.frameBytes(),
             [this] {
-                end(Ending::killed(scheduler.current().pc,
-                                   "out of memory; raise dram.size_mib"));
+                end(Stop::after(Ending::outOfMemory(scheduler.current().pc)));
             }),
-      scheduler(context, processor, end), signals(context),
-      paths(namesIn(context.settings)),
-      record(paths, context.settings.text("run.stdin_log")),
-      streams{host::identityOf(0), host::identityOf(1), host::identityOf(2)}
+      scheduler(context, processor, *this, end), signals(context),
+      streams{model::identityOf(0), model::identityOf(1), model::identityOf(2)}
 {}
 
 void
@@ -81,19 +94,45 @@ Kernel::startProgram()
     const auto word = [](Addr at) {
         return guest::read<std::uint64_t>(at).value_or(0);
     };
-    // Past the arguments and the environment is the auxiliary vector.
-    Addr at = guest::reg(guest::Sp);
-    for (at += 8 * (word(at) + 2); word(at) != 0;)
-        at += 8;
-    for (at += 8; word(at) != 0; at += 16) {
-        if (word(at) == abi::AtHwcap2)
-            guest::write(at + 8, (word(at + 8) & ~abi::Hwcap2Mte3) |
-                                     model::mteCapabilities(context.settings));
+    for (const auto &[type, at] :
+         model::locateAuxiliaryVector(guest::reg(guest::Sp), word)) {
+        if (type == abi::AtHwcap2)
+            guest::write(at, (word(at) & ~abi::Hwcap2Mte3) |
+                                 model::mteCapabilities(settings));
         // The name that the emulator was given is at least as long.
-        if (word(at) == abi::AtExecfn)
-            guest::write(word(at + 8), paths.executable().c_str(),
+        if (type == abi::AtExecfn)
+            guest::write(word(at), paths.executable().c_str(),
                          paths.executable().size() + 1);
     }
+}
+
+std::uint64_t
+Kernel::engineTime(std::int64_t nanoseconds) const
+{
+    const std::uint64_t period = context.clock.periodPs;
+    return (nanoseconds * 1000 + period - 1) / period;
+}
+
+void
+Kernel::sleep(unsigned cpu, const Wait &wait)
+{
+    scheduler.sleep(scheduler.threads.at(cpu), wait);
+}
+
+int
+Kernel::wakeFutex(Addr futex, int count, std::uint32_t bitset)
+{
+    const auto waiters =
+        model::waitersToWake(scheduler.threads, futex, count, bitset);
+    for (Thread *waiter : waiters)
+        scheduler.wake(*waiter, 0);
+    return waiters.size();
+}
+
+void
+Kernel::printWarning(const std::string &message)
+{
+    dprintf(STDERR_FILENO, "mtesim: %s\n", message.c_str());
 }
 
 std::optional<pid_t>
@@ -102,8 +141,8 @@ Kernel::hostIdOf(pid_t guest_id) const
     if (guest_id == abi::ProcessId)
         return getpid();
     for (const Thread &thread : scheduler.threads) {
-        if (thread.state != Thread::Free && thread.guestTid == guest_id)
-            return thread.tid;
+        if (thread.state != Thread::Free && thread.tid == guest_id)
+            return thread.hostTid;
     }
     return std::nullopt;
 }
@@ -118,7 +157,7 @@ Kernel::intercept(Thread &thread)
     thread.pc += InstructionBytes;
     thread.sent.reset();
     thread.exclusive.reset();
-    thread.unusual = true;
+    thread.needsResume = true;
 
     // A signal comes first, and the call is made again after its handler.
     signals.enterKernel(thread);
@@ -126,10 +165,9 @@ Kernel::intercept(Thread &thread)
     const Handler *handler = handlerOf(call.number);
     call.mayBlock = !handler;
     if (!call.restarts) {
-        context.trace(
-            Topic::MteLinux, "CPU %u: %s(%#lx, %#lx, %#lx, %#lx)", thread.cpu,
-            handler ? handler->name : std::to_string(call.number).c_str(),
-            call.args[0], call.args[1], call.args[2], call.args[3]);
+        context.trace(Topic::MteLinux, "CPU %u: %s(%#lx, %#lx, %#lx, %#lx)",
+                      thread.cpu, sys::nameOf(call.number).c_str(),
+                      call.args[0], call.args[1], call.args[2], call.args[3]);
         translateIds(*this, call);
         translatePaths(*this, thread, call);
         if (handler && handler->before && !call.result)
@@ -139,7 +177,7 @@ Kernel::intercept(Thread &thread)
     }
     thread.interrupted.reset();
     if (call.restarts || call.result || thread.state == Thread::Waiting)
-        call.hostNumber = SysGetpid;
+        call.hostNumber = HarmlessCall;
     loadRegisters(call, true);
 }
 
@@ -148,16 +186,16 @@ Kernel::enterCall(Thread &thread)
 {
     SystemCall &call = thread.call;
     loadRegisters(call, false);
-    if (call.hostNumber == SysExit)
+    if (call.hostNumber == sys::exit)
         return scheduler.exit(thread);
     if (thread.state == Thread::Waiting)
         scheduler.yield(thread, Processor::Demand::None);
 
     if (call.restarts) {
         guest::setReg(guest::Pc, thread.pc - InstructionBytes);
-        thread.repair = {0, call.args[0], false};
+        thread.fixup = {0, call.args[0], false};
     } else if (call.result) {
-        thread.repair = {0, static_cast<std::uint64_t>(*call.result), false};
+        thread.fixup = {0, static_cast<std::uint64_t>(*call.result), false};
     }
     scheduler.callingHost(thread);
 }
@@ -167,7 +205,7 @@ Kernel::leaveCall(Thread &thread, std::int64_t result)
 {
     const Handler *handler = handlerOf(thread.call.number);
     restoreStack(thread.call);
-    if (!thread.repair) {
+    if (!thread.fixup) {
         record.noteResult(thread.call.number, result);
         checkForLostInput(*this, thread.call, result);
         if (handler && handler->after)

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "model/linux/guest_record.hh"
+#include "model/linux/calls.hh"
 #include "quicksim/frontend/user/linux/host.hh"
 #include "quicksim/frontend/user/linux/scheduler.hh"
 #include "quicksim/frontend/user/linux/signals.hh"
@@ -12,28 +12,40 @@ namespace mtesim::quick
 {
 
 /**
- * Stands between the program and the emulator's Linux. It answers the system
- * calls that concern MTE, time or threads, and follows those that map memory.
+ * Stands between the program and the emulator's Linux. The kernel answers the
+ * system calls that concern MTE, time or threads, and follows those that map
+ * memory.
  */
-class Kernel
+class Kernel final : public model::EmulatedKernel
 {
   public:
     Kernel(Context &context, Processor &processor, EndRun end);
 
-    /** Call it before the program's first instruction. */
+    /** Take over what QEMU has loaded, before the first instruction. */
     void startProgram();
 
     /** The thread is at an SVC: decide what the emulator will be asked. */
     void intercept(Thread &thread);
-    /** The emulator has read the call's registers. This is where it may sleep.
-     */
+    /** QEMU has read the call's registers. The thread may sleep here. */
     void enterCall(Thread &thread);
     void leaveCall(Thread &thread, std::int64_t result);
 
-    /** Every clock's reading, from the start of the run. */
-    std::int64_t nanoseconds() const
+    std::int64_t nanoseconds() const override
     {
         return context.clock.now() * context.clock.periodPs / 1000;
+    }
+
+    std::uint64_t engineTime(std::int64_t nanoseconds) const override;
+    void sleep(unsigned cpu, const Wait &wait) override;
+    int wakeFutex(Addr futex, int count, std::uint32_t bitset) override;
+
+    /** Apply one of model/linux's rules to the thread's system call. */
+    template <typename Rule>
+    auto apply(Thread &thread, const Rule &rule)
+    {
+        const UserMemory user = memoryOf(thread);
+        return rule(model::Call{thread.call, *this, thread.cpu, thread,
+                                thread.mte, user});
     }
 
     UserMemory memoryOf(const Thread &thread)
@@ -50,19 +62,19 @@ class Kernel
     Scheduler scheduler;
     Signals signals;
 
-    const model::GuestPaths paths;
-    model::GuestRecord record;
-
     Addr heapEnd = 0;
     /** Where the emulator put the first mapping that named no address. */
     Addr mmapFloor = 0;
-    std::uint64_t randomWords = 0;
     /** The files that the process was given as descriptors 0, 1 and 2. */
-    const std::array<std::optional<host::FileIdentity>, 3> streams;
-    /** Files that are mapped shared, and by descriptor those still open. */
-    std::map<host::FileIdentity, std::weak_ptr<AddressSpace::SharedFrames>>
+    const std::array<std::optional<model::FileIdentity>, 3> streams;
+    /** The frames of files that are mapped shared. */
+    std::map<model::FileIdentity, std::weak_ptr<AddressSpace::SharedFrames>>
         sharedFiles;
+    /** By descriptor: keeps the frames, and tags, of a file that is open. */
     std::map<int, std::shared_ptr<AddressSpace::SharedFrames>> openSharedFiles;
+
+  private:
+    void printWarning(const std::string &message) override;
 };
 
 } // namespace mtesim::quick

@@ -10,19 +10,20 @@ namespace mtesim::quick
 
 /**
  * Undoes the end of a block, for an access that cannot be made to fault in the
- * emulator. It covers memory and the general registers, not the vector ones.
+ * emulator. Memory and the general registers are restored, but not the vector
+ * registers.
  */
 class Rollback
 {
   public:
-    /** From the instruction at `pc`, which is about to execute. */
+    /** Start at the instruction at `pc`, which is about to execute. */
     explicit Rollback(Addr pc)
     {
         for (unsigned number = 0; number < registers.size(); ++number)
             registers[number] = number == guest::Pc ? pc : guest::reg(number);
     }
 
-    /** Call it before each access from then on. */
+    /** Save the bytes that an access is about to overwrite. */
     void note(const Access &access)
     {
         Bytes old{access.pointer.address(), access.size, {}};

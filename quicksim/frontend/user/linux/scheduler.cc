@@ -16,16 +16,16 @@ namespace
 
 using Demand = Processor::Demand;
 
-constexpr std::chrono::milliseconds Patience{4};
-/** How often in a row the holder must be found blocked. */
-constexpr unsigned Sightings = 3;
+constexpr std::chrono::milliseconds PollInterval{4};
+/** How many polls in a row must find the holder blocked, to replace it. */
+constexpr unsigned PollsToTakeOver = 3;
 
 [[gnu::tls_model("initial-exec")]] thread_local Thread *self;
 
 bool
 blockedInHost(const Thread &thread)
 {
-    return host::isAsleep(thread.tid) && !thread.knocking.load();
+    return host::isAsleep(thread.hostTid) && !thread.acquiringLock.load();
 }
 
 /** Wait on a condition with a mutex that the caller has locked. */
@@ -33,31 +33,29 @@ std::cv_status
 waitBriefly(std::condition_variable &condition, std::mutex &mutex)
 {
     std::unique_lock lock(mutex, std::adopt_lock);
-    const std::cv_status status = condition.wait_for(lock, Patience);
+    const std::cv_status status = condition.wait_for(lock, PollInterval);
     lock.release();
     return status;
 }
 
 } // namespace
 
-Scheduler::Scheduler(Context &context, Processor &processor, EndRun end)
-    : threads(context.settings.count("run.cpus")),
-      seed(std::stoull(context.settings.text("run.seed"))), context(context),
-      processor(processor), end(std::move(end)), holder(&threads.front())
+Scheduler::Scheduler(Context &context, Processor &processor,
+                     model::EmulatedKernel &kernel, EndRun end)
+    : threads(kernel.cpus), context(context), processor(processor),
+      kernel(kernel), end(std::move(end)), holder(&threads.front())
 {
     for (unsigned cpu = 0; cpu < threads.size(); ++cpu)
         threads[cpu].cpu = cpu;
     self = holder;
-    christen(*holder, gettid());
+    makeRunnable(*holder, gettid());
 }
 
 void
-Scheduler::christen(Thread &thread, pid_t tid)
+Scheduler::makeRunnable(Thread &thread, pid_t host_tid)
 {
-    thread.tid = tid;
-    thread.guestTid = abi::ProcessId + static_cast<pid_t>(threadsMade);
-    thread.mte.randomStream = model::randomNumber(seed, threadsMade++);
-    thread.mte.randomsUsed = 0;
+    thread.hostTid = host_tid;
+    kernel.assignIdentity(thread, thread.mte);
     thread.state = Thread::Runnable;
     processor.setDemand(thread.cpu, Demand::Hunger);
 }
@@ -66,19 +64,19 @@ Thread &
 Scheduler::enter()
 {
     if (self)
-        self->knocking.store(true, std::memory_order_release);
+        self->acquiringLock.store(true, std::memory_order_release);
     mutex.lock();
     while (!self) {
         // The parent has yet to learn this thread's ID.
         for (Thread &thread : threads) {
-            if (thread.state == Thread::Runnable && thread.tid == gettid())
+            if (thread.state == Thread::Runnable && thread.hostTid == gettid())
                 self = &thread;
         }
         if (!self)
             waitBriefly(changed, mutex);
     }
-    self->knocking.store(false, std::memory_order_relaxed);
-    if (self->state == Thread::Away) {
+    self->acquiringLock.store(false, std::memory_order_relaxed);
+    if (self->state == Thread::BlockedInHost) {
         self->state = Thread::Runnable;
         processor.setDemand(self->cpu, Demand::Hunger);
         changed.notify_all();
@@ -90,7 +88,7 @@ Scheduler::enter()
 }
 
 Thread &
-Scheduler::seize()
+Scheduler::stopOtherThreads()
 {
     if (threaded)
         mutex.lock();
@@ -101,15 +99,15 @@ void
 Scheduler::await(Thread &thread)
 {
     std::uint64_t seen = events;
-    for (unsigned sightings = 0; holder != &thread;) {
-        if (waitBriefly(thread.turnCame, mutex) == std::cv_status::no_timeout)
+    for (unsigned blocked_polls = 0; holder != &thread;) {
+        if (waitBriefly(thread.gotTurn, mutex) == std::cv_status::no_timeout)
             continue;
         const bool blocked = holder && holder != &thread && replaceable &&
                              seen == events && blockedInHost(*holder);
         seen = events;
-        sightings = blocked ? sightings + 1 : 0;
-        if (sightings == Sightings) {
-            holder->state = Thread::Away;
+        blocked_polls = blocked ? blocked_polls + 1 : 0;
+        if (blocked_polls == PollsToTakeOver) {
+            holder->state = Thread::BlockedInHost;
             processor.setDemand(holder->cpu, Demand::None);
             handTo(choose(*holder));
         }
@@ -121,10 +119,10 @@ Scheduler::await(Thread &thread)
 void
 Scheduler::calledHost()
 {
-    // If the call has unblocked others, see them back, so that the host's
-    // timing does not decide when they return.
+    // Wait for any thread that the call has unblocked to become runnable, so
+    // that the host's timing does not decide when that thread returns.
     for (const Thread &other : threads) {
-        while (other.state == Thread::Away && !blockedInHost(other)) {
+        while (other.state == Thread::BlockedInHost && !blockedInHost(other)) {
             replaceable = false;
             waitBriefly(changed, mutex);
         }
@@ -139,7 +137,7 @@ Scheduler::handTo(Thread *next)
     replaceable = false;
     ++events;
     if (next)
-        next->turnCame.notify_one();
+        next->gotTurn.notify_one();
 }
 
 Thread *
@@ -147,15 +145,16 @@ Scheduler::choose(const Thread &after)
 {
     for (;;) {
         Cycle deadline = Never;
-        bool runnable = false, away = false;
+        bool runnable = false, blocked = false;
         for (Thread &thread : threads) {
             if (thread.state == Thread::Waiting &&
-                thread.wait.deadline <= context.clock.now())
+                thread.wait.deadline.value_or(Never) <= context.clock.now())
                 wake(thread, thread.wait.onDeadline);
             if (thread.state == Thread::Waiting)
-                deadline = std::min(deadline, thread.wait.deadline);
+                deadline =
+                    std::min(deadline, thread.wait.deadline.value_or(Never));
             runnable |= thread.state == Thread::Runnable;
-            away |= thread.state == Thread::Away;
+            blocked |= thread.state == Thread::BlockedInHost;
         }
         for (unsigned turn = 1; turn <= threads.size(); ++turn) {
             Thread &thread = threads[(after.cpu + turn) % threads.size()];
@@ -164,9 +163,8 @@ Scheduler::choose(const Thread &after)
                 return &thread;
         }
         if (!runnable && deadline == Never) {
-            if (!away)
-                end(Ending::killed(after.pc,
-                                   "every thread waits for another"));
+            if (!blocked)
+                end(Stop::after(Ending::deadlocked(after.pc)));
             return nullptr;
         }
         processor.run(deadline);
@@ -190,6 +188,8 @@ void
 Scheduler::sleep(Thread &thread, const Wait &wait)
 {
     thread.wait = wait;
+    if (thread.interrupted)
+        thread.wait.deadline = thread.interrupted->deadline;
     thread.wait.ticket = tickets++;
     thread.state = Thread::Waiting;
     processor.setDemand(thread.cpu, Demand::None);
@@ -206,48 +206,31 @@ Scheduler::wake(Thread &thread, std::optional<std::int64_t> result)
     processor.setDemand(thread.cpu, Demand::Hunger);
 }
 
-int
-Scheduler::wakeFutex(Addr futex, int count, std::uint32_t bitset)
-{
-    int woken = 0;
-    do {
-        Thread *first = nullptr;
-        for (Thread &thread : threads) {
-            if (thread.state == Thread::Waiting &&
-                thread.wait.futex == futex && (thread.wait.bitset & bitset) &&
-                (!first || thread.wait.ticket < first->wait.ticket))
-                first = &thread;
-        }
-        if (!first)
-            break;
-        wake(*first, 0);
-    } while (++woken < count);
-    return woken;
-}
-
 Thread *
-Scheduler::reserve(const Thread &parent)
+Scheduler::findFree()
 {
     for (Thread &thread : threads) {
-        if (thread.state != Thread::Free)
-            continue;
-        static_cast<ThreadLife &>(thread) = {};
-        thread.mte = parent.mte;
-        thread.taggedAddrCtrl = parent.taggedAddrCtrl;
-        thread.state = Thread::Reserved;
-        threaded = true;
-        return &thread;
+        if (thread.state == Thread::Free)
+            return &thread;
     }
     return nullptr;
 }
 
+void
+Scheduler::reserve(Thread &thread)
+{
+    static_cast<GuestThread &>(thread) = {};
+    thread.state = Thread::Reserved;
+    threaded = true;
+}
+
 const Thread *
-Scheduler::start(std::int64_t tid)
+Scheduler::start(std::int64_t host_tid)
 {
     Thread *started = nullptr;
     for (Thread &thread : threads) {
-        if (thread.state == Thread::Reserved && tid > 0) {
-            christen(thread, tid);
+        if (thread.state == Thread::Reserved && host_tid > 0) {
+            makeRunnable(thread, host_tid);
             started = &thread;
         } else if (thread.state == Thread::Reserved) {
             thread.state = Thread::Free;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "model/linux/emulated_kernel.hh"
 #include "quicksim/frontend/user/linux/thread.hh"
 #include "quicksim/timing/core/processor.hh"
 
@@ -10,17 +11,19 @@ namespace mtesim::quick
 {
 
 /**
- * Runs the guest's threads, which are the host's, one at a time: the one whose
- * core wants instructions. So they interleave by simulated time, and in the
- * same way in every run.
+ * QEMU runs each guest thread on a host thread. The scheduler lets only one
+ * run at a time, by giving the turn to a thread whose core needs instructions.
+ * So threads interleave by simulated time, and in the same way in every run.
  *
  * A thread that has the turn may block in the host, on a pipe or because the
- * emulator wants the others to stop. One of those waiting then takes over.
+ * emulator wants the others to stop. A thread that waits for the turn then
+ * passes the turn on.
  */
 class Scheduler
 {
   public:
-    Scheduler(Context &context, Processor &processor, EndRun end);
+    Scheduler(Context &context, Processor &processor,
+              model::EmulatedKernel &kernel, EndRun end);
 
     /** Held through each of the emulator's events. Waits for the turn. */
     class Turn
@@ -45,8 +48,8 @@ class Scheduler
         Thread &thread;
     };
 
-    /** The calling thread, for good: nothing else runs after this. */
-    Thread &seize();
+    /** Take the lock for good, as the process ends. @return The caller. */
+    Thread &stopOtherThreads();
     Thread &current() { return *holder; }
 
     /** Let simulated time, and other threads, run until `demand` is met. */
@@ -54,15 +57,15 @@ class Scheduler
 
     /** Have the thread sleep from its next `yield`. */
     void sleep(Thread &thread, const Wait &wait);
-    /** End a sleep, with its system call's result, or else to restart that. */
+    /** End a sleep. With no result, the system call is restarted. */
     void wake(Thread &thread, std::optional<std::int64_t> result);
-    /** @return How many were woken. */
-    int wakeFutex(Addr futex, int count, std::uint32_t bitset = ~0U);
 
-    /** A CPU for a new thread, if one is free. */
-    Thread *reserve(const Thread &parent);
-    /** Start the reserved thread, or give up on it if `tid` is an error. */
-    const Thread *start(std::int64_t tid);
+    /** Null if every CPU has a thread. */
+    Thread *findFree();
+    /** Reset a free CPU, and set it aside for a clone. */
+    void reserve(Thread &thread);
+    /** Start the reserved thread, or free its CPU if clone gave an error. */
+    const Thread *start(std::int64_t host_tid);
     void exit(Thread &thread);
     unsigned liveThreads() const;
 
@@ -74,28 +77,31 @@ class Scheduler
     void calledHost();
 
     std::deque<Thread> threads;
-    const std::uint64_t seed;
 
   private:
+    /** Take the lock, and wait for the calling thread to have the turn. */
     Thread &enter();
-    void christen(Thread &thread, pid_t tid);
+    void makeRunnable(Thread &thread, pid_t host_tid);
+    /** Run the cores until one needs instructions. Null if none can. */
     Thread *choose(const Thread &after);
     void handTo(Thread *next);
     void await(Thread &thread);
 
     Context &context;
     Processor &processor;
+    model::EmulatedKernel &kernel;
     const EndRun end;
-    std::uint64_t threadsMade = 0, tickets = 0;
+    std::uint64_t tickets = 0;
 
     /** Until there is a second thread, nothing below but `holder` is used. */
     bool threaded = false;
     std::mutex mutex;
     std::condition_variable changed;
-    /** None if all that could run are blocked in the host. */
+    /** The thread with the turn. Null if no thread can run. */
     Thread *holder;
     /** Whether the holder has taken up its turn, and could lose it. */
     bool replaceable = false;
+    /** Counts the holder's progress, so that a waiter can see it stall. */
     std::uint64_t events = 0;
 };
 

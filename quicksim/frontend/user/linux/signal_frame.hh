@@ -2,23 +2,28 @@
 
 #include <unistd.h>
 
-#include "model/linux/linux_abi.hh"
+#include <cstddef>
+
+#include "model/linux/signal_frame.hh"
 #include "quicksim/frontend/user/linux/guest.hh"
 
 namespace mtesim::quick
 {
 
-/** If the siginfo_t here names the guest as its sender, use the guest's ID. */
+namespace abi = model::abi;
+
+/** In a siginfo_t, replace the host's ID for this process with the guest's. */
 inline void
-hideSender(Addr info)
+translateSender(Addr info)
 {
-    const Addr code = info + 8, sender = info + 16;
+    const Addr code = info + offsetof(abi::SigInfo, code),
+               sender = info + offsetof(abi::SigInfo, detail);
     if (guest::read<std::int32_t>(code).value_or(1) <= 0 &&
         guest::read<pid_t>(sender) == getpid())
-        guest::write(sender, pid_t{model::abi::ProcessId});
+        guest::write(sender, pid_t{abi::ProcessId});
 }
 
-/** What the emulator has pushed for a signal handler: Linux's rt_sigframe. */
+/** The abi::SignalFrame that QEMU has pushed, edited in the guest's memory. */
 class SignalFrame
 {
   public:
@@ -36,24 +41,22 @@ class SignalFrame
 
     Addr address() const { return Pointer(word(Address)).address(); }
 
-    void hideSender() const { quick::hideSender(base); }
+    void translateSender() const { quick::translateSender(base); }
     void setCode(std::int32_t code) const { guest::write(base + Code, code); }
     void setAddress(std::uint64_t address) const
     {
         guest::write(base + Address, address);
     }
 
-    /** Make the frame of a data abort that of a tag check fault. */
-    void describeTagFault(Addr address, bool write) const
+    /** Make the frame of a data abort describe a tag check fault instead. */
+    void describeTagFault(Addr address, std::uint64_t esr) const
     {
-        constexpr std::uint32_t EsrMagic = 0x45535201;
-        constexpr std::uint64_t DataAbort = 0x24ULL << 26 | 1 << 25,
-                                TagCheck = 0x11;
         guest::write(base + FaultAddress, address);
-        for (Addr at = Records; at < Records + RecordBytes;) {
+        // Each record starts with a 32-bit magic number and a 32-bit size.
+        for (Addr at = Records; at < RecordsEnd;) {
             const std::uint64_t header = word(at);
-            if (static_cast<std::uint32_t>(header) == EsrMagic)
-                guest::write(base + at + 8, DataAbort | write << 6 | TagCheck);
+            if (static_cast<std::uint32_t>(header) == abi::EsrMagic)
+                guest::write(base + at + offsetof(abi::EsrRecord, esr), esr);
             if (header >> 32 == 0)
                 return;
             at += header >> 32;
@@ -61,10 +64,14 @@ class SignalFrame
     }
 
   private:
-    static constexpr Addr Code = 8, Address = 16, FaultAddress = 128 + 176;
-    static constexpr Addr Registers = FaultAddress + 8,
-                          Records = FaultAddress + 288;
-    static constexpr Addr RecordBytes = 4096;
+    static constexpr Addr Code = offsetof(abi::SignalFrame, info.code),
+                          Address = offsetof(abi::SignalFrame, info.detail),
+                          FaultAddress =
+                              offsetof(abi::SignalFrame, context.faultAddress),
+                          Registers = offsetof(abi::SignalFrame, context.x),
+                          Records = offsetof(abi::SignalFrame, context.fpsimd),
+                          RecordsEnd =
+                              offsetof(abi::SignalFrame, framePointer);
 
     std::uint64_t word(Addr offset) const
     {

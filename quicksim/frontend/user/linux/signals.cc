@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <type_traits>
 #include <utility>
 
 namespace mtesim::quick
@@ -10,9 +11,8 @@ namespace mtesim::quick
 namespace
 {
 
-/** Takes any address out of the address space, and keeps its alignment. */
-constexpr std::uint64_t Astray = 1ULL << 54;
-constexpr double TimerTickNs = 1e6;
+/** Flipping this bit makes any address unmapped, and keeps its alignment. */
+constexpr std::uint64_t UnmappedBit = 1ULL << 54;
 
 bool
 isMapped(Addr address)
@@ -28,19 +28,32 @@ unfinished(const Thread &thread)
                                                        : nullptr;
 }
 
+/** The exception for which QEMU must have refused the thread's access. */
 Signal
 accessFault(const Thread &thread, const MemoryOperand &operand)
 {
     const Access &access = thread.access;
     if (access.pointer.address() % operand.alignment != 0)
-        return {SIGBUS, BUS_ADRALN, thread.pc, access.pointer};
+        return model::signalFor({Exception::Alignment, access.pointer},
+                                thread.pc);
     for (const Pointer piece :
          {access.pointer,
           access.pointer + access.pieces[0].size % access.size}) {
         if (!isMapped(piece.address()))
-            return {SIGSEGV, SEGV_MAPERR, thread.pc, piece};
+            return model::signalFor({Exception::PageFault, piece}, thread.pc,
+                                    false);
     }
-    return {SIGSEGV, SEGV_ACCERR, thread.pc, access.pointer};
+    return model::signalFor({Exception::PageFault, access.pointer}, thread.pc);
+}
+
+/** An exception of the instruction at `pc`, or of the fetch from there. */
+Ending
+endingAt(Addr pc, Exception::Kind kind)
+{
+    return Ending::signalled(
+        model::signalFor({kind, Pointer(pc), Intent::Execute}, pc,
+                         isMapped(pc)),
+        pc);
 }
 
 } // namespace
@@ -48,7 +61,7 @@ accessFault(const Thread &thread, const MemoryOperand &operand)
 void
 Signals::setAction(int number, const abi::SignalAction &action)
 {
-    actions.at(number) = action;
+    process.setAction(number, action);
     if (action.handler > abi::SignalAction::Ignore)
         handlers.set(slotOf(action.handler));
 }
@@ -56,13 +69,15 @@ Signals::setAction(int number, const abi::SignalAction &action)
 bool
 Signals::startsHandler(Addr pc, std::uint64_t number, Addr link) const
 {
-    constexpr std::uint64_t Sigreturn =
-        0xd4000001'd2801168; // mov x8, #139; svc #0
-    if (number >= actions.size() || actions[number].handler != pc)
+    if (number < 1 || number > abi::Signals)
         return false;
-    return actions[number].flags & abi::SaRestorer
-               ? link == actions[number].restorer
-               : guest::read<std::uint64_t>(link) == Sigreturn;
+    const abi::SignalAction &action = process.action(static_cast<int>(number));
+    if (action.handler != pc)
+        return false;
+    using Code = std::remove_const_t<decltype(abi::SigreturnCode)>;
+    return action.flags & abi::SaRestorer
+               ? link == action.restorer
+               : guest::read<Code>(link) == abi::SigreturnCode;
 }
 
 std::optional<SignalFrame>
@@ -77,7 +92,7 @@ Signals::enterHandler(Thread &thread, Addr pc)
         const std::uint64_t outer = frame.reg(0);
         const bool innermost = !startsHandler(frame.reg(guest::Pc), outer,
                                               frame.reg(LinkRegister));
-        amend(thread, frame, number, innermost);
+        correctFrame(thread, frame, number, innermost);
         if (innermost)
             return frame;
         frame = SignalFrame(frame.reg(guest::Sp));
@@ -86,27 +101,29 @@ Signals::enterHandler(Thread &thread, Addr pc)
 }
 
 void
-Signals::amend(Thread &thread, const SignalFrame &frame, int number,
-               bool innermost)
+Signals::correctFrame(Thread &thread, const SignalFrame &frame, int number,
+                      bool innermost)
 {
-    const std::uint64_t flags = actions[number].flags;
+    const std::uint64_t flags = process.action(number).flags;
     const Instruction *inst = unfinished(thread);
     const bool faulted =
         innermost && inst && frame.reg(guest::Pc) == thread.pc;
     context.trace(Topic::MteLinux, "CPU %u: signal %d at %#lx", thread.cpu,
                   number, frame.reg(guest::Pc));
 
-    frame.hideSender();
+    frame.translateSender();
     if (number == SIGSEGV && innermost && thread.syncFault) {
         const Pointer pointer = thread.syncFault->address.value_or(Pointer());
         frame.setCode(abi::SegvMteSync);
         frame.setAddress(model::signalAddress(pointer, true, flags));
-        frame.describeTagFault(pointer.address(), thread.access.writes());
+        frame.describeTagFault(pointer.address(), thread.syncFault->esr);
     } else if (number == SIGBUS && innermost && thread.syncFault) {
+        // An alignment fault comes first, and QEMU saw the spoiled address.
         frame.setAddress(
             model::signalAddress(thread.access.pointer, false, flags));
     } else if ((number == SIGSEGV || number == SIGBUS) && faulted &&
                inst->memory) {
+        // QEMU drops the top byte, which SA_EXPOSE_TAGBITS asks for.
         const std::uint64_t top_byte =
             thread.access.pointer.bits() - thread.access.pointer.address();
         frame.setAddress(model::signalAddress(
@@ -119,14 +136,15 @@ Signals::amend(Thread &thread, const SignalFrame &frame, int number,
         frame.setCode(ILL_ILLOPC);
     }
 
-    // A wait is taken up again after a handler only if that asks for it.
-    if (const auto wait = innermost
-                              ? std::exchange(thread.interrupted, std::nullopt)
-                              : std::nullopt;
-        wait &&
-        (!wait->futex || wait->deadline != Never || !(flags & SA_RESTART))) {
+    // An interrupted wait was set to restart. If the handler's action has the
+    // call fail instead, step over the SVC.
+    const auto wait = innermost
+                          ? std::exchange(thread.interrupted, std::nullopt)
+                          : std::nullopt;
+    if (const auto error = wait ? wait->interruptedBy(process.action(number))
+                                : std::nullopt) {
         frame.setReg(guest::Pc, frame.reg(guest::Pc) + InstructionBytes);
-        thread.repair = {0, static_cast<std::uint64_t>(-EINTR), false};
+        thread.fixup = {0, static_cast<std::uint64_t>(*error), false};
     }
 }
 
@@ -137,21 +155,24 @@ Signals::raiseSyncFault(Thread &thread, const MemoryOperand &operand,
     context.trace(Topic::MteCheck, "Fault: %#018lx points to tag %u",
                   mismatch.pointer.bits(), valueOf(mismatch.memoryTag));
     ++context.counters.sync_tag_faults;
-    thread.syncFault = {SIGSEGV, abi::SegvMteSync, thread.pc, mismatch.pointer,
-                        mismatch.memoryTag};
+    thread.syncFault =
+        model::signalFor({Exception::TagCheck, mismatch.pointer,
+                          intentOf(thread.access), mismatch.memoryTag},
+                         thread.pc);
+    thread.needsResume = true;
 
-    thread.unusual = true;
-
-    // Sent astray, a store-exclusive only fails, and SP has no room for a
-    // frame.
+    // To make QEMU fault, the base register is given an unmapped address. That
+    // does not work for a store-exclusive, which would merely fail, nor for
+    // SP, which the signal frame needs. Those accesses run, and are rolled
+    // back.
     if (operand.base == guest::Sp ||
         (operand.exclusive && thread.access.writes())) {
         thread.rollback.emplace(thread.pc).note(thread.access);
-        return send(thread);
+        return raiseSigsegv(thread);
     }
     const std::uint64_t value = guest::reg(operand.base);
-    guest::setReg(operand.base, value ^ Astray);
-    thread.repair = {operand.base, value, false};
+    guest::setReg(operand.base, value ^ UnmappedBit);
+    thread.fixup = {operand.base, value, false};
 }
 
 void
@@ -162,10 +183,10 @@ Signals::noteAsyncFault(Thread &thread, Addr pc,
                   mismatch.pointer.bits(), valueOf(mismatch.memoryTag));
     if (thread.asyncFault)
         return;
-    thread.asyncFault = {SIGSEGV, abi::SegvMteAsync, pc, mismatch.pointer,
-                         mismatch.memoryTag};
-    thread.asyncFaultDue =
-        context.clock.now() + context.clock.cyclesIn(TimerTickNs);
+    thread.asyncFault =
+        model::asyncFaultSignal(Signal::TagFault{pc, mismatch});
+    thread.asyncFaultDue = context.clock.now() +
+                           context.clock.cyclesIn(model::TimerTickNanoseconds);
 }
 
 void
@@ -174,46 +195,47 @@ Signals::raiseAsyncFault(Thread &thread)
     const auto fault = std::exchange(thread.asyncFault, std::nullopt);
     thread.asyncFaultDue = Never;
     thread.mte.asyncFaultPending = false;
-    if (actions[SIGSEGV].handler == abi::SignalAction::Ignore)
+    if (process.action(SIGSEGV).handler == abi::SignalAction::Ignore)
         return;
     if (!thread.raisedAsyncFault)
         thread.raisedAsyncFault = fault;
-    send(thread);
+    raiseSigsegv(thread);
 }
 
 void
-Signals::send(Thread &thread)
+Signals::raiseSigsegv(Thread &thread)
 {
-    thread.raisedInBlock = thread.unusual = true;
-    // To the emulator this is from another process, so it can be blocked.
+    thread.raisedInBlock = thread.needsResume = true;
+    // To QEMU this signal is not a fault, so the guest may block it.
     tgkill(getpid(), gettid(), SIGSEGV);
 }
 
-Signal
-Signals::suspect(const Thread &thread)
+Ending
+Signals::inferFatalSignal(const Thread &thread)
 {
     const Instruction *inst = unfinished(thread);
     if (inst && inst->memory) {
         const Signal fault = accessFault(thread, *inst->memory);
-        return thread.syncFault && fault.number == SIGSEGV ? *thread.syncFault
-                                                           : fault;
+        const bool tag_fault = thread.syncFault && fault.number == SIGSEGV;
+        return Ending::signalled(tag_fault ? *thread.syncFault : fault,
+                                 thread.pc);
     }
     if (thread.raisedAsyncFault && !thread.sent)
-        return *thread.raisedAsyncFault;
+        return Ending::signalled(*thread.raisedAsyncFault, thread.pc);
+
+    const Ending unknown = Ending::signalled({0, 0}, thread.pc);
     if (!inst)
-        return thread.sent.value_or(Signal{0, 0, thread.pc});
-    if (inst->branch == Branch::None) {
-        return inst->special == Special::Breakpoint
-                   ? Signal{SIGTRAP, TRAP_BRKPT, thread.pc, Pointer(thread.pc)}
-                   : Signal{SIGILL, ILL_ILLOPC, thread.pc, Pointer(thread.pc)};
-    }
+        return thread.sent.value_or(unknown);
+    if (inst->branch == Branch::None)
+        return endingAt(thread.pc, inst->special == Special::Breakpoint
+                                       ? Exception::Breakpoint
+                                       : Exception::Undefined);
     if (inst->branch < Branch::Indirect)
-        return {0, 0, thread.pc};
+        return unknown;
     const Addr target = Pointer(thread.target).address();
-    if (target % InstructionBytes != 0)
-        return {SIGBUS, BUS_ADRALN, target, Pointer(target)};
-    return {SIGSEGV, isMapped(target) ? SEGV_ACCERR : SEGV_MAPERR, target,
-            Pointer(target)};
+    return endingAt(target, target % InstructionBytes != 0
+                                ? Exception::PcAlignment
+                                : Exception::PageFault);
 }
 
 } // namespace mtesim::quick

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <array>
 #include <bitset>
 
-#include "model/arch/tag_memory.hh"
+#include "model/linux/signal_state.hh"
 #include "quicksim/frontend/user/linux/signal_frame.hh"
 #include "quicksim/frontend/user/linux/thread.hh"
 #include "quicksim/timing/context.hh"
@@ -12,9 +11,9 @@ namespace mtesim::quick
 {
 
 /**
- * Tag check faults, as Linux delivers them. The emulator checks no tags, but
- * it does deliver signals: so it is made to raise a plain SIGSEGV, whose frame
- * is put right as the handler starts.
+ * Delivers tag check faults. QEMU checks no tags here, but does deliver
+ * signals. So QEMU is made to raise a plain SIGSEGV, and the signal frame is
+ * corrected just before the handler's first instruction.
  */
 class Signals
 {
@@ -27,8 +26,8 @@ class Signals
     bool mayBeHandler(Addr pc) const { return handlers[slotOf(pc)]; }
 
     /**
-     * If the thread is entering a handler, amend what it will find.
-     * @return The frame that holds the code that was interrupted.
+     * If the thread is entering a handler, correct the signal frame.
+     * @return The frame that holds the interrupted code's registers.
      */
     std::optional<SignalFrame> enterHandler(Thread &thread, Addr pc);
 
@@ -46,8 +45,8 @@ class Signals
             raiseAsyncFault(thread);
     }
 
-    /** The signal that is most likely to be killing the thread. */
-    static Signal suspect(const Thread &thread);
+    /** QEMU does not say why it kills a program, so infer the signal. */
+    static Ending inferFatalSignal(const Thread &thread);
 
   private:
     static constexpr unsigned Slots = 1 << 16;
@@ -55,14 +54,17 @@ class Signals
 
     /** Whether these are the PC, X0 and X30 with which a handler starts. */
     bool startsHandler(Addr pc, std::uint64_t number, Addr link) const;
-    void amend(Thread &thread, const SignalFrame &frame, int number,
-               bool innermost);
+    /** @param innermost The frame interrupted the program, not a handler. */
+    void correctFrame(Thread &thread, const SignalFrame &frame, int number,
+                      bool innermost);
     void raiseAsyncFault(Thread &thread);
     /** Have a SIGSEGV delivered when the thread's block ends. */
-    static void send(Thread &thread);
+    static void raiseSigsegv(Thread &thread);
 
     Context &context;
-    std::array<abi::SignalAction, abi::Signals + 1> actions;
+    /** Only the actions are used. QEMU keeps the masks and pending signals. */
+    model::ProcessSignals process;
+    /** A hash set of the addresses of handlers, with false positives. */
     std::bitset<Slots> handlers;
 };
 

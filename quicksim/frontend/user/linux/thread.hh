@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "model/linux/linux_rules.hh"
+#include "model/arch/thread_state.hh"
+#include "model/linux/task.hh"
+#include "model/linux/wait.hh"
 #include "quicksim/frontend/user/linux/ending.hh"
 #include "quicksim/frontend/user/linux/rollback.hh"
 #include "quicksim/frontend/user/site.hh"
@@ -17,125 +19,119 @@
 namespace mtesim::quick
 {
 
-namespace abi = model::abi;
+namespace sys = model::sys;
+using model::Exception;
+using model::Intent;
+using model::Signal;
+using model::Wait;
+
+/** The permission that an access needs. */
+inline Intent
+intentOf(const Access &access)
+{
+    return access.writes() ? Intent::Write : Intent::Read;
+}
 
 /** A value that a register must have when the program next runs. */
-struct Repair
+struct RegisterFixup
 {
     unsigned reg;
     std::uint64_t value;
-    /** It is an instruction's result, so void if that faults. */
+    /** The value is an instruction's result, and is dropped on a fault. */
     bool isResult;
 };
 
 constexpr unsigned CallNumberRegister = 8;
 
 /** A system call, from its SVC until the program goes on. */
-struct SystemCall
+struct SystemCall : model::Arguments
 {
-    std::uint64_t number = 0;
-    std::array<std::uint64_t, 6> args{};
-    /** What the emulator is given in their place. */
+    /** The call that QEMU is given in place of the program's. */
     std::uint64_t hostNumber = 0;
     std::array<std::uint64_t, 6> hostArgs{};
 
-    /** Set if we answer it ourselves. */
+    /** Set if the call is answered without QEMU. */
     std::optional<std::int64_t> result;
-    /** It is to be made again, after any signal handler. */
+    /** The call is to be restarted, after any signal handler. */
     bool restarts = false;
-    /** The host may keep it waiting for another of the guest's threads. */
+    /** The host may block the call on another of the guest's threads. */
     bool mayBlock = false;
 
-    /** Its first path, as the guest gave it. */
+    /** The call's first path, as the guest gave it. */
     std::string path;
-    /** What lay below the stack pointer, where the host's paths now are. */
+    /** The bytes below the stack pointer that the host's paths overwrote. */
     std::vector<char> displaced;
     Addr displacedAt = 0;
-
-    int integer(unsigned index) const { return static_cast<int>(args[index]); }
-    Pointer pointer(unsigned index) const { return Pointer(args[index]); }
 };
 
-/** What a sleeping thread waits for. */
-struct Wait
+/** The state of a guest thread, which is reset for each new thread. */
+struct GuestThread : model::Task
 {
-    std::optional<Addr> futex;
-    std::uint32_t bitset = 0;
-    Cycle deadline = Never;
-    std::int64_t onDeadline = 0;
-    /** Waiters are woken in the order of these. */
-    std::uint64_t ticket = 0;
-};
-
-/** What belongs to one of the guest's threads, and ends with it. */
-struct ThreadLife
-{
-    /** The host's ID for it, and the one that the guest is told. */
-    pid_t tid = 0, guestTid = 0;
+    /** The ID of the host thread on which QEMU runs this thread. */
+    pid_t hostTid = 0;
     model::ThreadState mte;
-    std::uint64_t taggedAddrCtrl = 0;
-    Pointer clearTid;
 
-    /** In its block: the first not yet retired, and the last seen to start. */
+    /** The first site not yet retired, and the last site seen to start. */
     const Site *next = nullptr, *begun = nullptr;
-    /** The block before, if it was run untimed. */
+    /** The previous block, if that block ran untimed. */
     const Site *warmedBlock = nullptr;
     /** The PC of `begun`, or where a system call returns to. */
     Addr pc = 0;
-    /** What to add to a PC in this block to find it in physical memory. */
+    /** What to add to a PC in this block to get its physical address. */
     Addr codeOffset = 0;
-    /** Instructions until it next makes way. */
+    /** Instructions left before the thread yields its turn. */
     int budget = 0;
 
-    /** Registers as last read, since that is slow, and those still so. */
+    /** A cache of QEMU's slow-to-read registers, and its valid bits. */
     std::array<std::uint64_t, Sp + 1> registers{};
     RegisterSet known = 0;
 
-    /** Of `begun`: its access, whether that met a new page, or its target. */
+    /** The access, page fault and branch target of `begun`. */
     Access access;
     bool pageFault = false;
     Addr target = 0;
+    /** The address in the exclusive monitor. */
     std::optional<Addr> exclusive;
-    std::optional<Repair> repair;
+    std::optional<RegisterFixup> fixup;
     std::optional<Rollback> rollback;
-    /** The next block does not simply follow a branch. */
-    bool unusual = true;
+    /** The next block must go through Executor::resume. */
+    bool needsResume = true;
 
     SystemCall call;
     Wait wait;
-    /** The wait that a signal interrupted, which may be taken up again. */
+    /** The wait that a signal interrupted, whose deadline a restart keeps. */
     std::optional<Wait> interrupted;
 
     /** Faults that the emulator has been made to raise. */
     std::optional<Signal> syncFault, raisedAsyncFault;
-    /** The first mismatch that is yet to be raised, and when it must be. */
+    /** The first asynchronous fault not yet raised, and its timer tick. */
     std::optional<Signal> asyncFault;
     Cycle asyncFaultDue = Never;
-    /** One was raised in this block, so it has not been delivered. */
+    /** A fault was raised in this block, and is not yet delivered. */
     bool raisedInBlock = false;
-    /** The signal that its last system call sent. */
-    std::optional<Signal> sent;
+    /** How the program ends if a signal just sent to this thread is fatal. */
+    std::optional<Ending> sent;
 };
 
-/** A CPU, and the thread that has it. */
-struct Thread : ThreadLife
+/** A simulated CPU, and the thread that runs there. */
+struct Thread : GuestThread
 {
     enum State : std::uint8_t
     {
         Free,
-        /** Being made, by another thread's clone. */
+        /** Set aside for a clone that QEMU has yet to finish. */
         Reserved,
         Runnable,
         Waiting,
-        /** Blocked in the host, so that others went on without it. */
-        Away,
+        /** Blocked in a host call, so another thread took over the turn. */
+        BlockedInHost,
     };
 
     unsigned cpu = 0;
     State state = Free;
-    std::condition_variable turnCame;
-    /** It may be asleep, but only on the scheduler's own lock. */
-    std::atomic<bool> knocking{false};
+    std::condition_variable gotTurn;
+    /** Tells a wait for the scheduler's lock from a blocking call. */
+    std::atomic<bool> acquiringLock{false};
 };
 
 } // namespace mtesim::quick

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-
+#include "model/linux/user_memory.hh"
 #include "quicksim/frontend/user/linux/address_space.hh"
 #include "quicksim/frontend/user/linux/guest.hh"
 #include "quicksim/frontend/user/linux/thread.hh"
@@ -9,45 +8,43 @@
 namespace mtesim::quick
 {
 
-/** A thread's buffers, as the kernel may use them in a system call. */
-class UserMemory
+/**
+ * A thread's memory in QEMU. A page whose mapping we do not know is taken to
+ * be accessible, and the copy fails if the page is unmapped.
+ */
+class UserMemory final : public model::UserMemory
 {
   public:
     UserMemory(const Thread &thread, AddressSpace &space,
                const model::TagMemory &tags)
-        : thread(thread), space(space), tags(tags)
+        : model::UserMemory(thread, thread.mte, tags), space(space)
     {}
 
-    /** How many of the bytes come before any that the kernel would refuse. */
-    Addr reach(Pointer pointer, Addr size, bool writes) const;
-
-    template <typename T>
-    std::optional<T> read(Pointer pointer) const
-    {
-        if (reach(pointer, sizeof(T), false) < sizeof(T))
-            return std::nullopt;
-        return guest::read<T>(pointer.address());
-    }
-
-    bool write(Pointer pointer, const void *data, Addr size) const
-    {
-        return reach(pointer, size, true) == size &&
-               guest::write(pointer.address(), data, size);
-    }
-
-    template <typename T>
-    bool write(Pointer pointer, const T &value) const
-    {
-        return write(pointer, &value, sizeof(value));
-    }
-
-    /** No more than PATH_MAX of it. */
-    std::optional<std::string> readPath(Pointer pointer) const;
-
   private:
-    const Thread &thread;
+    bool permits(Addr vaddr, Intent intent) const override
+    {
+        return model::protectionPermits(space.mappingAt(vaddr).protection,
+                                        intent);
+    }
+
+    std::optional<Addr> taggedAddress(Addr vaddr) const override
+    {
+        if (!space.mappingAt(vaddr).tagged)
+            return std::nullopt;
+        return space.touch(vaddr).physical(vaddr);
+    }
+
+    bool copyIn(Addr vaddr, void *data, Addr size) const override
+    {
+        return guest::read(vaddr, data, size);
+    }
+
+    bool copyOut(Addr vaddr, const void *data, Addr size) const override
+    {
+        return guest::write(vaddr, data, size);
+    }
+
     AddressSpace &space;
-    const model::TagMemory &tags;
 };
 
 } // namespace mtesim::quick

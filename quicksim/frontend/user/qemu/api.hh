@@ -70,8 +70,9 @@ char *g_array_free(Array<RegisterDescriptor> *, int free_data);
 }
 #pragma GCC visibility pop
 
-/** Call these as the first thread starts, and with the first code seen. */
+/** Look up the registers' handles, when the first thread starts. */
 void findRegisters();
+/** Learn where QEMU keeps the guest's memory, from one address in both. */
 void noteHostAddress(std::uint64_t vaddr, const void *host);
 
 } // namespace mtesim::quick::qemu

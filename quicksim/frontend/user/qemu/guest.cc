@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "model/linux/signal.hh"
 #include "quicksim/frontend/user/qemu/api.hh"
 
 namespace mtesim::quick
@@ -16,7 +17,7 @@ namespace
 {
 
 std::array<qemu::Register *, guest::Pstate + 1> handles;
-/** One will do, because threads take turns. */
+/** One buffer is enough, because threads take turns. */
 qemu::Bytes *buffer;
 Addr hostOffset;
 
@@ -90,7 +91,7 @@ guest::write(Addr address, const void *data, std::size_t size)
 std::vector<guest::MappedFile>
 guest::mappedFiles()
 {
-    // QEMU maps them into its own process, among its own.
+    // The guest's mappings are among those of QEMU's own process.
     std::vector<MappedFile> files;
     std::ifstream maps("/proc/self/maps");
     for (std::string line; std::getline(maps, line);) {
@@ -111,16 +112,15 @@ guest::mappedFiles()
 void
 guest::interceptFatalSignals()
 {
-    // QEMU leaves those that dump no core to the host, which would end the
-    // process without a word to us. Its handler knows what to do with them.
-    struct sigaction qemus{}, now{};
-    sigaction(SIGSEGV, nullptr, &qemus);
+    // QEMU installs no handler for the fatal signals that dump no core, so the
+    // host would end the process before we wrote a report. Install QEMU's own
+    // handler for those signals too.
+    struct sigaction qemu_handler{}, now{};
+    sigaction(SIGSEGV, nullptr, &qemu_handler);
     for (int number = 1; number <= SIGRTMAX; ++number) {
-        const bool harmless =
-            (number >= SIGCHLD && number <= SIGURG) || number == SIGWINCH;
-        if (!harmless && sigaction(number, nullptr, &now) == 0 &&
-            now.sa_handler == SIG_DFL)
-            sigaction(number, &qemus, nullptr);
+        if (!model::isIgnoredByDefault(number) &&
+            sigaction(number, nullptr, &now) == 0 && now.sa_handler == SIG_DFL)
+            sigaction(number, &qemu_handler, nullptr);
     }
 }
 

@@ -1,7 +1,5 @@
-#include <sys/prctl.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <string_view>
@@ -36,7 +34,7 @@ fail()
     _exit(FailureStatus);
 }
 
-/** QEMU announces a core dump that it does not make; we say what happened. */
+/** Drop QEMU's notice of a core dump. mtesim reports the signal itself. */
 void
 filterQemuMessages()
 {
@@ -88,7 +86,6 @@ void
 install(Id id, const char *job)
 {
     std::set_terminate(fail);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     filterQemuMessages();
     executor = new Executor(job);
     translations = new Translations;
@@ -116,7 +113,7 @@ extern "C" {
 
 int qemu_plugin_version = mtesim::quick::qemu::ApiVersion;
 
-/** The one argument is job=FOLDER: see run/job.hh. */
+/** The one argument is job=FOLDER: see job.hh. */
 int
 qemu_plugin_install(std::uint64_t id, const void *, int argc, char **argv)
 {

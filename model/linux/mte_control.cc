@@ -1,4 +1,4 @@
-#include "model/linux/linux_rules.hh"
+#include "model/linux/mte_control.hh"
 
 namespace mtesim::model
 {
@@ -35,33 +35,22 @@ mteFeatureRegister(const Settings &settings)
 }
 
 std::int64_t
-taggedAddressPrctl(const std::array<std::uint64_t, 6> &args,
-                   std::uint64_t &control, ThreadState &thread,
-                   const Settings &settings)
+taggedAddressPrctl(const Call &call)
 {
-    const int option = static_cast<int>(args[0]);
-    const std::uint64_t value = args[1];
-    if (args[2] || args[3] || args[4])
+    const int option = call.integer(0);
+    const std::uint64_t value = call.args[1];
+    if (call.args[2] || call.args[3] || call.args[4])
         return -EINVAL;
     if (option == abi::PrGetTaggedAddrCtrl && value == 0)
-        return control;
+        return call.task.taggedAddrCtrl;
     if (option != abi::PrSetTaggedAddrCtrl || value >> abi::PrValidBits)
         return -EINVAL;
 
-    control = value;
-    thread.mode = modeFor(value, settings.text("mte.preferred_mode"));
-    thread.excluded = ~(value >> abi::PrMteTagShift);
+    call.task.taggedAddrCtrl = value;
+    call.mte.mode =
+        modeFor(value, call.kernel.settings.text("mte.preferred_mode"));
+    call.mte.excluded = ~(value >> abi::PrMteTagShift);
     return 0;
-}
-
-std::uint64_t
-signalAddress(Pointer pointer, bool tag_fault, std::uint64_t flags)
-{
-    const Pointer bare(pointer.address());
-    if (!(flags & abi::SaExposeTagbits))
-        return bare.bits();
-    // Hardware does not report bits 63:60 for a tag check fault.
-    return tag_fault ? bare.withTag(pointer.tag()).bits() : pointer.bits();
 }
 
 } // namespace mtesim::model

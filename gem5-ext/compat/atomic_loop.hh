@@ -1,0 +1,175 @@
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "arch/generic/decoder.hh"
+#include "cpu/simple/atomic.hh"
+#include "cpu/simple/exec_context.hh"
+#include "debug/ExecEnable.hh"
+#include "model/arch/address.hh"
+
+namespace gem5::mte
+{
+
+namespace model = ::mtesim::model;
+
+/**
+ * gem5's atomic core, with a faster loop to run in place of its tick(). The
+ * loop keeps no statistics, makes no packet for a fetch, and stays out of the
+ * event queue until another event is due. A micro-op still takes one cycle.
+ *
+ * `Derived` supplies:
+ * - `bool bypassesCaches()`, which says when the loop may be used;
+ * - `const std::uint8_t *codeLine(Addr paddr)`, for the bytes of a line;
+ * - `void retired(const StaticInst &)`, which hears of each micro-op.
+ *
+ * Assumes that with one thread, a width of 1 and no simulated stalls, tick()
+ * changes no architectural state that step() does not.
+ */
+template <typename Derived>
+class AtomicLoop : public AtomicSimpleCPU
+{
+  public:
+    /** Assumes that tick() fires the Commit probe once for each micro-op. */
+    void regProbeListeners() override
+    {
+        AtomicSimpleCPU::regProbeListeners();
+        listener = std::make_unique<ProbeListenerArg<AtomicLoop, Committed>>(
+            this, "Commit", &AtomicLoop::committed);
+        fatal_if(!ppCommit->hasListeners(),
+                 "mtesim assumes that the atomic core has a Commit probe.");
+    }
+
+    /**
+     * Another core has written to memory, past the caches.
+     *
+     * Assumes that all a snoop does to an atomic core is to clear its
+     * exclusive monitor.
+     */
+    void snoop(Packet &write)
+    {
+        threadContexts[0]->getIsaPtr()->handleLockedSnoop(
+            &write, dcachePort.cacheBlockMask);
+    }
+
+  protected:
+    using AtomicSimpleCPU::AtomicSimpleCPU;
+
+    /** Assumes that `tickEvent` is the only caller of tick(). */
+    void installLoop()
+    {
+        fatal_if(numThreads != 1 || width != 1 || simulate_data_stalls ||
+                     simulate_inst_stalls,
+                 "%s: fast-forwarding assumes one thread, a width of 1 and no "
+                 "simulated stalls.",
+                 name());
+        const auto run = [this] {
+            if (self().bypassesCaches() && !debug::ExecEnable)
+                runUntilNextEvent();
+            else
+                tick();
+        };
+        tickEvent =
+            EventFunctionWrapper(run, name(), false, Event::CPU_Tick_Pri);
+    }
+
+    /** Assumes that sendPacket() is given every packet for the L1s. */
+    RequestPort &l1Port(bool for_fetch)
+    {
+        return for_fetch ? icachePort : dcachePort;
+    }
+
+    /** Assumes that `traceData` is set only while an instruction is traced. */
+    bool isTracing() const { return traceData != nullptr; }
+
+  private:
+    using Committed = std::pair<SimpleThread *, const StaticInstPtr>;
+    /** gem5 notices a signal from the host only between events. */
+    static constexpr unsigned MostStepsPerEvent = 1 << 16;
+
+    Derived &self() { return static_cast<Derived &>(*this); }
+    void committed(const Committed &op) { self().retired(*op.second); }
+
+    /** Assumes that the clock may be moved up to the next event unnoticed. */
+    void runUntilNextEvent()
+    {
+        EventQueue &queue = *eventQueue();
+        const Tick period = clockPeriod();
+        code = {};
+        for (unsigned steps = 1; _status != Idle; ++steps) {
+            step();
+            if (drainState() == DrainState::Draining && tryCompleteDrain())
+                return;
+            const Tick next = queue.getCurTick() + period;
+            if (_status == Idle)
+                break;
+            if (steps == MostStepsPerEvent ||
+                (!queue.empty() && queue.nextTick() <= next))
+                return reschedule(tickEvent, next, true);
+            queue.setCurTick(next);
+        }
+        tryCompleteDrain();
+    }
+
+    void step()
+    {
+        SimpleExecContext &context = *threadInfo[0];
+        SimpleThread &thread = *context.thread;
+        // Assumes that pcState() is the thread's own PC. The setter copies a
+        // whole PCState, which is slow.
+        auto &pc = const_cast<PCStateBase &>(thread.pcState());
+
+        Fault fault = curMacroStaticInst ? NoFault : fetch(thread, pc);
+        if (fault == NoFault) {
+            if (curMacroStaticInst)
+                curStaticInst = curMacroStaticInst->fetchMicroop(pc.microPC());
+            thread.setPredicate(true);
+            thread.setMemAccPredicate(true);
+            fault = curStaticInst->execute(&context, nullptr);
+        }
+        if (fault != NoFault) {
+            code = {};
+            return advancePC(fault);
+        }
+        self().retired(*curStaticInst);
+        if (curStaticInst->isLastMicroop())
+            curMacroStaticInst = nullptr;
+        curStaticInst->advancePC(pc);
+    }
+
+    Fault fetch(SimpleThread &thread, PCStateBase &pc)
+    {
+        const Addr vaddr =
+            model::alignDown(pc.instAddr(), sizeof(std::uint32_t));
+        if (!code.bytes || code.vaddr != model::lineOf(vaddr)) {
+            setupFetchRequest(ifetch_req);
+            if (Fault fault = thread.mmu->translateAtomic(
+                    ifetch_req, thread.getTC(), BaseMMU::Execute))
+                return fault;
+            const Addr line = model::lineOf(ifetch_req->getPaddr());
+            code = {model::lineOf(vaddr), self().codeLine(line)};
+        }
+        InstDecoder &decoder = *thread.decoder;
+        std::memcpy(decoder.moreBytesPtr(),
+                    code.bytes + vaddr % model::LineBytes,
+                    sizeof(std::uint32_t));
+        decoder.moreBytes(pc, vaddr);
+        curStaticInst = decoder.decode(pc);
+        if (curStaticInst->isMacroop())
+            curMacroStaticInst = curStaticInst;
+        return NoFault;
+    }
+
+    std::unique_ptr<ProbeListener> listener;
+
+    /** The line last fetched from. Reset whenever the kernel may have run. */
+    struct
+    {
+        Addr vaddr = 0;
+        const std::uint8_t *bytes = nullptr;
+    } code;
+};
+
+} // namespace gem5::mte

@@ -1,0 +1,51 @@
+#include "model/linux/threads.hh"
+
+#include <linux/futex.h>
+#include <sched.h>
+
+namespace mtesim::model
+{
+
+int
+checkClone(const Call &call, bool cpu_is_free)
+{
+    constexpr std::uint64_t AsThread = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD;
+    if ((call.args[0] & AsThread) != AsThread) {
+        call.kernel.warnOnce("fork is not emulated, and gives ENOSYS");
+        return -ENOSYS;
+    }
+    if (!cpu_is_free) {
+        call.kernel.warnOnce(
+            "a thread could not start: each needs a CPU; raise --cpus");
+        return -EAGAIN;
+    }
+    return 0;
+}
+
+void
+inheritFromParent(const Call &call, Task &child, ThreadState &child_mte)
+{
+    child.taggedAddrCtrl = call.task.taggedAddrCtrl;
+    child.clearTid =
+        call.args[0] & CLONE_CHILD_CLEARTID ? call.pointer(4) : Pointer();
+    child_mte = call.mte;
+}
+
+void
+reportChildId(const Call &call, int tid)
+{
+    if (call.args[0] & CLONE_PARENT_SETTID)
+        call.user.write(call.pointer(2), tid);
+    if (call.args[0] & CLONE_CHILD_SETTID)
+        call.user.write(call.pointer(4), tid);
+}
+
+void
+wakeJoiner(const Call &call)
+{
+    const Pointer word = call.task.clearTid;
+    if (word.bits() && call.user.write(word, std::int32_t{0}))
+        call.kernel.wakeFutex(word.address(), 1, FUTEX_BITSET_MATCH_ANY);
+}
+
+} // namespace mtesim::model
