@@ -223,7 +223,7 @@ Signals::inferFatalSignal(const Thread &thread)
     if (thread.raisedAsyncFault && !thread.sent)
         return Ending::signalled(*thread.raisedAsyncFault, thread.pc);
 
-    const Ending unknown = Ending::signalled({0, 0}, thread.pc);
+    Ending unknown = Ending::signalled({0, 0}, thread.pc);
     if (!inst)
         return thread.sent.value_or(unknown);
     if (inst->branch == Branch::None)
