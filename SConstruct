@@ -27,6 +27,7 @@ sys.path.insert(0, Dir("#").abspath)
 
 import extension_build
 import guest_build
+import model_build
 import progress
 import quick_build
 import units
@@ -42,7 +43,7 @@ host = Environment(
     CXX=os.environ.get("CXX", "g++"),
     CCFLAGS=["-O2", *WARNINGS],
     CXXFLAGS=["-std=c++17"],
-    CPPPATH=["#"],
+    CPPPATH=["#", f"#{model_build.INCLUDE}"],
 )
 if not ARGUMENTS.get("VERBOSE"):
     progress.show(host)
@@ -69,13 +70,14 @@ for target, programs in (
     except UsageError as error:
         unavailable(target, error)
 
-model = [
-    host.SharedObject(f"build/objects/{path}.os", str(path))
-    for path in sorted(Path("model").rglob("*.cc"))
-]
+model_build.flat_headers(host)
+model = model_build.objects(host, "build/objects")
+plugin_tools = Alias("plugin-tools", model_build.plugin_tools(host, model))
 cases = host.Object(units.of_folder(host, Path("tests/model")), CCFLAGS=["-O0", *WARNINGS])
 unit_tests = [cases, *model]
-Alias("tests", host.Program("build/tests/model_tests", unit_tests, LIBS=["gtest", "gtest_main"]))
+Alias(
+    "tests", host.Program("build/tests/model_tests", unit_tests, LIBS=["gtest", "gtest_main", "dl"])
+)
 
 
 def engine(name, make, asked_for=False):
@@ -98,7 +100,7 @@ def quick_plugin():
 Default("workloads")
 engine(
     "extension",
-    lambda: extension_build.build(host, gem5_install.find(), model),
+    lambda: [extension_build.build(host, gem5_install.find(), model), plugin_tools],
     "GEM5" in os.environ,
 )
 engine("quick", quick_plugin)

@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "model/tagstore/replacement.hh"
+#include "model/plugin.hh"
 
 namespace mtesim::model
 {

@@ -157,7 +157,7 @@ class MteO3CPU(BaseO3CPU, MteCPU):
     numPhysCCRegs = Self.numPhysIntRegs * 5
     mmu = MteMMU()
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
-    l1d = Param.BaseCache(NULL, "The L1 data cache, if it has a spare miss entry")
+    l1d = Param.BaseCache(NULL, "The L1 data cache, if it has a spare MSHR")
     tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")
 
 
@@ -168,5 +168,5 @@ class MteMinorCPU(BaseMinorCPU, MteCPU):
 
     mmu = MteMMU()
     mte = Param.MteSystem(Parent.any, "The system's MTE state")
-    l1d = Param.BaseCache(NULL, "The L1 data cache, if it has a spare miss entry")
+    l1d = Param.BaseCache(NULL, "The L1 data cache, if it has a spare MSHR")
     tag_controller = Param.MteTagController(Parent.any, "Fetches data that a fill left out")

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import model_build
 import units
 
 from mtesim.setup import quick_install
@@ -56,8 +57,7 @@ def build(env: Any) -> tuple[Any, Any]:
     def objects(*folders: str) -> list[Any]:
         return [env.SharedObject(units.of_folder(env, _SOURCES / name)) for name in folders]
 
-    model = sorted(Path("model").rglob("*.cc"))
-    shared = [env.SharedObject(f"build/quick/{path}.os", str(path)) for path in model]
+    shared = model_build.objects(env, "build/quick")
     shared += objects(*SELF_CONTAINED)
     plugin = env.SharedLibrary(
         str(quick_install.PLUGIN), [*shared, *objects(*USER_MODE)], SHLIBPREFIX=""

@@ -27,11 +27,11 @@ def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) ->
     if degree:
         parameters["prefetcher"] = objects.StridePrefetcher(degree=degree, prefetch_on_pf_hit=True)
     # See gem5-ext/cpu/waiting_misses.hh.
-    spare_entries = 1 if level == "l1d" and machine["core.refinements"] else 0
+    spare_mshrs = 1 if level == "l1d" and machine["refinements.hits_under_full_mshrs"] else 0
     return objects.Cache(
         size=f"{machine.count(f'{level}.kib')}KiB",
         assoc=machine.count(f"{level}.ways"),
-        mshrs=machine.count(f"{level}.mshrs") + spare_entries,
+        mshrs=machine.count(f"{level}.mshrs") + spare_mshrs,
         write_buffers=machine.count(f"{level}.mshrs"),
         tgts_per_mshr=32,
         tag_latency=latency,

@@ -18,7 +18,7 @@ from mte_parts.regions import Driver
 from mtesim.engines import caveats, guest_record, outputs
 from mtesim.engines.gem5 import launch
 from mtesim.engines.results import Result
-from mtesim.setup import debian, extension
+from mtesim.setup import debian, extension, plugin_build
 from mtesim.spec import runs
 from mtesim.util.arguments import Parser
 from mtesim.util.errors import unknown
@@ -33,6 +33,9 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument(launch.CLAIMED_OPTION, action="store_true", help=argparse.SUPPRESS)
     run, args = runs.parse(parser, argv)
     debian.fetch_for(run)
+    if not args.folder_is_claimed:  # Otherwise mtesim started gem5, and has built them.
+        plugin_build.ensure(run.plugins)
+    run.machine()
     launch.check(run)
     extension.load()
     if args.make_checkpoint:

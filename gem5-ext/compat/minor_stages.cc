@@ -9,18 +9,26 @@ namespace gem5::mte
 namespace
 {
 
-// Protected members can be reached in another class's object only through
-// pointers to them, which a subclass can take.
+static_assert(minor::Pipeline::Num_StageId == 5,
+              "mtesim steps each of Minor's stages, and knows of only four.");
+
+// A subclass may take pointers to protected members, and these pointers then
+// work on any object of the base class.
+
+struct CpuView : gem5::MinorCPU
+{
+    static constexpr auto Stages = &CpuView::pipeline;
+};
 
 struct PipelineView : minor::Pipeline
 {
     static constexpr auto Clock = &PipelineView::event;
     static constexpr auto Running = &PipelineView::running;
     static constexpr auto TickCycles = &PipelineView::tickCycles;
-    static constexpr auto Fetcher = &PipelineView::fetch1;
-    static constexpr auto Predictor = &PipelineView::fetch2;
-    static constexpr auto Splitter = &PipelineView::decode;
-    static constexpr auto Executor = &PipelineView::execute;
+    static constexpr auto Fetch1 = &PipelineView::fetch1;
+    static constexpr auto Fetch2 = &PipelineView::fetch2;
+    static constexpr auto Decode = &PipelineView::decode;
+    static constexpr auto Execute = &PipelineView::execute;
     static constexpr auto Lines = &PipelineView::f1ToF2;
     static constexpr auto Predictions = &PipelineView::f2ToF1;
     static constexpr auto Instructions = &PipelineView::f2ToD;
@@ -54,11 +62,6 @@ struct ExecuteView : minor::Execute
     static constexpr auto Redirect = &ExecuteView::updateBranchData;
 };
 
-struct QueueView : minor::LSQ
-{
-    static constexpr auto Send = &QueueView::tryToSendToTransfers;
-};
-
 auto &
 stateOf(minor::Execute &execute)
 {
@@ -67,14 +70,22 @@ stateOf(minor::Execute &execute)
 
 } // namespace
 
-MinorStages::MinorStages(gem5::MinorCPU &cpu, minor::Pipeline &pipeline,
+MinorStages::MinorStages(gem5::MinorCPU &cpu, const BaseMinorCPUParams &params,
                          std::function<void()> cycle)
-    : cpu(cpu), thread(*cpu.threads.front()), pipeline(pipeline),
-      execute(pipeline.*PipelineView::Executor), lsq(execute.getLSQ()),
-      scoreboard((execute.*ExecuteView::Scoreboards).front())
+    : cpu(cpu), thread(*cpu.threads.front()),
+      pipeline(*(cpu.*CpuView::Stages)),
+      execute(pipeline.*PipelineView::Execute),
+      board((execute.*ExecuteView::Scoreboards).front()),
+      queue(execute.getLSQ()), scoreboard(board)
 {
+    fatal_if(params.executeIssueLimit != 1 ||
+                 params.executeLSQMaxStoreBufferStoresPerCycle != 1,
+             "%s steps its issue and its store buffer one at a time.",
+             cpu.name());
+
+    // Assumes that Ticked's event does only this: count, evaluate, reschedule.
     EventFunctionWrapper &clock = pipeline.*PipelineView::Clock;
-    const auto tick = [&cpu, &pipeline, &clock, cycle = std::move(cycle)] {
+    const auto tick = [this, &cpu, &clock, cycle = std::move(cycle)] {
         ++(pipeline.*PipelineView::TickCycles);
         ++cpu.baseStats.numCycles;
         cpu.tick();
@@ -99,7 +110,8 @@ MinorStages::beginCycle()
 void
 MinorStages::endCycle()
 {
-    // A unit only takes instructions in. The scoreboard has their latency.
+    // Assumes that the scoreboard alone enforces latencies, so that a
+    // functional unit need only accept instructions.
     for (minor::FUPipeline *unit : execute.*ExecuteView::Units) {
         if (unit->occupancy > 0)
             unit->advance();
@@ -109,8 +121,10 @@ MinorStages::endCycle()
     if (!branch().isBubble())
         activity.activity();
 
-    (pipeline.*PipelineView::Splitter).evaluate();
-    (pipeline.*PipelineView::Predictor).evaluate();
+    // Assumes that Pipeline::evaluate() runs the stages from last to first,
+    // and then advances these five latches.
+    (pipeline.*PipelineView::Decode).evaluate();
+    (pipeline.*PipelineView::Fetch2).evaluate();
     fetch();
     for (const auto latch :
          {PipelineView::Instructions, PipelineView::Microops})
@@ -130,15 +144,16 @@ MinorStages::endCycle()
 void
 MinorStages::fetch()
 {
-    // Minor sends one line a cycle and asks for another, so it would never
-    // catch up after a wait.
-    minor::Fetch1 &fetcher = pipeline.*PipelineView::Fetcher;
+    // Fetch1 sends one request a cycle and makes another, so it would never
+    // catch up after a stall. Assumes that stepQueues() sends at most one.
+    minor::Fetch1 &fetcher = pipeline.*PipelineView::Fetch1;
     for (unsigned n = (fetcher.*FetchView::Unsent).occupiedSpace(); n > 0; --n)
         (fetcher.*FetchView::SendOne)();
     abandonStaleLines();
 
-    // A loop asks for the line after it each time round. While that is on its
-    // way, more requests for it would only block the cache.
+    // A loop fetches the following line in every iteration. While that line
+    // misses, more requests for it would block the cache. Assumes that Fetch1
+    // makes no request while its limit is 0.
     const Addr next = (fetcher.*FetchView::Threads).front().fetchAddr;
     const bool repeats =
         !(fetcher.*FetchView::Branch).outputWire->isStreamChange() &&
@@ -158,10 +173,12 @@ MinorStages::fetch()
 void
 MinorStages::abandonStaleLines()
 {
+    // Fetch1 takes responses in order, so a wrong-path miss would block it.
+    // Assumes that each sent request holds one reservation in Fetch2's input.
     abandoned.remove_if([](const std::unique_ptr<Packet::SenderState> &line) {
         return static_cast<FetchView::Line &>(*line).isComplete();
     });
-    minor::Fetch1 &fetcher = pipeline.*PipelineView::Fetcher;
+    minor::Fetch1 &fetcher = pipeline.*PipelineView::Fetch1;
     const auto &wanted = (fetcher.*FetchView::Threads).front();
     for (auto &sent = fetcher.*FetchView::Sent; !sent.empty(); sent.pop()) {
         FetchView::Line *line = sent.front();
@@ -169,10 +186,16 @@ MinorStages::abandonStaleLines()
             line->id.predictionSeqNum == wanted.predictionSeqNum)
             break;
         abandoned.emplace_back(line);
-        (pipeline.*PipelineView::Predictor)
-            .inputBuffer.front()
-            .freeReservation();
+        (pipeline.*PipelineView::Fetch2).inputBuffer.front().freeReservation();
     }
+}
+
+void
+MinorStages::resume()
+{
+    pipeline.resetLastStopped();
+    if (!cpu.switchedOut())
+        pipeline.drainResume();
 }
 
 bool
@@ -205,12 +228,15 @@ MinorStages::next()
 bool
 MinorStages::issue(const Inst &inst)
 {
-    // Minor does not ask this of an instruction that needs no unit.
-    if (!scoreboard.canInstIssue(inst, nullptr, nullptr, cpu.curCycle(),
-                                 thread.getTC()))
+    // Minor skips this test for an instruction that needs no functional unit.
+    if (!board.canInstIssue(inst, nullptr, nullptr, cpu.curCycle(),
+                            thread.getTC()))
         return false;
     (execute.*ExecuteView::Issue)(0);
-    return !stateOf(execute).inFlightInsts->empty();
+    const auto &in_flight = *stateOf(execute).inFlightInsts;
+    panic_if(in_flight.occupiedSpace() > 1,
+             "mtesim assumes that Minor issues one instruction at a step.");
+    return !in_flight.empty();
 }
 
 minor::FUPipeline *
@@ -234,8 +260,8 @@ MinorStages::latencyOf(const Inst &inst) const
 void
 MinorStages::executed(const Inst &inst)
 {
-    // What Minor would add to its commit, it spends in a unit that is not
-    // pipelined.
+    // The configuration gives an unpipelined operation an extra commit delay.
+    // Here that delay keeps the functional unit busy instead.
     if (minor::FUPipeline *unit = unitOf(inst))
         unit->nextInsertCycle =
             cpu.curCycle() + Cycles(1) + inst->extraCommitDelay;
@@ -248,7 +274,7 @@ void
 MinorStages::faulted(const Inst &inst)
 {
     leave(inst);
-    scoreboard.clearInstDests(inst, inst->isMemRef());
+    board.clearInstDests(inst, inst->isMemRef());
     redirect(minor::BranchData::UnpredictedBranch, inst);
 }
 
@@ -260,13 +286,6 @@ MinorStages::leave(const Inst &inst)
     state.inFlightInsts->pop();
     if (!state.inFUMemInsts->empty())
         state.inFUMemInsts->pop();
-}
-
-void
-MinorStages::stepRequest()
-{
-    if (!lsq.requests.empty())
-        (lsq.*QueueView::Send)(lsq.requests.front());
 }
 
 minor::BranchData &

@@ -4,43 +4,50 @@
 #include <list>
 #include <memory>
 
+#include "compat/minor_queue.hh"
+#include "compat/minor_scoreboard.hh"
 #include "cpu/minor/exec_context.hh"
 #include "cpu/minor/pipeline.hh"
+#include "params/BaseMinorCPU.hh"
 
 namespace gem5::mte
 {
 
 /**
  * The stages of gem5's Minor pipeline, to be run a step at a time. Minor has
- * no probes and builds its stages itself, so this is where we reach inside.
+ * no probes and constructs its stages itself, so this class reaches into their
+ * protected members. Assumes one hardware thread, which Core checks.
  */
 class MinorStages
 {
   public:
     using Inst = minor::MinorDynInstPtr;
-    using Transfer = minor::LSQ::LSQRequest;
 
-    /** `cycle` takes the place of the pipeline's own evaluation. */
-    MinorStages(gem5::MinorCPU &cpu, minor::Pipeline &pipeline,
+    /** `cycle` replaces the pipeline's own evaluate(). */
+    MinorStages(gem5::MinorCPU &cpu, const BaseMinorCPUParams &params,
                 std::function<void()> cycle);
 
-    /** Take what decode has sent. */
+    /** Pass Decode's output to Execute's input buffer. */
     void beginCycle();
-    /** Run fetch and decode. The clock then stops, unless they are active. */
+    /** Run fetch and decode, and stop the clock unless a stage is active. */
     void endCycle();
-    /** Have the clock run in the next cycle. */
+    /** Keep the clock running in the next cycle. */
     void wake() { cpu.wakeupOnEvent(minor::Pipeline::ExecuteStageId); }
+    void stopClock() { pipeline.stop(); }
+    /** After a drain. Unlike Minor's own, this leaves a sleeping thread
+     * asleep. */
+    void resume();
     bool empty() const;
 
-    /** The next instruction to issue, if it has been decoded. */
+    /** The next instruction to issue, or null. Discards squashed ones. */
     Inst next();
-    /** Issue that one, if its operands and a unit are ready. */
+    /** Issue next(), if its operands and a functional unit are ready. */
     bool issue(const Inst &inst);
-    /** For an instruction that has issued and makes no access. */
+    /** The latency of an issued instruction that makes no memory access. */
     Cycles latencyOf(const Inst &inst) const;
-    /** It has had its effect: go on to the instruction that follows it. */
+    /** An instruction has executed: resolve its branch and advance the PC. */
     void executed(const Inst &inst);
-    /** It has raised a fault, which has been taken. */
+    /** An instruction's fault has been invoked: fetch from the new PC. */
     void faulted(const Inst &inst);
 
     /** Start fetching again, from the thread's PC. */
@@ -49,10 +56,8 @@ class MinorStages
     /** Whether fetch has been redirected in this cycle. */
     bool redirected() const { return branch().isStreamChange(); }
 
-    /** Try to send on the access that is waiting in the load/store queue. */
-    void stepRequest();
-
-    /** Making one sets the thread's PC to the instruction's. */
+    /** Assumes that making a context sets the thread's PC to the
+     * instruction's. */
     minor::ExecContext contextOf(const Inst &inst)
     {
         return {cpu, thread, execute, inst};
@@ -68,18 +73,17 @@ class MinorStages
     minor::FUPipeline *unitOf(const Inst &inst) const;
     void leave(const Inst &inst);
     void fetch();
-    /** Minor takes lines in order, so one on a wrong path that missed would
-     * hold up the rest. */
     void abandonStaleLines();
 
     minor::Pipeline &pipeline;
     minor::Execute &execute;
-    /** Fetches that are no longer wanted, until they are answered. */
+    minor::Scoreboard &board;
+    /** Wrong-path instruction fetches, kept until the cache answers them. */
     std::list<std::unique_ptr<Packet::SenderState>> abandoned;
 
   public:
-    minor::LSQ &lsq;
-    minor::Scoreboard &scoreboard;
+    const MinorQueue queue;
+    const MinorScoreboard scoreboard;
 };
 
 } // namespace gem5::mte

@@ -4,14 +4,14 @@
 
 /**
  * @file
- * All that differs, for us, between the versions of gem5 that
- * mtesim/gem5/install.py lists. GEM5_RELEASE is 241 for v24.1.
+ * Every difference between the supported versions of gem5 that affects us.
+ * GEM5_RELEASE is 241 for v24.1.
  */
 
 namespace gem5::mte
 {
 
-/** Null if the cache does not have it. */
+/** Null if the line is not cached. Assumes non-secure addresses. */
 inline CacheBlk *
 findLine(const BaseTags &tags, Addr paddr)
 {

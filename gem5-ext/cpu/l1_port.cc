@@ -14,9 +14,9 @@ L1Port::L1Port(const Setup &setup, ClockedObject &cpu, Port &queue_port,
     : RequestPort(cpu.name() + ".dcache_port"), cpu(cpu), slots(slots),
       controller(setup.controller),
       addressing(setup.mte.addressing(setup.cpuId)), l1d(setup.l1d),
-      forwardsFromMisses(setup.mte.settings.flag("core.refinements") &&
+      forwardsFromMisses(setup.mte.refinements.forwardingFromMisses &&
                          setup.mte.settings.flag("forwarding.enabled")),
-      misses(setup.mte.settings.flag("core.refinements") ? setup.l1d : nullptr,
+      misses(setup.mte.refinements.hitsUnderFullMshrs ? setup.l1d : nullptr,
              setup.mte.settings.count("l1d.mshrs"),
              [this](PacketPtr pkt) { return !blocked && send(pkt); })
 {
@@ -56,34 +56,35 @@ L1Port::awaitTranslation(Addr vaddr, model::Done done)
 }
 
 bool
-L1Port::offer(PacketPtr pkt)
+L1Port::trySend(PacketPtr pkt)
 {
     if (pkt->isRead() && !translates(pkt->req->getVaddr())) {
-        awaitTranslation(pkt->req->getVaddr(), [this, pkt] { insist(pkt); });
+        awaitTranslation(pkt->req->getVaddr(),
+                         [this, pkt] { sendOrQueue(pkt); });
         return true;
     }
     return misses.keep(pkt) || send(pkt);
 }
 
 void
-L1Port::insist(PacketPtr pkt)
+L1Port::sendOrQueue(PacketPtr pkt)
 {
     if (!misses.keep(pkt) && (blocked || !send(pkt)))
         backlog.push_back(pkt);
 }
 
 bool
-L1Port::forward(PacketPtr pkt)
+L1Port::recvFromQueue(PacketPtr pkt)
 {
     if (unfinished.supply(pkt)) {
         pkt->makeResponse();
         respondAt(pkt, cpu.clockEdge(Cycles(1)));
         return true;
     }
-    // A hit turns the packet into its response, so it is noted beforehand.
+    // A hit turns the packet into its response, so note the write first.
     if (forwardsFromMisses)
         unfinished.sending(pkt);
-    if (!offer(pkt)) {
+    if (!trySend(pkt)) {
         unfinished.forget(pkt);
         queueAwaitsRetry = true;
         return false;
@@ -111,7 +112,7 @@ L1Port::sendTagRead(const RequestPtr &req, model::Done done)
     if (blocked)
         return false;
     PacketPtr pkt = makeRead(req, std::move(done));
-    if (!offer(pkt)) {
+    if (!trySend(pkt)) {
         delete pkt->senderState;
         delete pkt;
         return false;
@@ -131,9 +132,9 @@ L1Port::fetchLine(const RequestPtr &req, model::Done done)
     PacketPtr pkt = makeRead(req, [this, line] { lines.serve(line); });
     ++ownReads;
     if (translates(req->getVaddr()))
-        insist(pkt);
+        sendOrQueue(pkt);
     else
-        awaitTranslation(req->getVaddr(), [this, pkt] { insist(pkt); });
+        awaitTranslation(req->getVaddr(), [this, pkt] { sendOrQueue(pkt); });
 }
 
 bool

@@ -18,14 +18,20 @@ namespace gem5::mte
 {
 
 /**
- * Sits between the load/store queue and the L1. It lets the core send reads of
- * its own, which the queue would not recognise, and it sees each read come
- * back, which frees a check slot. A read waits here for its translation.
+ * The port between a core's LSQ and its L1 data cache. It has four jobs:
+ *
+ * - It sends the core's own reads (tag reads and forwarded loads' lines), and
+ *   keeps their responses from the LSQ, which would not recognise them.
+ * - It holds a check slot from a checked read's request until its response.
+ * - It makes a read wait for a TLB miss, and for data that a tag-only fill
+ *   left out.
+ * - It applies the refinements UnfinishedWrites, WaitingMisses and
+ * ReleaseDelay.
  */
 class L1Port : public RequestPort
 {
   public:
-    /** What it needs of a CPU's parameters, whichever kind of CPU that is. */
+    /** The parameters that MteO3CPU and MteMinorCPU have in common. */
     struct Setup
     {
         template <typename Params>
@@ -52,22 +58,23 @@ class L1Port : public RequestPort
         return !l1d || l1d->inCache(model::lineOf(paddr), false);
     }
 
-    /** Bring a line into the L1, with no check slot. It is never refused. */
+    /** Bring a line into the L1, without a check slot. This cannot fail. */
     void fetchLine(const RequestPtr &req, model::Done done);
 
-    /** Whether the TLB has this address at hand. */
+    /** Whether an address hits in the first-level data TLB. */
     bool translates(Addr vaddr) const;
 
-    /** Wait for one that it has not. Waits for one page end in order. */
+    /** Handle a TLB miss. Misses on the same page finish in order. */
     void awaitTranslation(Addr vaddr, model::Done done);
 
-    /** How many reads from the queue have been passed on towards the L1. */
+    /** How many reads from the LSQ have been passed on towards the L1. */
     std::uint64_t readsPassed() const { return _readsPassed; }
 
-    /** Have a release take so long after the writes before it. */
+    /** Add this many cycles between a store-release and older stores. */
     void delayReleases(model::Cycle cycles) { releases.emplace(cpu, cycles); }
 
-    /** Whether what the queue sends from now on is a checked load. */
+    /** Whether the LSQ's next requests are checked loads, which take a slot.
+     */
     void sendingCheckedLoad(bool checked)
     {
         takeSlot = checked && slots.limited();
@@ -98,7 +105,10 @@ class L1Port : public RequestPort
         {}
 
       protected:
-        bool recvTimingReq(PacketPtr pkt) override { return l1.forward(pkt); }
+        bool recvTimingReq(PacketPtr pkt) override
+        {
+            return l1.recvFromQueue(pkt);
+        }
         Tick recvAtomic(PacketPtr pkt) override { return l1.sendAtomic(pkt); }
         void recvFunctional(PacketPtr pkt) override { l1.sendFunctional(pkt); }
         void recvRespRetry() override { panic("The LSQ refused a response."); }
@@ -117,13 +127,15 @@ class L1Port : public RequestPort
         model::Done done;
     };
 
-    bool forward(PacketPtr pkt);
-    /** @return False if the L1 is blocked, until it says otherwise. */
+    bool recvFromQueue(PacketPtr pkt);
+    /** @return False if the L1 is blocked, in which case it sends a retry. */
     bool send(PacketPtr pkt);
-    /** Send it, or keep it until it can go. False if the L1 refused it. */
-    bool offer(PacketPtr pkt);
-    /** The same for one that has been translated, and cannot be refused. */
-    void insist(PacketPtr pkt);
+    /** Send a request, or keep it for a TLB miss or an MSHR. False if blocked.
+     */
+    bool trySend(PacketPtr pkt);
+    /** Send a translated request, or put it in the backlog if the L1 blocks.
+     */
+    void sendOrQueue(PacketPtr pkt);
     PacketPtr makeRead(const RequestPtr &req, model::Done done);
     void respond(PacketPtr pkt);
     void respondAt(PacketPtr pkt, Tick when);
@@ -138,8 +150,9 @@ class L1Port : public RequestPort
     const bool forwardsFromMisses;
     UnfinishedWrites unfinished;
     WaitingMisses misses;
+    /** Requests that await a TLB miss, and callers of fetchLine(). */
     WaitingLists pages, lines;
-    /** Reads that found the L1 blocked, and go first when it is not. */
+    /** Reads that found the L1 blocked, and go first on a retry. */
     std::deque<PacketPtr> backlog;
     std::optional<ReleaseDelay> releases;
 

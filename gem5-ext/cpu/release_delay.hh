@@ -9,9 +9,9 @@ namespace gem5::mte
 {
 
 /**
- * What ordering adds between two stores' writes. O3 sends a release as soon as
- * the stores before it are answered, so it is the release's own answer that is
- * held back, and with it the next release.
+ * The delay between a store-release and the stores before it. O3 sends a
+ * release as soon as the older stores are answered, so this class delays the
+ * release's own response, which in turn delays the next release.
  */
 class ReleaseDelay
 {
@@ -20,7 +20,7 @@ class ReleaseDelay
         : cpu(cpu), gap(cycles + WriteCycles)
     {}
 
-    /** When the queue is to have a response that the L1 has just given. */
+    /** When to pass on to the LSQ a response that the L1 has just given. */
     Tick answerAt(const Packet &pkt)
     {
         if (!pkt.isWrite())
@@ -34,7 +34,7 @@ class ReleaseDelay
     }
 
   private:
-    /** From a store's getting its line until its entry is free. */
+    /** From when a store has its line until its store queue entry is free. */
     static constexpr std::uint64_t WriteCycles = 2;
 
     const ClockedObject &cpu;

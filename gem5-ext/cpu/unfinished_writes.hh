@@ -16,7 +16,7 @@ namespace gem5::mte
 class UnfinishedWrites
 {
   public:
-    /** Call it for every request. */
+    /** A request is about to go to the L1. */
     void sending(PacketPtr pkt)
     {
         if (!pkt->isWrite())
@@ -34,7 +34,7 @@ class UnfinishedWrites
                 {pkt, pkt->getAddr(), pkt->getAddr() + pkt->getSize()});
     }
 
-    /** The L1 has answered it, or refused it. */
+    /** The L1 has answered a request, or refused it. */
     void forget(PacketPtr pkt)
     {
         const auto found = std::find_if(
@@ -44,7 +44,7 @@ class UnfinishedWrites
             writes.erase(found);
     }
 
-    /** Give a plain load its data, if one of them has it all. */
+    /** Give a plain load its data, if one write covers the whole load. */
     bool supply(PacketPtr load) const
     {
         if (load->cmd != MemCmd::ReadReq)

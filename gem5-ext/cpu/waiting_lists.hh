@@ -5,16 +5,17 @@
 #include <vector>
 
 #include "isa/operating_system.hh"
-#include "model/tagstore/dram.hh"
+#include "model/util/time.hh"
 
 namespace gem5::mte
 {
 
-/** Callers who wait for a page or a line, and are served in order. */
+/** Callbacks that wait for a page or a line, in first-come order. */
 class WaitingLists
 {
   public:
-    /** @return Whether it is the first to wait, and so must ask. */
+    /** @return Whether this is the first waiter, which must make the request.
+     */
     bool join(Addr key, model::Done done)
     {
         auto &list = lists[key];

@@ -11,9 +11,9 @@ namespace gem5::mte
 {
 
 /**
- * gem5's cache refuses everything, hits included, once its last miss entry is
- * taken. So the L1 is given one entry more than the machine has, and misses
- * wait here rather than take that one.
+ * gem5's cache blocks every request, hits included, once its last MSHR is
+ * allocated. So the L1 is configured with one MSHR more than the machine has,
+ * and a miss waits here rather than allocate the spare one.
  */
 class WaitingMisses
 {
@@ -21,12 +21,12 @@ class WaitingMisses
     using Send = std::function<bool(PacketPtr)>;
 
     /** With no cache, nothing ever waits. */
-    WaitingMisses(BaseCache *l1, unsigned entries, Send send)
-        : l1(l1), entries(entries), send(std::move(send)),
+    WaitingMisses(BaseCache *l1, unsigned mshrs, Send send)
+        : l1(l1), mshrs(mshrs), send(std::move(send)),
           nextTry([this] { release(); }, "waiting misses")
     {}
 
-    /** @return Whether it has kept the packet, to send later. */
+    /** @return Whether the packet must wait, and will be sent later. */
     bool keep(PacketPtr pkt)
     {
         if (!l1 || (waiting.empty() && !full()))
@@ -34,7 +34,7 @@ class WaitingMisses
         const auto same_line = [this, pkt](PacketPtr other) {
             return lineOf(other) == lineOf(pkt);
         };
-        if (!needsEntry(pkt) &&
+        if (!needsMshr(pkt) &&
             std::none_of(waiting.begin(), waiting.end(), same_line))
             return false;
         waiting.push_back(pkt);
@@ -43,28 +43,14 @@ class WaitingMisses
     }
 
   private:
-    /** gem5 shows how many entries are in use only to its subclasses. */
-    struct CacheView : BaseCache
-    {
-        static constexpr auto Queue = &CacheView::mshrQueue;
-    };
-
-    struct QueueView : MSHRQueue
-    {
-        static constexpr auto InUse = &QueueView::allocated;
-    };
-
     Addr lineOf(PacketPtr pkt) const
     {
         return pkt->getBlockAddr(l1->getBlockSize());
     }
 
-    bool full() const
-    {
-        return (l1->*CacheView::Queue).*QueueView::InUse >= entries;
-    }
+    bool full() const { return mshrsInUse(*l1) >= mshrs; }
 
-    bool needsEntry(PacketPtr pkt) const
+    bool needsMshr(PacketPtr pkt) const
     {
         const Addr line = lineOf(pkt);
         const CacheBlk *held = CacheLines(*l1).find(line);
@@ -74,7 +60,7 @@ class WaitingMisses
                !(hits || l1->inMissQueue(line, pkt->isSecure()));
     }
 
-    /** A prefetch's entry is freed with no response, so this has to look. */
+    /** Poll, because a prefetch frees its MSHR without sending a response. */
     void tryNextCycle()
     {
         if (!waiting.empty() && !nextTry.scheduled())
@@ -83,14 +69,14 @@ class WaitingMisses
 
     void release()
     {
-        while (!waiting.empty() && !(full() && needsEntry(waiting.front())) &&
+        while (!waiting.empty() && !(full() && needsMshr(waiting.front())) &&
                send(waiting.front()))
             waiting.pop_front();
         tryNextCycle();
     }
 
     BaseCache *const l1;
-    const int entries;
+    const int mshrs;
     const Send send;
     EventFunctionWrapper nextTry;
     std::deque<PacketPtr> waiting;

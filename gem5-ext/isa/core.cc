@@ -12,7 +12,7 @@ namespace gem5::mte
 {
 
 Core::Core(MteSystem &mte, const BaseCPUParams &params)
-    : mte(mte), context(mte.context(params.cpu_id)),
+    : mte(mte), modelTrace(params.name), context(mte.context(params.cpu_id)),
       addressing(mte.addressing(params.cpu_id)), cpuName(params.name)
 {
     fatal_if(params.numThreads != 1, "%s: SMT is not modelled.", cpuName);

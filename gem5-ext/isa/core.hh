@@ -4,6 +4,7 @@
 
 #include "cpu/base.hh"
 #include "cpu/exec_context.hh"
+#include "isa/debug_flags.hh"
 #include "isa/mte_system.hh"
 
 namespace gem5::mte
@@ -14,7 +15,7 @@ struct PendingAccess
 {
     model::Access access;
     Request::Flags flags;
-    /** Makes it, at the untagged address, as gem5 would have. */
+    /** Makes the access at its untagged address, as gem5 would have. */
     std::function<Fault()> perform;
 };
 
@@ -37,7 +38,7 @@ class Core
         addressing.pointerTag = pointer.tag();
     }
 
-    /** Whether it takes DMB ST as a StoreFence, and not as gem5's barrier. */
+    /** Whether the core can run DMB ST as a StoreFence, not a full barrier. */
     virtual bool takesStoreFences() const { return false; }
 
     /** The result of the tag load that `xc` has made. */
@@ -48,7 +49,7 @@ class Core
 
     /**
      * Translate an access, filling in its pieces.
-     * @return The exception that it meets before any tag is compared.
+     * @return Any alignment or page fault, which precedes a tag check.
      */
     std::optional<Exception> place(ThreadContext *tc, model::Access &access,
                                    Request::Flags flags) const;
@@ -62,6 +63,9 @@ class Core
     bool interrupted() const { return context.interrupted; }
 
     MteSystem &mte;
+
+  protected:
+    const DebugTrace modelTrace;
 
   private:
     /** For DPRINTF. */

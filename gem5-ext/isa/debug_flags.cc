@@ -1,5 +1,10 @@
 #include "isa/debug_flags.hh"
 
+#include <array>
+#include <cstdio>
+
+#include "sim/cur_tick.hh"
+
 namespace gem5::debug
 {
 
@@ -17,3 +22,25 @@ CompoundFlag Mte("Mte", "Everything about MTE",
                   &MtePorts, &MteTagOps, &MteTagStore, &MteLinux});
 
 } // namespace gem5::debug
+
+namespace gem5::mte
+{
+
+void
+DebugTrace::print(::mtesim::model::Topic topic, const char *format,
+                  va_list args) const
+{
+    using namespace debug;
+    static constexpr std::array Flags{
+        &MteCheck, &MteStoreCheck, &MteCheckSlots, &MteForwarding,
+        &MtePorts, &MteTagOps,     &MteTagStore,   &MteLinux};
+    const SimpleFlag &flag = *Flags.at(static_cast<unsigned>(topic));
+    if (!flag)
+        return;
+    std::array<char, 256> text{};
+    std::vsnprintf(text.data(), text.size(), format, args);
+    trace::getDebugLogger()->dprintf_flag(curTick(), name, flag.name(), "%s\n",
+                                          text.data());
+}
+
+} // namespace gem5::mte

@@ -37,8 +37,7 @@ Decoder::build(ArmISA::ExtMachInst mach_inst)
         return new Trap(encoding, Exception::PcAlignment);
     if (const auto inst = model::decodeTagInstruction(encoding.word()))
         return makeTagInstruction(*inst, encoding);
-    const bool refined = core->mte.settings.flag("core.refinements");
-    if (StaticInstPtr inst = decodeSystemInstruction(encoding, refined))
+    if (StaticInstPtr inst = decodeSystemInstruction(encoding))
         return inst;
 
     // gem5 lacks LDAPUR and STLUR, which a compiler uses for any core that has

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "isa/request_flags.hh"
+#include "compat/request_flags.hh"
 #include "model/uarch/tlb.hh"
 
 namespace gem5::mte

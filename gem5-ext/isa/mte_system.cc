@@ -8,17 +8,17 @@ namespace gem5::mte
 {
 
 MteSystem::MteSystem(const MteSystemParams &params)
-    : SimObject(params), settings(params.settings), profile(params.profile)
+    : SimObject(params), settings(params.settings),
+      refinements(params.settings), profile(params.profile)
 {
+    model::loadPlugins(settings);
     const auto publish = [this](const char *name, const char *meaning,
                                 std::uint64_t &counter) {
         stats.push_back(std::make_unique<statistics::Value>(
             this, name, statistics::units::Count::get(), meaning));
         stats.back()->scalar(counter);
     };
-#define MTESIM_PUBLISH(name, meaning) publish(#name, meaning, counters.name);
-    MTESIM_COUNTERS(MTESIM_PUBLISH)
-#undef MTESIM_PUBLISH
+    forEachCounter(counters, publish);
 }
 
 MteSystem::Context &
@@ -46,9 +46,11 @@ MteSystem::takeMarkers()
 std::map<std::string, std::uint64_t>
 MteSystem::counterValues() const
 {
-#define MTESIM_ENTRY(name, meaning) {#name, counters.name},
-    return {MTESIM_COUNTERS(MTESIM_ENTRY)};
-#undef MTESIM_ENTRY
+    std::map<std::string, std::uint64_t> values;
+    forEachCounter(counters, [&](const char *name, const char *, auto value) {
+        values[name] = value;
+    });
+    return values;
 }
 
 void

@@ -9,6 +9,8 @@
 
 #include "base/statistics.hh"
 #include "isa/operating_system.hh"
+#include "isa/refinements.hh"
+#include "mem/request.hh"
 #include "model/arch/tag_checker.hh"
 #include "model/tagstore/line_states.hh"
 #include "model/util/counters.hh"
@@ -31,18 +33,18 @@ class MteSystem : public SimObject
   public:
     explicit MteSystem(const MteSystemParams &params);
 
-    /** What stays with a hardware thread when its core is switched. */
+    /** The state of a hardware thread, which outlives a switch of CPUs. */
     struct Context
     {
         model::ThreadState mte;
-        /** Set by the kernel: enter it at the next branch. */
+        /** The kernel wants to be entered at the next branch. */
         bool interrupted = false;
     };
 
-    /** What a core's translations need. No checkpoint has it. */
+    /** The state of a core's translations, which is not checkpointed. */
     struct Addressing
     {
-        /** Null if they take no time. */
+        /** Null if translation takes no time. */
         model::Tlb *tlb = nullptr;
         /** The pointer tag of the access that is being made. */
         model::Tag pointerTag{};
@@ -81,18 +83,18 @@ class MteSystem : public SimObject
     std::vector<bool> takeMarkers();
     /** The counters, since statistics were last reset. */
     std::map<std::string, std::uint64_t> counterValues() const;
-    /** The cycles at each address, likewise, if a profile was asked for. */
+    /** The cycles at each PC since the last reset, if profiling is on. */
     model::Profile::Cycles takeProfile() { return profile.take(); }
     /** @} */
 
     void resetStats() override;
 
-    /** Tags go with their frames and contexts with their threads: see Kernel.
-     */
+    /** Kernel serialises tags with their frames, and contexts with threads. */
     void serialize(CheckpointOut &cp) const override;
     void unserialize(CheckpointIn &cp) override;
 
     const model::Settings settings;
+    const Refinements refinements;
     model::Counters counters;
     model::Profile profile;
     model::TagMemory tags;
@@ -100,7 +102,9 @@ class MteSystem : public SimObject
     model::TagChecker checker{tags, counters};
     /** How much of the top of memory holds tags and page tables. */
     Addr reservedBytes = 0;
-    /** While it is set, accesses leave no mark on the timing model. */
+    /** The core behind each requestor whose requests have no context ID. */
+    std::map<RequestorID, unsigned> coreOfRequestor;
+    /** While fast-forwarding, accesses do not update the timing model. */
     bool cachesBypassed = false;
 
   private:

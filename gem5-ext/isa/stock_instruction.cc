@@ -26,7 +26,7 @@ OpClass
 classOf(const StaticInst &stock, const Encoding &encoding)
 {
     if (!stock.isMemRef() || !movesVectors(encoding.word()) ||
-        !encoding.core.mte.settings.flag("core.refinements"))
+        !encoding.core.mte.refinements.vectorAccesses)
         return stock.opClass();
     return stock.isLoad() ? FloatMemReadOp : FloatMemWriteOp;
 }

@@ -86,9 +86,10 @@ unserialisedRead(const Encoding &encoding, ArmISA::MiscRegIndex reg)
 }
 
 StaticInstPtr
-decodeRead(const Encoding &encoding, unsigned name, bool refined)
+decodeRead(const Encoding &encoding, unsigned name)
 {
     using namespace ArmISA;
+    const bool refined = encoding.core.mte.refinements.registerReads;
     switch (name) {
     case Midr:
         return unserialisedRead(encoding, MISCREG_MIDR_EL1);
@@ -154,7 +155,7 @@ decodeWrite(const Encoding &encoding, unsigned name)
 }
 
 StaticInstPtr
-decodeHint(const Encoding &encoding, bool refined)
+decodeHint(const Encoding &encoding)
 {
     const std::uint32_t word = encoding.word();
     if (word == model::RegionBeginWord || word == model::RegionEndWord) {
@@ -169,13 +170,15 @@ decodeHint(const Encoding &encoding, bool refined)
     const unsigned hint = bits(word, 11, 5);
     const bool waits = hint >= 2 && hint <= 5;
     const bool bti = (hint & ~6U) == 0x20;
-    return waits || (bti && refined) ? noOperation("hint", encoding) : nullptr;
+    return waits || (bti && encoding.core.mte.refinements.bti)
+               ? noOperation("hint", encoding)
+               : nullptr;
 }
 
 } // namespace
 
 StaticInstPtr
-decodeSystemInstruction(const Encoding &encoding, bool refined)
+decodeSystemInstruction(const Encoding &encoding)
 {
     const std::uint32_t word = encoding.word();
     const auto matches = [word](std::uint32_t mask, std::uint32_t value) {
@@ -198,15 +201,16 @@ decodeSystemInstruction(const Encoding &encoding, bool refined)
     if (!matches(0xffc00000, 0xd5000000))
         return nullptr;
     if (matches(0xfffff01f, 0xd503201f))
-        return decodeHint(encoding, refined);
-    if (matches(0xfffff3ff, 0xd50332bf) && refined &&
+        return decodeHint(encoding);
+    if (matches(0xfffff3ff, 0xd50332bf) &&
+        encoding.core.mte.refinements.storeFences &&
         encoding.core.takesStoreFences())
         return new StoreFence(encoding);
     const bool barrier = matches(0xfffff01f, 0xd503301f);
     const bool changes_flags = matches(0xffffff9f, 0xd500401f);
     if (barrier || changes_flags)
         return nullptr;
-    return bits(word, 21) ? decodeRead(encoding, bits(word, 20, 5), refined)
+    return bits(word, 21) ? decodeRead(encoding, bits(word, 20, 5))
                           : decodeWrite(encoding, bits(word, 20, 5));
 }
 

@@ -10,9 +10,7 @@ namespace gem5::mte
  * markers, the registers that the kernel emulates, and everything that is
  * undefined at EL0 on our machines. Null leaves the word to gem5.
  *
- * @param refined Also stop BTI and reads of the thread pointer from draining
- * the pipeline, as they do in gem5 and on no real core.
  */
-StaticInstPtr decodeSystemInstruction(const Encoding &encoding, bool refined);
+StaticInstPtr decodeSystemInstruction(const Encoding &encoding);
 
 } // namespace gem5::mte

@@ -5,7 +5,7 @@
 
 #include "arch/arm/mmu.hh"
 #include "arch/arm/regs/int.hh"
-#include "isa/request_flags.hh"
+#include "compat/request_flags.hh"
 #include "sim/byteswap.hh"
 
 namespace gem5::mte

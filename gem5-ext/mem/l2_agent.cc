@@ -2,7 +2,9 @@
 
 #include <utility>
 
-#include "isa/request_flags.hh"
+#include "compat/cache_lines.hh"
+#include "compat/probes.hh"
+#include "compat/request_flags.hh"
 #include "mem/tag_controller.hh"
 #include "sim/system.hh"
 
@@ -18,28 +20,6 @@ struct Read : Packet::SenderState
 };
 
 } // namespace
-
-class L2Agent::L1Listener : public ProbeListenerArgBase<CacheAccessProbeArg>
-{
-  public:
-    L1Listener(L2Agent &owner, bool hits)
-        : ProbeListenerArgBase(owner.l1d.getProbeManager(),
-                               hits ? "Hit" : "Miss"),
-          owner(owner), hits(hits)
-    {}
-
-    void notify(const CacheAccessProbeArg &access) override
-    {
-        const Packet &pkt = *access.pkt;
-        if (!hits ||
-            access.cache.hasBeenPrefetched(pkt.getAddr(), pkt.isSecure()))
-            owner.observe(pkt);
-    }
-
-  private:
-    L2Agent &owner;
-    const bool hits;
-};
 
 L2Agent::L2Agent(const MteL2AgentParams &params)
     : ClockedObject(params), system(*params.system), mte(*params.mte),
@@ -64,12 +44,26 @@ L2Agent::getPort(const std::string &name, PortID index)
 }
 
 void
+L2Agent::init()
+{
+    for (const RequestorID id :
+         {walkerId, prefetcherId, prefetcherOf(l1d, system)})
+        mte.coreOfRequestor[id] = cpuId;
+}
+
+void
 L2Agent::regProbeListeners()
 {
     if (mte.settings.count("l2.prefetch_degree") == 0)
         return;
-    for (const bool hits : {false, true})
-        listeners.push_back(std::make_unique<L1Listener>(*this, hits));
+    using Access = CacheAccessProbeArg;
+    listeners.push_back(listen<Access>(
+        l1d, "Miss", [this](const Access &miss) { observe(*miss.pkt); }));
+    listeners.push_back(listen<Access>(l1d, "Hit", [this](const Access &hit) {
+        if (hit.cache.hasBeenPrefetched(hit.pkt->getAddr(),
+                                        hit.pkt->isSecure()))
+            observe(*hit.pkt);
+    }));
 }
 
 void
@@ -92,11 +86,12 @@ L2Agent::read(Addr paddr, Reader reader, model::Done done)
     if (l1d.inCache(line, false) || l1d.inMissQueue(line, false))
         return after(hitCycles, std::move(done));
 
-    const bool prefetch = reader == Reader::Prefetcher;
     const auto req = std::make_shared<Request>(
-        line, 1, 0, prefetch ? prefetcherId : walkerId);
-    if (prefetch)
+        line, 1, 0, reader.prefetcher ? prefetcherId : walkerId);
+    if (reader.prefetcher) {
         req->taskId(context_switch_task_id::Prefetcher);
+        req->setPC(reader.pc);
+    }
     auto *pkt = new Packet(req, MemCmd::ReadReq);
     auto *state = new Read;
     state->done = std::move(done);

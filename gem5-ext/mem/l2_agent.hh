@@ -23,6 +23,7 @@ class L2Agent : public ClockedObject, private model::L2Port
     explicit L2Agent(const MteL2AgentParams &params);
 
     Port &getPort(const std::string &name, PortID index) override;
+    void init() override;
     void regProbeListeners() override;
     DrainState drain() override;
 
@@ -44,14 +45,13 @@ class L2Agent : public ClockedObject, private model::L2Port
         SnoopRespPacketQueue unused;
     };
 
-    class L1Listener;
-
     void read(Addr paddr, Reader reader, model::Done done) override;
     void warm(Addr paddr) override;
     void after(model::Cycle cycles, model::Done done) override;
     std::optional<Addr> peek(Addr vaddr) override;
 
-    /** Show the prefetcher an access to the L1, if it learns from such. */
+    /** Train the prefetcher on an L1 miss, or on a hit on a prefetched line.
+     */
     void observe(const Packet &pkt);
     /** A read or a wait has ended. */
     void finish(const model::Done &done);

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "compat/request_flags.hh"
+#include "cpu/thread_context.hh"
 #include "isa/debug_flags.hh"
-#include "isa/request_flags.hh"
 #include "model/uarch/tlb.hh"
 #include "sim/core.hh"
 #include "sim/system.hh"
@@ -13,6 +14,7 @@ namespace gem5::mte
 {
 
 using model::DramAccess;
+using model::LineRequest;
 
 namespace
 {
@@ -41,7 +43,7 @@ TagController::TagController(const MteTagControllerParams &params)
       fills(mte.settings, mte.tags, mte.lines, *store),
       absentData(mte.lines, *store), governor(mte.settings),
       governed(mte.settings.number("dram.slow_clock_ns") > 0),
-      pumpEvent([this] { pump(); }, name() + ".pump")
+      sendEvent([this] { sendQueued(); }, name() + ".send")
 {
     fatal_if(system.cacheLineSize() != model::LineBytes,
              "The MTE model needs %d-byte cache lines.", model::LineBytes);
@@ -66,11 +68,25 @@ TagController::init()
              "%s is not connected on both sides.", name());
 }
 
-model::Parts
-TagController::partsOf(const Packet &pkt)
+LineRequest
+TagController::describe(const Packet &pkt)
 {
-    return pkt.isWrite() ? fills.writeBack(pkt.getAddr())
-                         : fills.fill(pkt.getAddr(), fillPurpose(*pkt.req));
+    const Request &req = *pkt.req;
+    LineRequest request{LineRequest::Kind::Writeback, pkt.getAddr()};
+    request.warming = system.isAtomicMode();
+    if (pkt.isWrite()) {
+        request.parts = fills.writeBack(request.line);
+        return request;
+    }
+    request.kind = kindOf(causeOf(req), pkt.needsWritable());
+    request.parts = fills.fill(request.line, fillPurpose(req));
+    request.pc = req.hasPC() && !req.isInstFetch() ? req.getPC() : 0;
+    const auto agent = mte.coreOfRequestor.find(req.requestorId());
+    if (agent != mte.coreOfRequestor.end())
+        request.core = agent->second;
+    else if (req.hasContextId())
+        request.core = system.threads[req.contextId()]->cpuId();
+    return request;
 }
 
 bool
@@ -91,7 +107,8 @@ TagController::request(PacketPtr pkt)
         return false;
     }
 
-    const model::Parts parts = partsOf(*pkt);
+    const LineRequest described = describe(*pkt);
+    const model::Parts parts = described.parts;
     const DramAccess plain = plainAccess(*pkt);
     DPRINTF(MteTagStore, "%s of %#x:%s%s\n", pkt->cmdString(), plain.line,
             parts.data ? " data" : "", parts.tags ? " tags" : "");
@@ -106,13 +123,13 @@ TagController::request(PacketPtr pkt)
         inheritedDelay = pkt->headerDelay;
         if (pkt->isWrite()) {
             moveData(pkt);
-            store->write(plain.line, parts);
+            store->serve(described, {});
             if (pkt->needsResponse())
                 respond(pkt);
             else
                 pendingDelete.reset(pkt);
         } else {
-            fill(pkt, parts);
+            fill(pkt, described);
         }
         inheritedDelay = 0;
     }
@@ -122,10 +139,10 @@ TagController::request(PacketPtr pkt)
 }
 
 void
-TagController::fill(PacketPtr pkt, model::Parts parts)
+TagController::fill(PacketPtr pkt, const LineRequest &request)
 {
     const double slow_ns = governor.read(causeOf(*pkt->req), nowNs());
-    store->read(pkt->getAddr(), parts, [this, pkt, slow_ns] {
+    store->serve(request, [this, pkt, slow_ns] {
         if (slow_ns > 0)
             after(slow_ns, [this, pkt] { respond(pkt); });
         else
@@ -142,7 +159,7 @@ TagController::respond(PacketPtr pkt)
     pkt->headerDelay = inheritedDelay;
     pkt->payloadDelay = 0;
     responses.push_back(pkt);
-    pumpSoon();
+    scheduleSend();
 }
 
 void
@@ -172,19 +189,18 @@ TagController::response(PacketPtr pkt)
     if (done)
         done();
     inheritedDelay = 0;
-    pumpSoon();
+    scheduleSend();
     return true;
 }
 
 Tick
 TagController::warm(PacketPtr pkt)
 {
-    const model::Parts parts = partsOf(*pkt);
     if (pkt->isWrite()) {
-        store->write(pkt->getAddr(), parts);
+        store->serve(describe(*pkt), {});
         mte.lines.noteWriteBack(pkt->getAddr());
     } else {
-        store->read(pkt->getAddr(), parts, [] {});
+        store->serve(describe(*pkt), [] {});
     }
     return memSide.sendAtomic(pkt);
 }
@@ -253,7 +269,7 @@ TagController::issue(const DramAccess &access, model::Done done)
     pkt->headerDelay = inheritedDelay;
     outstanding.emplace(pkt, std::move(done));
     requests.push_back(pkt);
-    pumpSoon();
+    scheduleSend();
 }
 
 void
@@ -267,7 +283,7 @@ TagController::after(double nanoseconds, model::Done done)
         inheritedDelay = owed;
         done();
         inheritedDelay = 0;
-        pump();
+        sendQueued();
     };
     schedule(new EventFunctionWrapper(expire, "tag store timer", true),
              curTick() +
@@ -281,14 +297,14 @@ TagController::nowNs() const
 }
 
 void
-TagController::pumpSoon()
+TagController::scheduleSend()
 {
-    if (!pumpEvent.scheduled())
-        schedule(pumpEvent, curTick());
+    if (!sendEvent.scheduled())
+        schedule(sendEvent, curTick());
 }
 
 void
-TagController::pump()
+TagController::sendQueued()
 {
     while (!responsesBlocked && !responses.empty()) {
         responsesBlocked = !cpuSide.sendTimingResp(responses.front());

@@ -22,8 +22,8 @@ namespace gem5::mte
  * Runs a tag store between the point of coherence and the DRAM controllers.
  *
  * A request that the store would pass on unchanged goes straight through, in
- * no time. For any other, the data is moved here and now, and the store's DRAM
- * accesses follow as packets that take their time but carry nothing.
+ * no time. For any other request, the data is moved functionally, and the
+ * store's DRAM accesses are sent as packets that take time but carry no data.
  */
 class TagController : public SimObject, private model::Dram
 {
@@ -35,7 +35,7 @@ class TagController : public SimObject, private model::Dram
     DrainState drain() override;
 
     /**
-     * A core is about to send this to its L1. gem5 answers the miss of a
+     * A core is about to send a request to its L1. gem5 answers the miss of a
      * whole-line write at the point of coherence, so no request for it would
      * tell us that the line was never read.
      */
@@ -47,7 +47,7 @@ class TagController : public SimObject, private model::Dram
      */
     bool usedAbsentData(const Packet &pkt);
 
-    /** Fetch that data after all. */
+    /** Fetch the data of a line that was filled with tags alone. */
     void fetchAbsentData(Addr paddr, model::Done done);
 
     model::AbsentData &dataOfTagOnlyFills() { return absentData; }
@@ -73,7 +73,7 @@ class TagController : public SimObject, private model::Dram
         void recvRespRetry() override
         {
             owner.responsesBlocked = false;
-            owner.pump();
+            owner.sendQueued();
         }
         AddrRangeList getAddrRanges() const override
         {
@@ -99,7 +99,7 @@ class TagController : public SimObject, private model::Dram
         void recvReqRetry() override
         {
             owner.requestsBlocked = false;
-            owner.pump();
+            owner.sendQueued();
         }
         void recvRangeChange() override { owner.cpuSide.sendRangeChange(); }
 
@@ -112,11 +112,11 @@ class TagController : public SimObject, private model::Dram
     Tick warm(PacketPtr pkt);
     void functional(PacketPtr pkt);
 
-    /** The halves of its line that a fill or a write-back moves. */
-    model::Parts partsOf(const Packet &pkt);
+    /** A fill or a writeback, in the tag store's terms. */
+    model::LineRequest describe(const Packet &pkt);
     bool isPlain(const Packet &pkt, model::Parts parts) const;
     /** Read a line through the store, at the clock that the governor sets. */
-    void fill(PacketPtr pkt, model::Parts parts);
+    void fill(PacketPtr pkt, const model::LineRequest &request);
     void respond(PacketPtr pkt);
     /** Move a packet's data to or from memory, untimed and uncounted. */
     void moveData(PacketPtr pkt);
@@ -125,9 +125,9 @@ class TagController : public SimObject, private model::Dram
     void after(double nanoseconds, model::Done done) override;
     double nowNs() const override;
 
-    /** Send whatever can be sent, and let refused neighbours try again. */
-    void pump();
-    void pumpSoon();
+    /** Send queued packets, and send retries to ports that were refused. */
+    void sendQueued();
+    void scheduleSend();
     bool idle() const;
 
     System &system;
@@ -139,21 +139,21 @@ class TagController : public SimObject, private model::Dram
     model::FillPolicy fills;
     model::AbsentData absentData;
     model::MemoryGovernor governor;
-    /** Then no read is plain, since any may be delayed. */
+    /** With a governor no read is plain, since any read may be delayed. */
     const bool governed;
 
     CpuSide cpuSide{*this};
     MemSide memSide{*this};
-    EventFunctionWrapper pumpEvent;
+    EventFunctionWrapper sendEvent;
 
     std::deque<PacketPtr> requests, responses;
-    /** Our own packets that DRAM has yet to answer, and what follows each. */
+    /** Our own packets that DRAM has yet to answer, with their callbacks. */
     std::unordered_map<PacketPtr, model::Done> outstanding;
     unsigned timers = 0;
 
     /**
-     * Interconnect delay that gem5 has charged to the packet now being handled
-     * but not yet let pass. Whatever that packet causes inherits it.
+     * The header and payload delay of the packet being handled, which gem5 has
+     * charged but not yet simulated. The packets that it causes inherit it.
      */
     Tick inheritedDelay = 0;
 

@@ -19,8 +19,7 @@ class Frames
   public:
     Frames(SEWorkload &pool, const PortProxy &memory, MteSystem &mte, Addr end)
         : memory(memory), pool(pool), mte(mte), end(end),
-          reuseFirst(mte.settings.flag("core.refinements")),
-          order(mte.settings)
+          reuseFirst(mte.refinements.frameReuse), order(mte.settings)
     {}
 
     /** Once the program is loaded, take the frames to scatter from gem5. */

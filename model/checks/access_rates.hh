@@ -7,8 +7,9 @@ namespace mtesim::model
 {
 
 /**
- * The sustained throughput of loads and stores, where it is less than their
- * pipes allow. Each call gives the cycle in which an access has its turn.
+ * Limits on the sustained throughput of loads and stores, for a core that is
+ * slower than its pipes suggest. load() and store() take the cycle in which an
+ * access executed, and return the first cycle in which the limit lets it pass.
  */
 class AccessRates
 {

@@ -7,8 +7,9 @@ namespace mtesim::model
 {
 
 /**
- * Which accesses a core spends time checking. That is not quite the set whose
- * mismatches it reports: some cores check with faults off, or lack a mode.
+ * Which accesses a core spends time checking. The set differs from the
+ * accesses whose mismatches are reported: some cores check even with faults
+ * off, and some handle async mode as they do sync mode.
  */
 class CheckCosts
 {

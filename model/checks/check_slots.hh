@@ -29,8 +29,11 @@ class CheckSlots
                indexOf(paddr) < slots.size();
     }
 
+    /** Hold a slot for a line, or share the slot that the line has. */
     void acquire(Addr paddr)
     {
+        if (!limited())
+            return;
         const std::size_t index = indexOf(paddr);
         if (index == slots.size())
             slots.push_back({lineOf(paddr), 0});
@@ -39,6 +42,8 @@ class CheckSlots
 
     void release(Addr paddr)
     {
+        if (!limited())
+            return;
         Slot &slot = slots.at(indexOf(paddr));
         if (--slot.readers == 0) {
             slot = slots.back();

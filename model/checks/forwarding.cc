@@ -36,6 +36,8 @@ nameOf(ForwardingBlock block)
         return "a checked store";
     case ForwardingBlock::Alias:
         return "a checked store that aliases it";
+    case ForwardingBlock::Rule:
+        return "a store that a plug-in does not forward from";
     default:
         return "nothing";
     }
@@ -72,7 +74,7 @@ Forwarding::judge(const Side &load, const Side &store) const
     const bool loadChecked = load.handling != Reporting::None;
 
     if (store.access.kind == AccessKind::TagStore) {
-        // LDG's result is the tag, so it waits on every core.
+        // LDG's result is the tag, so LDG waits on every core.
         const bool needsTag = load.access.kind == AccessKind::TagLoad ||
                               (loadChecked && !acrossTagStores);
         return overlaps && needsTag ? ForwardingBlock::TagStore

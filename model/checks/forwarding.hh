@@ -7,17 +7,27 @@
 namespace mtesim::model
 {
 
-/** Why a load must wait for an older store. */
+/** Why MTE makes a load wait for an older store in the store queue. */
 enum class ForwardingBlock : std::uint8_t
 {
     None,
-    TagStore,     ///< The store changes a tag that the load needs.
-    TagsDiffer,   ///< The store's check says nothing about the load's.
-    CheckedStore, ///< The core cannot forward from checked stores.
-    Alias,        ///< Nor can it tell this address from such a store's.
+    /** The store changes an allocation tag that the load needs. */
+    TagStore,
+    /** The pointer tags differ, so the store's check does not cover the load.
+     */
+    TagsDiffer,
+    /** The core cannot forward from a precisely checked store. */
+    CheckedStore,
+    /** The load's low address bits match those of a precisely checked store.
+     */
+    Alias,
+    /** A plug-in's CheckRule forbids forwarding. */
+    Rule,
 };
 
-/** Otherwise the load waits only for the store's data, as if it needed them.
+/**
+ * Whether the load waits until the store has been written to the L1. A load
+ * that only aliases the store waits just until the store has its data.
  */
 constexpr bool
 lastsUntilDrained(ForwardingBlock block)
@@ -25,37 +35,38 @@ lastsUntilDrained(ForwardingBlock block)
     return block != ForwardingBlock::Alias;
 }
 
+/** The blocking store, in words, for debug output. */
 const char *nameOf(ForwardingBlock block);
 
-/** What MTE forbids of store-to-load forwarding. */
+/** The limits that MTE puts on store-to-load forwarding. */
 class Forwarding
 {
   public:
     explicit Forwarding(const Settings &settings);
 
+    /** A load or a store, with the kind of check that the core gives it. */
     struct Side
     {
         const Access &access;
-        /** See CheckCosts. */
         Reporting handling;
     };
 
-    /** Judge a load against one older store that has yet to drain. */
+    /** Compare a load with one older store that has yet to drain. */
     ForwardingBlock judge(const Side &load, const Side &store) const;
 
-    /** A store can hinder a load only if they overlap in these bits. */
+    /** A store can block a load only if they overlap in these address bits. */
     Addr comparedBits() const { return aliasMask; }
 
+    /** Whether two accesses have a byte in common. */
     static bool overlaps(const Access &a, const Access &b);
 
-    /** Whether a store has all that a load wants, making older ones moot. */
+    /** Whether a store writes every byte that a load reads. */
     static bool supplies(const Access &store, const Access &load);
 
-    /** False if every load waits until the stores that it reads have drained.
-     */
+    /** False on a core with no store-to-load forwarding at all. */
     bool enabled() const { return forwards; }
 
-    /** Whether a load that is forwarded must also get its line, to commit. */
+    /** Whether a forwarded load must have its line in the L1 to commit. */
     bool readsLine(Reporting handling) const
     {
         return allReadLine || (checkedReadLine && handling != Reporting::None);
@@ -64,7 +75,7 @@ class Forwarding
   private:
     const bool forwards, allReadLine, checkedReadLine;
     const bool matchTags, acrossTagStores, fromCheckedStores;
-    /** The address bits that are compared with a checked store's. */
+    /** The address bits that a load compares with a checked store's. */
     const Addr aliasMask;
 };
 

@@ -7,8 +7,8 @@ namespace mtesim::model
 {
 
 /**
- * The L1's read ports. Loads have first call on them, and the tag reads of
- * stores get what a cycle has left. Cycles must not go backwards.
+ * The L1's read ports. Loads have priority, and the tag reads of stores use
+ * the ports that loads leave free in a cycle. Cycles must not go backwards.
  */
 class ReadPorts
 {

@@ -12,40 +12,39 @@ namespace mtesim::model
 {
 
 /**
- * Precise checks of stores. Such a store reads its line as soon as its
- * address is known, is checked when the tags arrive, and commits after that.
- * The reads overlap freely; only `store_check.in_flight` checks do.
+ * The checker for stores in sync mode. Such a store reads its line as soon as
+ * its address is known, is checked when the tags arrive, and then commits.
+ * Reads overlap without limit, but only `store_check.in_flight` checks do.
  */
 class StoreCheck
 {
   public:
     StoreCheck(const Settings &settings, Counters &counters);
 
-    /** Whether a store that the core handles this way comes through here. */
+    /** Whether a store with this kind of check needs the checker. */
     bool applies(Reporting handling) const
     {
         return blocksCommit && handling == Reporting::Sync;
     }
 
     /**
-     * Whether this piece of such a store reads a line. An instruction reads
-     * each line once, however many accesses an engine makes of it.
+     * Whether this piece of a checked store reads a line. An instruction reads
+     * each line once, however many accesses an engine splits it into.
      */
     static bool readsLine(const Access &store, unsigned piece);
 
     struct Store
     {
         Cycle tagsArrived;
-        /** When it would have committed, had it needed no check. */
+        /** When the store would have committed without a check. */
         Cycle couldCommit;
-        /** See Access. */
         bool vectorData = false;
     };
 
-    /** Check the next store in program order. @return When it may commit. */
+    /** Check the next store in program order. @return Its commit cycle. */
     Cycle check(const Store &store);
 
-    /** A store that needs no such check has committed. */
+    /** An unchecked store has committed, so the next check must restart. */
     void passUnchecked() { interrupted = true; }
 
   private:

@@ -25,11 +25,11 @@ class TagOpRates
     {
         TagOp op;
         Cycle executed;
-        /** When it would have committed, had its pipe been free. */
+        /** When the instruction would have committed with its pipe free. */
         Cycle couldCommit;
     };
 
-    /** Pass the next one in program order. @return When it may commit. */
+    /** Pass the next instruction in order. @return Its commit cycle. */
     Cycle pass(const Instruction &inst);
 
   private:

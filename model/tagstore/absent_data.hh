@@ -9,7 +9,11 @@
 namespace mtesim::model
 {
 
-/** The data of cached lines that were filled with their tags alone. */
+/**
+ * A miss by a tag instruction may fetch a line's tags without its data. The
+ * engines' caches then take the whole line to be present, so this class tracks
+ * the missing data, and charges for fetching it when an access needs it.
+ */
 class AbsentData
 {
   public:
@@ -23,7 +27,7 @@ class AbsentData
         bool overwritesLine;
     };
 
-    /** Whether an access that the caches have served used such data. */
+    /** Whether an access that hit in the caches needed absent data. */
     bool usedBy(const Use &use)
     {
         if (use.purpose != FillPurpose::Data || !lines.lacksData(use.paddr))
@@ -33,8 +37,7 @@ class AbsentData
         return !use.overwritesLine;
     }
 
-    /** Fetch it after all. If it is there already, `done` is called at once.
-     */
+    /** Fetch a line's data. If it is not absent, `done` is called at once. */
     void fetch(Addr paddr, Done done)
     {
         if (!lines.lacksData(paddr))
@@ -44,7 +47,7 @@ class AbsentData
         waiters.push_back(std::move(done));
         if (waiters.size() > 1)
             return;
-        store.read(line, DataOnly, [this, line] {
+        store.serve({LineRequest::Kind::Read, line, DataOnly}, [this, line] {
             lines.setLacksData(line, false);
             const auto entry = waiting.extract(line);
             for (const Done &waiter : entry.mapped())

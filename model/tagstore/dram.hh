@@ -1,16 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <utility>
 
 #include "model/arch/address.hh"
 #include "model/util/counters.hh"
+#include "model/util/time.hh"
 
 namespace mtesim::model
 {
-
-using Done = std::function<void()>;
 
 /** One line moved to or from DRAM. */
 struct DramAccess
@@ -34,8 +32,8 @@ struct DramAccess
 };
 
 /**
- * An engine's DRAM and clock, as a tag store sees them. An engine that is only
- * warming up may call a `done` before returning.
+ * An engine's DRAM and clock, as a tag store sees them. While caches are being
+ * warmed, nothing takes time, and `done` is called before the method returns.
  */
 class Dram
 {

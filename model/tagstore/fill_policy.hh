@@ -10,7 +10,7 @@ namespace mtesim::model
 /** Why the last-level cache missed. */
 enum class FillPurpose : std::uint8_t
 {
-    Data,        ///< Anything but the two below, prefetches included.
+    Data,        ///< Any access to data, prefetches included.
     Tags,        ///< LDG, STG or ST2G, which touch no data.
     ReplaceTags, ///< DC GVA, which needs nothing of the old line.
 };
@@ -24,7 +24,7 @@ purposeOf(const Access &access)
                                         : FillPurpose::Tags;
 }
 
-/** Decides which halves of a line a fill or a write-back moves. */
+/** Decides whether a fill or a writeback moves data, tags or both. */
 class FillPolicy
 {
   public:
@@ -34,7 +34,7 @@ class FillPolicy
           tagOnlyFills(settings.flag("tagstore.tag_only_fills"))
     {}
 
-    /** What to fetch. Asking again, as a retried request does, is harmless. */
+    /** The parts to fetch. A retried request may safely ask again. */
     Parts fill(Addr line, FillPurpose purpose)
     {
         lines.noteFill(line);

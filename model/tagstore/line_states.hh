@@ -8,7 +8,7 @@
 namespace mtesim::model
 {
 
-/** Which halves of a cache line a transaction is about. */
+/** The two parts of a cache line: its 64 bytes of data, and its four tags. */
 struct Parts
 {
     bool data = false;
@@ -20,19 +20,19 @@ constexpr Parts TagsOnly{false, true};
 constexpr Parts DataAndTags{true, true};
 
 /**
- * What the caches know of a line beyond "valid" and "dirty": which
- * half is dirty, and which half was never read from memory. It is kept here,
+ * What the caches know of a line beyond "valid" and "dirty": which part
+ * is dirty, and which part was never read from memory. The state is kept here,
  * by physical address, so that an engine's caches need not know about tags.
  */
 class LineStates
 {
   public:
-    /** Call it as a store, an atomic or a tag store commits. */
+    /** A store, an atomic or a tag store has committed. */
     void noteWrite(const Access &write);
 
-    /** The halves of a dirty line that have been modified. */
+    /** The parts of a dirty line that have been modified. */
     Parts dirty(Addr paddr) const;
-    /** The halves of a dirty line whose values the caches have in full. */
+    /** The parts of a dirty line whose values the caches have in full. */
     Parts held(Addr paddr) const;
     void noteWriteBack(Addr paddr);
 
@@ -51,8 +51,10 @@ class LineStates
     struct Frame
     {
         std::uint64_t dirtyData = 0, dirtyTags = 0, withoutData = 0;
-        /** Never read; and all overwritten since the last write-back. */
-        std::uint64_t unreadTags = 0, replacedTags = 0;
+        /** The line was allocated without reading its tags. */
+        std::uint64_t unreadTags = 0;
+        /** All its tags have been written since its last writeback. */
+        std::uint64_t replacedTags = 0;
     };
 
     FrameTable<Frame> frames;

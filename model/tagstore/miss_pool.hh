@@ -10,7 +10,7 @@ namespace mtesim::model
 
 /**
  * A tag store's MSHRs: the tag cache misses, or the read-modify-writes, that
- * it may have in flight. Each DRAM channel adds its share to the pool.
+ * the store may have in flight. Each DRAM channel adds its share to the pool.
  */
 class MissPool
 {
@@ -33,8 +33,8 @@ class MissPool
     }
 
     /**
-     * A request is waiting for an entry, so the time until the next is
-     * released counts as a stall. @return Whether the stall begins here.
+     * A request is waiting for an MSHR, so the time until the next
+     * release counts as a stall. @return Whether the stall begins here.
      */
     bool stall()
     {
@@ -44,9 +44,6 @@ class MissPool
         return true;
     }
 
-    const unsigned size;
-
-  private:
     static unsigned sizeOf(const Settings &settings)
     {
         const unsigned fixed = settings.count("tagstore.max_misses");
@@ -55,6 +52,9 @@ class MissPool
                                settings.count("dram.channels");
     }
 
+    const unsigned size;
+
+  private:
     const Dram &dram;
     Counters &counters;
     const double ghz;

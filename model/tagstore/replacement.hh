@@ -10,7 +10,8 @@ struct CacheShape
     unsigned sets, ways;
 };
 
-/** How the tag cache picks victims. Each is a file in replacement/. */
+/** The tag cache's replacement policy: a file in replacement/, or a plug-in.
+ */
 class Replacement
 {
   public:

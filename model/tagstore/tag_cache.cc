@@ -1,5 +1,6 @@
 #include "model/tagstore/tag_cache.hh"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -16,6 +17,17 @@ TagCache::TagCache(const Settings &settings)
     sets.resize(lines / ways);
     replacement = Replacements::make(settings.text("tagstore.replacement"),
                                      {lines / ways, ways});
+}
+
+bool
+TagCache::contains(Addr line) const
+{
+    if (!enabled())
+        return false;
+    const auto &set = sets[setOf(line)];
+    return std::any_of(set.begin(), set.end(), [line](const Entry &entry) {
+        return entry.line == line;
+    });
 }
 
 bool

@@ -11,22 +11,25 @@
 namespace mtesim::model
 {
 
-/** Which lines of the tag region are held: set-associative, write-back. */
+/** A set-associative, writeback cache of lines of the tag region. */
 class TagCache
 {
   public:
     explicit TagCache(const Settings &settings);
 
-    /** False for size 0, which holds nothing. */
+    /** False for a cache of size 0. */
     bool enabled() const { return !sets.empty(); }
 
-    /** Use a line if it is held. */
+    /** Whether a line is cached. The replacement state does not change. */
+    bool contains(Addr line) const;
+
+    /** Access a line, if it is cached. @return Whether it hit. */
     bool lookup(Addr line, bool write);
 
     /**
-     * Insert a line that is not held.
+     * Insert a line that is not cached.
      * @return A dirty line that has to go to DRAM: the victim or, if the cache
-     * is off, this one.
+     * is off, the new line.
      */
     std::optional<Addr> insert(Addr line, bool dirty);
 

@@ -2,13 +2,17 @@
 
 #include <utility>
 
+#include "model/tagstore/miss_pool.hh"
+#include "model/tagstore/tag_prefetcher.hh"
+#include "model/tagstore/tag_store_wrapper.hh"
+
 namespace mtesim::model
 {
 
 namespace
 {
 
-/** Fills bring what a design's would, but only their data takes any time. */
+/** For timing off: fills bring the same parts, but only data takes time. */
 class FreeTags : public TagStore
 {
   public:
@@ -42,6 +46,47 @@ class FreeTags : public TagStore
     const std::unique_ptr<TagStore> design;
 };
 
+/** Owns the settings that a design reads, which must outlive the design. */
+struct DesignSettings
+{
+    /** A design reads the size of its MSHR pool from tagstore.max_misses. */
+    explicit DesignSettings(const Settings &machine) : settings(machine)
+    {
+        settings.set("tagstore.max_misses",
+                     std::to_string(MissPool::sizeOf(machine)));
+    }
+
+    Settings settings;
+};
+
+/** The machine's design, with the tag prefetchers that plug-ins provide. */
+class MachineTagStore final : private DesignSettings, public TagStoreWrapper
+{
+  public:
+    explicit MachineTagStore(const TagStoreContext &context)
+        : DesignSettings(context.settings),
+          TagStoreWrapper(
+              {settings, context.dram, context.counters, context.memoryBytes},
+              settings.text("tagstore.kind"))
+    {
+        if (hasTagCache())
+            prefetchers =
+                TagPrefetchers::makeAll({settings, context.counters, *this});
+    }
+
+    void serve(const LineRequest &request, Done done) override
+    {
+        inner->serve(request, std::move(done));
+        if (request.parts.tags && !request.warming) {
+            for (const auto &prefetcher : prefetchers)
+                prefetcher->observe(request);
+        }
+    }
+
+  private:
+    std::vector<std::unique_ptr<TagPrefetcher>> prefetchers;
+};
+
 } // namespace
 
 std::unique_ptr<TagStore>
@@ -50,7 +95,7 @@ makeTagStore(const TagStoreContext &context)
     const Settings &settings = context.settings;
     if (!settings.flag("tagstore.platform_mte"))
         return std::make_unique<TagStore>(context);
-    auto design = TagStores::make(settings.text("tagstore.kind"), context);
+    auto design = std::make_unique<MachineTagStore>(context);
     if (settings.flag("mte.timing") && settings.flag("tagstore.timing"))
         return design;
     return std::make_unique<FreeTags>(context, std::move(design));

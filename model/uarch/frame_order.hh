@@ -9,10 +9,10 @@ namespace mtesim::model
 {
 
 /**
- * The order in which fresh frames are handed out. On a system that has been
- * running they are scattered, so a cache's sets fill unevenly and it begins to
- * miss before it is full. Only the lower half of memory is shuffled, which no
- * tag store reserves.
+ * The order in which fresh frames are handed out. On a long-running system
+ * frames are scattered, so a cache's sets fill unevenly, and conflict misses
+ * begin before the cache is full. Only the lower half of memory is shuffled,
+ * which no tag store reserves.
  */
 class FrameOrder
 {
@@ -28,13 +28,13 @@ class FrameOrder
     /** Frames from here up keep their places. */
     Addr shuffledBytes() const { return shuffled * RunBytes; }
 
-    /** The frame that stands in for this one of an orderly sequence. */
+    /** The frame to use in place of a sequentially allocated one. */
     Addr operator()(Addr frame) const
     {
         Addr number = frame / RunBytes;
         if (number >= shuffled)
             return frame;
-        // Each step is one to one on a power of two.
+        // Each step is a permutation, because `shuffled` is a power of two.
         number = (number + seed * 0x2545f491) % shuffled;
         for (const Addr odd : {0x9e3779b1U, 0x85ebca6bU, 0xc2b2ae35U}) {
             number = number * odd % shuffled;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "model/tagstore/dram.hh"
+#include "model/util/time.hh"
 
 namespace mtesim::model
 {
@@ -12,23 +12,27 @@ namespace mtesim::model
 class L2Port
 {
   public:
-    enum class Reader : std::uint8_t
+    /** Who reads: a page table walker, or else the prefetcher. */
+    struct Reader
     {
-        Walker,
-        Prefetcher,
+        bool prefetcher = false;
+        /** For a prefetch, the instruction whose miss triggered it. */
+        Addr pc = 0;
     };
+
+    static constexpr Reader Walker{false, 0};
 
     virtual ~L2Port() = default;
 
-    /** Bring a line into the L2. `done` is called later, never from here. */
+    /** Bring a line into the L2. `done` is called in a later event. */
     virtual void read(Addr paddr, Reader reader, Done done) = 0;
 
-    /** Leave the caches as a read would, in no time. */
+    /** Update the caches as a read would, but in no time. */
     virtual void warm(Addr paddr) = 0;
 
     virtual void after(Cycle cycles, Done done) = 0;
 
-    /** Where an address is, if its page has a frame. It changes nothing. */
+    /** Translate an address if its page has a frame, with no side effect. */
     virtual std::optional<Addr> peek(Addr vaddr) = 0;
 };
 

@@ -24,7 +24,7 @@ L2Prefetcher::L2Prefetcher(const Settings &settings, Counters &counters,
       degree(settings.count("l2.prefetch_degree")),
       needsSteadyTag(settings.flag("mte.timing") &&
                      settings.flag("l2.prefetch_needs_steady_tag")),
-      idleEntries(settings.count("l2.mshrs") - settings.count("l1d.mshrs"))
+      idleMshrs(settings.count("l2.mshrs") - settings.count("l1d.mshrs"))
 {}
 
 void
@@ -65,7 +65,7 @@ L2Prefetcher::runAhead(Addr vaddr, const Stream &stream)
     const std::int64_t step = !dense              ? stream.stride
                               : stream.stride < 0 ? -Line
                                                   : Line;
-    // Long strides go far wrong at the end of a short run.
+    // A long stride overshoots far, so run ahead no more than it has lasted.
     const unsigned steps =
         dense ? degree * stream.confidence / StreamTable::Certain
               : std::min(degree, stream.run);
@@ -83,30 +83,30 @@ L2Prefetcher::runAhead(Addr vaddr, const Stream &stream)
             continue;
         if (queue.size() == QueueEntries)
             queue.pop_front();
-        queue.push_back(line);
+        queue.push_back({line, stream.pc});
     }
 }
 
 void
 L2Prefetcher::sendQueued()
 {
-    while (idleEntries > 0 && !queue.empty()) {
-        const Addr vaddr = queue.front();
+    while (idleMshrs > 0 && !queue.empty()) {
+        const Prefetch next = queue.front();
         queue.pop_front();
-        if (const auto paddr = l2.peek(vaddr))
-            send(vaddr, *paddr);
+        if (const auto paddr = l2.peek(next.vaddr))
+            send(next, *paddr);
     }
 }
 
 void
-L2Prefetcher::send(Addr vaddr, Addr paddr)
+L2Prefetcher::send(const Prefetch &prefetch, Addr paddr)
 {
-    --idleEntries;
-    tlb.prefetch(vaddr, [this, paddr] {
-        l2.read(paddr, L2Port::Reader::Prefetcher, [this, paddr] {
+    --idleMshrs;
+    tlb.prefetch(prefetch.vaddr, [this, paddr, pc = prefetch.pc] {
+        l2.read(paddr, {true, pc}, [this, paddr] {
             // The caches may have had the line with its tags alone.
             absent.fetch(paddr, [this] {
-                ++idleEntries;
+                ++idleMshrs;
                 sendQueued();
             });
         });

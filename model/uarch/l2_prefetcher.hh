@@ -12,12 +12,13 @@ namespace mtesim::model
 {
 
 /**
- * Fetches into the L2 ahead of strides of less than a page. It works on
- * virtual addresses, so it can cross pages, and fills the TLB as it does.
+ * A stride prefetcher for the L2, for strides of less than a page. It works on
+ * virtual addresses, so it can cross pages, and it fills the TLB as it does.
  *
- * A stride of several lines is taken to step over records, and whatever else
- * is used near it is fetched ahead by the same stride. A sweep through every
- * line is followed by its addresses alone, so its tags never matter.
+ * A stride of several lines is treated as a walk over an array of records, so
+ * other accesses near the current record are prefetched with the same stride.
+ * A sweep through nearly every line is detected from addresses alone, whatever
+ * its instructions and pointer tags.
  */
 class L2Prefetcher
 {
@@ -28,16 +29,21 @@ class L2Prefetcher
     /** An L1 miss, or the first use of a line that the L1 prefetched. */
     void observe(Addr pc, Pointer pointer);
 
-    /** Forget what has not been sent. */
+    /** Drop the prefetches that have not been sent. */
     void cancel() { queue.clear(); }
 
   private:
     using Stream = StreamTable::Stream;
 
+    struct Prefetch
+    {
+        Addr vaddr, pc;
+    };
+
     bool inRecord(Addr vaddr) const;
     void runAhead(Addr vaddr, const Stream &stream);
     void sendQueued();
-    void send(Addr vaddr, Addr paddr);
+    void send(const Prefetch &prefetch, Addr paddr);
 
     Counters &counters;
     L2Port &l2;
@@ -45,15 +51,15 @@ class L2Prefetcher
     AbsentData &absent;
     const unsigned degree;
     const bool needsSteadyTag;
-    /** The L2's miss entries that the L1 cannot fill, less those in use. */
-    unsigned idleEntries;
+    /** The free L2 MSHRs, of those that L1 misses can never occupy. */
+    unsigned idleMshrs;
 
     StreamTable streams;
     Stream records;
     std::array<SweepDetector, 2> sweeps{SweepDetector(1), SweepDetector(-1)};
-    /** Lines that were asked for lately, each in its one place. */
+    /** A direct-mapped filter of the lines that were prefetched lately. */
     std::array<Addr, 1024> recent{};
-    std::deque<Addr> queue;
+    std::deque<Prefetch> queue;
 };
 
 } // namespace mtesim::model

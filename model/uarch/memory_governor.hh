@@ -9,8 +9,8 @@ namespace mtesim::model
 {
 
 /**
- * Slows the memory system's clocks while the core seldom stalls on it. A
- * store that waits for its check is not counted as such a stall.
+ * A DVFS governor, which slows memory's clocks while the core seldom stalls on
+ * a demand miss. A store's wait for its check does not count as such a stall.
  */
 class MemoryGovernor
 {
@@ -41,7 +41,7 @@ class MemoryGovernor
   private:
     /** Real governors take milliseconds, which is longer than most regions. */
     static constexpr double WindowNs = 20000;
-    /** In a window. At about 200 ns each, that is 5% of the time. */
+    /** Stalls in a window. At about 200 ns each, they are 5% of the time. */
     static constexpr double FewStalls = 5;
 
     const double slowNs;

@@ -8,7 +8,7 @@
 namespace mtesim::model
 {
 
-/** Finds the instructions whose addresses are evenly spaced. */
+/** A PC-indexed table that detects the strides of loads and stores. */
 class StreamTable
 {
   public:
@@ -21,9 +21,9 @@ class StreamTable
         std::int64_t stride = 0;
         /** From 0, for no pattern, to Certain. */
         unsigned confidence = 0;
-        /** For how many steps the pointer's tag has stayed, up to Certain. */
+        /** Steps since the pointer tag last changed, up to Certain. */
         unsigned sameTag = 0;
-        /** Steps in this run, and a part of those before the last break. */
+        /** Steps at this stride. A break divides the count by four. */
         unsigned run = 0;
     };
 

@@ -9,8 +9,8 @@ namespace mtesim::model
 {
 
 /**
- * Notices a sweep through nearly every line in one direction, whichever
- * instructions make it, and though it be a little out of order.
+ * Detects a sweep through nearly every line in one direction. The accesses may
+ * come from any instructions, and may be slightly out of order.
  */
 class SweepDetector
 {
@@ -18,7 +18,7 @@ class SweepDetector
     /** 1 for upwards, -1 for downwards. */
     explicit SweepDetector(int direction) : direction(direction) {}
 
-    /** @return Whether this address carries such a sweep forward. */
+    /** @return Whether this address advances a sweep. */
     bool observe(Addr vaddr)
     {
         const auto line = static_cast<std::int64_t>(vaddr / LineBytes);
@@ -44,7 +44,7 @@ class SweepDetector
     static constexpr unsigned Dense = 24;
 
     std::int64_t front = 0;
-    /** The lines from the front backwards. */
+    /** Which lines were accessed, counting backwards from `front`. */
     std::bitset<Window> seen;
 };
 

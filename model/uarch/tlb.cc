@@ -13,7 +13,7 @@ constexpr unsigned DescriptorBytes = 8;
 constexpr Addr PagesPerTable = PageBytes / DescriptorBytes;
 constexpr unsigned WalkCacheEntries = 32;
 
-/** @return Whether it was there already. */
+/** Use a key, or insert it. @return Whether it was present. */
 bool
 keep(LruTable &table, Addr key)
 {
@@ -126,18 +126,17 @@ Tlb::startWalks()
             readLeaf(page);
             continue;
         }
-        cache.read(upperDescriptor(page), L2Port::Reader::Walker,
-                   [this, page] {
-                       keep(walkCache, page / PagesPerTable);
-                       readLeaf(page);
-                   });
+        cache.read(upperDescriptor(page), L2Port::Walker, [this, page] {
+            keep(walkCache, page / PagesPerTable);
+            readLeaf(page);
+        });
     }
 }
 
 void
 Tlb::readLeaf(Addr page)
 {
-    cache.read(descriptor(page), L2Port::Reader::Walker, [this, page] {
+    cache.read(descriptor(page), L2Port::Walker, [this, page] {
         cache.after(walkCycles, [this, page] { finishWalk(page); });
     });
 }

@@ -15,8 +15,8 @@ namespace mtesim::model
 /**
  * The time that one core takes to translate: two levels of TLB, and walkers
  * that read page tables through the L2 cache. The second level looks up one
- * page at a time. A walk reads the last level's descriptor, and before it the
- * one above unless a walk cache has that.
+ * page at a time. A walk reads the last level's descriptor, and first the
+ * descriptor above if that misses in the walk cache.
  */
 class Tlb
 {
@@ -25,11 +25,11 @@ class Tlb
     {
         Instruction,
         Data,
-        /** A prefetch, which has no first level. */
+        /** A prefetch, which fills only the second level. */
         Neither,
     };
 
-    /** Where descriptors are taken to lie: in order of page, wrapping. */
+    /** The memory that holds descriptors, in page order, wrapping round. */
     struct Tables
     {
         Addr base, bytes;
@@ -52,8 +52,7 @@ class Tlb
     /** Translate an address that did not hit. */
     void miss(Side side, Addr vaddr, Done done);
 
-    /** Put a page in the second level. If it is there, `done` is called now.
-     */
+    /** Fill the second level. On a hit there, `done` is called at once. */
     void prefetch(Addr vaddr, Done done);
 
     void warm(Side side, Addr vaddr)
@@ -94,8 +93,9 @@ class Tlb
 
     std::vector<Waiter> arriving;
     bool lookingUp = false;
-    /** Those that missed both levels, and their pages that await a walker. */
+    /** Requests that missed in both levels. */
     std::vector<Waiter> waiting;
+    /** Pages that are waiting for a free walker. */
     std::deque<Addr> unwalked;
 };
 

@@ -10,7 +10,8 @@
 namespace mtesim::model
 {
 
-/** A record for some frames of physical memory, found as in a page table. */
+/** A sparse, two-level table with a record for each of some physical frames.
+ */
 template <typename Record>
 class FrameTable
 {
@@ -22,7 +23,7 @@ class FrameTable
                                                   : nullptr;
     }
 
-    /** The frame's record, which is made if it has none. */
+    /** The frame's record, which is created if need be. */
     Record &obtain(Addr paddr)
     {
         if (Record *record = find(paddr))

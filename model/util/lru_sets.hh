@@ -7,7 +7,7 @@
 namespace mtesim::model
 {
 
-/** The directory of a cache or a TLB: keys, in sets ordered by last use. */
+/** The tag array of a set-associative cache or TLB, with LRU replacement. */
 class LruSets
 {
   public:
@@ -35,14 +35,14 @@ class LruSets
         return nullptr;
     }
 
-    /** Have the host start to fetch a key's set, which will be wanted soon. */
+    /** Prefetch a key's set into the host's caches, to simulate faster. */
     void expect(std::uint64_t key)
     {
         __builtin_prefetch(setOf(key));
         __builtin_prefetch(setOf(key) + ways - 1);
     }
 
-    /** Find an entry, and make it the last one used. */
+    /** Find an entry, and make it the most recently used. */
     Entry *use(std::uint64_t key)
     {
         Entry *set = setOf(key);
@@ -55,7 +55,7 @@ class LruSets
         return set;
     }
 
-    /** Add a key that is not there. @return The entry that it displaced. */
+    /** Insert a key that is absent. @return The evicted entry. */
     Entry insert(Entry entry)
     {
         Entry *set = setOf(entry.key);

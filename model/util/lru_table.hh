@@ -8,8 +8,8 @@ namespace mtesim::model
 {
 
 /**
- * A fully associative table that drops the key used longest ago. Unlike one
- * wide set of LruSets, it takes the same short time whatever its size.
+ * A fully associative table that has LRU replacement. Unlike one wide set of
+ * LruSets, a lookup takes constant time.
  */
 class LruTable
 {
@@ -25,7 +25,7 @@ class LruTable
     LruTable(const LruTable &) = delete;
     LruTable &operator=(const LruTable &) = delete;
 
-    /** If the key is here, make it the last one used. */
+    /** Look a key up, and on a hit make it the most recently used. */
     bool use(std::uint64_t key)
     {
         if (nodes[0].older->key == key)
@@ -39,7 +39,7 @@ class LruTable
         return false;
     }
 
-    /** Add a key that is not here. */
+    /** Insert a key that is absent. */
     void insert(std::uint64_t key)
     {
         Node &victim = *nodes[0].newer;
@@ -78,8 +78,7 @@ class LruTable
         node.older->newer = nodes[0].older = &node;
     }
 
-    /** A ring in order of use, whose ends meet at the first, which is empty.
-     */
+    /** A circular list in order of use. nodes[0] is its sentinel. */
     std::vector<Node> nodes;
     std::array<Node *, 512> buckets{};
 };

@@ -11,9 +11,9 @@ namespace mtesim::model
 {
 
 /**
- * Where the cycles went. An instruction is charged for those since its core's
- * last commit, so a wait falls on the instruction that held up all the others.
- * It only observes: nothing in the model reads it.
+ * Where the cycles went. An instruction is charged the cycles since its core's
+ * last commit, so a stall falls on the instruction at the head of the ROB.
+ * The profile has no effect on timing.
  */
 class Profile
 {
@@ -28,8 +28,7 @@ class Profile
             charge(core, pc, now);
     }
 
-    /** The cycles by address so far. The time until the next commit is lost.
-     */
+    /** Return the cycles by PC, and start again from the next commit. */
     Cycles take()
     {
         lastCommit.clear();

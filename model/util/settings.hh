@@ -9,7 +9,7 @@ namespace mtesim::model
 
 /**
  * The keys of a resolved machine file, which an engine hands over as
- * "section.key=value" strings. Each policy reads its own. A key that is
+ * "section.key=value" strings. Each policy reads its own keys. A key that is
  * missing or malformed throws std::invalid_argument.
  */
 class Settings
@@ -18,12 +18,19 @@ class Settings
     /** Where a key is given twice, the later one counts. */
     explicit Settings(const std::vector<std::string> &assignments);
 
+    void set(const std::string &key, const std::string &value)
+    {
+        values[key] = value;
+    }
+
+    bool has(const std::string &key) const { return values.count(key) > 0; }
+
     const std::string &text(const std::string &key) const;
     bool flag(const std::string &key) const;
     double number(const std::string &key) const;
     unsigned count(const std::string &key) const;
 
-    /** Whether a comma-separated value has `item` in it. */
+    /** Whether a comma-separated value includes `item`. */
     bool lists(const std::string &key, const std::string &item) const;
 
   private:

@@ -58,7 +58,7 @@ class Batch:
             todo = {}
             machines: dict[str, Machine] = {}  # Parsing machine files for each run is slow.
             for name, run in self._runs.items():
-                which = repr((run.machine_file, run.overrides, run.mte, run.layout))
+                which = repr((run.machine_file, run.overrides, run.mte, run.layout, run.plugins))
                 if which not in machines:
                     machines[which] = run.machine()
                 job = self._job(name, machines[which])

@@ -1,8 +1,11 @@
 """The options of the commands that simulate many points."""
 
+import argparse
 from pathlib import Path
 
 from mtesim.batch import jobs
+from mtesim.setup import building
+from mtesim.spec import plugins, runs
 from mtesim.util.arguments import Parser, whole_number
 
 
@@ -11,8 +14,15 @@ def add_options(parser: Parser, machine_help: str = "only these machines") -> No
     add("--machine", action="append", default=[], metavar="NAME|FILE.toml", help=machine_help)
     add("--workload", action="append", default=[], metavar="NAME", help="only these workloads")
     add("--out", type=Path, default=Path("out"), metavar="DIR", help="default: %(default)s")
+    runs.add_plugin_option(parser)
     add_jobs(parser)
     add_rerun(parser)
+
+
+def built_plugins(args: argparse.Namespace) -> tuple[str, ...]:
+    """The files of --plugin, built so that a machine file can have their keys."""
+    building.ensure_mechanisms(args.plugin)
+    return plugins.resolved(args.plugin)
 
 
 def add_rerun(parser: Parser) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mtesim.setup import building, packages, quick_install
+from mtesim.spec import runs
 from mtesim.util.arguments import Parser, one_of
 
 # The groups of system packages that each target needs.
@@ -22,9 +23,16 @@ def main(argv: Sequence[str]) -> int:
         type=one_of("target", tuple(_TARGETS)),
         help=f"{', '.join(_TARGETS)} (default: all but tests; extension only if gem5 is built)",
     )
-    targets = parser.parse(argv).targets
+    runs.add_plugin_option(parser)
+    args = parser.parse(argv)
+    targets = args.targets
+    if args.plugin and not targets:
+        building.ensure_mechanisms(args.plugin)
+        return 0
     packages.install([group for target in targets or ["quick"] for group in _TARGETS[target]])
     status = building.scons(targets)
+    if status == 0:
+        building.ensure_mechanisms(args.plugin)
     if status == 0 and (not targets or "quick" in targets):
         quick_install.QEMU.ensure()
     return status

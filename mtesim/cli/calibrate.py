@@ -11,6 +11,7 @@ from mtesim.calibration.progress import Progress
 from mtesim.cli import batches
 from mtesim.engines import selection
 from mtesim.engines.interface import Engine
+from mtesim.setup import building
 from mtesim.spec import machines
 from mtesim.spec.machines import Machine, Setting
 from mtesim.util.arguments import Parser, whole_number
@@ -60,6 +61,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str]) -> int:
     args = _parse(argv)
+    building.ensure_mechanisms()
     machine = machines.load(args.machine)
     _check_output(args.out, args.machine)
     table = inputs.read(args.hardware, args.out)

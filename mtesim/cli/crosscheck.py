@@ -1,6 +1,7 @@
 """`mtesim crosscheck`"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mtesim.batch import Batch
 from mtesim.cli import batches
@@ -19,8 +20,9 @@ def main(argv: Sequence[str]) -> int:
     batches.add_options(parser)
     args = parser.parse(argv)
 
-    cases = sorted(set(agreement.cases(args.machine, args.workload)))
-    runs = {case.name: case.run() for case in cases}
+    plugins = batches.built_plugins(args)
+    cases = sorted(set(agreement.cases(args.machine, args.workload, plugins)))
+    runs = {case.name: replace(case.run(), plugins=plugins) for case in cases}
     made: list[dict[str, Result]] = []
     for engine in [selection.ready(name, list(runs.values())) for name in selection.NAMES]:
         batch = Batch(engine, runs, args.out, args.jobs, rerun=args.rerun)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.table import Table
 
-from mtesim.spec import machines, runs, workloads
-from mtesim.spec.machine_keys import KEYS, as_text
+from mtesim.setup import building
+from mtesim.spec import machines, plugin_keys, runs, workloads
+from mtesim.spec.machine_keys import as_text
 from mtesim.util.arguments import Parser, one_of
 
 
@@ -37,8 +38,9 @@ def _workloads() -> Table:
 
 def _keys(machine: machines.Machine) -> Table:
     table = _table("key", machine.name, "basis", "")
+    keys = plugin_keys.all_keys(machine.plugins)
     for key, setting in machine.settings.items():
-        table.add_row(key, as_text(setting.value), setting.basis, KEYS[key].help)
+        table.add_row(key, as_text(setting.value), setting.basis, keys[key].help)
     return table
 
 
@@ -49,13 +51,15 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument(
         "--machine", default=runs.DEFAULT_MACHINE, metavar="NAME|FILE.toml", help="for keys"
     )
+    runs.add_plugin_option(parser)
     args = parser.parse(argv)
+    building.ensure_mechanisms(args.plugin)
 
     console = Console(markup=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
     if args.what == "keys":
-        console.print(_keys(machines.load(args.machine)))
+        console.print(_keys(machines.load(args.machine, args.plugin)))
     if args.what in (None, "machines"):
         console.print(_machines())
     if args.what is None:

@@ -86,11 +86,14 @@ def _study(argv: Sequence[str]) -> tuple[Study, argparse.Namespace, str]:
         plain = Parser()
         runs.add_options(plain)
         given = [k for k, usual in vars(plain.parse([])).items() if getattr(args, k) != usual]
-        if set(given) - {"words", "repeat"} or len(args.words) > 1 or "--" in argv:
+        if set(given) - {"words", "repeat", "plugin"} or len(args.words) > 1 or "--" in argv:
             raise UsageError("a study says what to run; change it with --vary KEY=VALUE")
         study = studies.load(args.words[0])
         if args.repeat > 1:
             study = replace(study, fixed={**study.fixed, "repeat": args.repeat})
+        if args.plugin:
+            plugins = [*settings.plugins_of(study.fixed), *args.plugin]
+            study = replace(study, fixed={**study.fixed, "plugin": plugins})
         return study, args, Path(args.words[0]).stem
     if not args.vary:
         raise UsageError(

@@ -1,6 +1,7 @@
 """`mtesim validate`"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mtesim.batch import Batch
 from mtesim.cli import batches
@@ -27,10 +28,11 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse(argv)
 
     hardware = sorted(HARDWARE.glob("*.csv"))
-    wanted = simulate.Selection(args.suite, args.machine, args.workload)
+    plugins = batches.built_plugins(args)
+    wanted = simulate.Selection(args.suite, args.machine, args.workload, plugins)
     rows = simulate.rows(measurements.read(hardware), wanted)
     points = simulate.points(rows, wanted)
-    runs = {point.name: point.run() for point in points}
+    runs = {point.name: replace(point.run(), plugins=plugins) for point in points}
     engine = selection.ready(args.engine, list(runs.values()))
     batch = Batch(engine, runs, args.out, args.jobs, rerun=args.rerun)
     simulated = args.out / simulate.FILE_NAME
@@ -40,8 +42,9 @@ def main(argv: Sequence[str]) -> int:
         options = [f"--engine={results[0].engine}", f"--suite={args.suite}"]
         options += [f"--machine={name}" for name in args.machine]
         options += [f"--workload={name}" for name in args.workload]
+        options += [f"--plugin={name}" for name in args.plugin]
         files = {point.machine_file for point in points}
-        provenance.write(simulated, options, files, results[0].versions)
+        provenance.write(simulated, options, files, results[0].versions, plugins)
         rows = rows[rows["machine"].isin({point.machine for point in points})]
         status = compare.compare(simulated, hardware, args.out, args.max_error, only=rows)
     batch.raise_failures()

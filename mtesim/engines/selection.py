@@ -9,6 +9,7 @@ from mtesim.engines.interface import Engine
 from mtesim.engines.quick import launch as quick_launch
 from mtesim.engines.quick.engine import Quick
 from mtesim.setup import building, debian, gem5_install, quick_install
+from mtesim.spec import plugins
 from mtesim.spec.runs import Run
 from mtesim.util.arguments import Parser, one_of
 from mtesim.util.errors import UsageError, say
@@ -30,7 +31,10 @@ def add_option(parser: Parser) -> None:
 
 def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
     """An engine that can make these runs, with everything that it needs installed and built."""
+    building.ensure_mechanisms({path for run in runs for path in run.plugins})
     for run in runs:
+        if run.plugins or plugins.bundled():  # Their keys could not be checked before.
+            run.machine()
         debian.fetch_for(run)
     if name != quick_launch.ENGINE:
         try:

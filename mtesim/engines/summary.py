@@ -82,6 +82,9 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
     ]
     if cycles := count["kernel_cycles"]:
         rows.append(("kernel", f"{cycles:,} cycles, as the keys kernel.* say; not simulated"))
+    for plugin in result.machine.get("plugins", ()):
+        counts = ", ".join(f"{name} {count[name]:,}" for name in plugin["counters"])
+        rows.append(("plug-in", f"{Path(plugin['source']).name}: {counts or 'no counters'}"))
     if overhead := result.overhead:
         against = "MTE off" if overhead.baseline == "mte-off" else "MTE's timing costs off"
         base = f"{overhead.baseline_cycles:,} cycles"

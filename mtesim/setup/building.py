@@ -3,13 +3,13 @@
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mtesim.setup import extension, packages
+from mtesim.setup import extension, packages, plugin_build
 from mtesim.setup import quick_install as quick
 from mtesim.setup.gem5_install import Gem5
-from mtesim.spec import workloads
+from mtesim.spec import plugins, workloads
 from mtesim.util import locks
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import BUILD, EXTENSION, MODEL, QUICKSIM, ROOT, WORKLOADS
@@ -39,8 +39,19 @@ def ensure_extension(gem5: Gem5) -> None:
 
 
 def ensure_plugin() -> None:
-    """Likewise for the quick engine's plugin."""
-    _ensure("quick", [QUICKSIM, MODEL], quick.PLUGIN.exists(), ["build", "quick"])
+    """Have the quick engine's QEMU plugin and the workloads ready."""
+    _ensure(
+        "quick", [QUICKSIM, MODEL, plugins.OLD_MODEL], quick.PLUGIN.exists(), ["build", "quick"]
+    )
+
+
+def ensure_mechanisms(sources: Iterable[str] = ()) -> None:
+    """Have the bundled plug-ins and these built, after which their keys are known."""
+    if wanted := plugins.with_bundled(sources):
+        _ensure(
+            "plugin-tools", [MODEL, plugins.OLD_MODEL], plugin_build.DESCRIBER.exists(), ["build"]
+        )
+        plugin_build.ensure(map(str, wanted))
 
 
 def _ensure(target: str, folders: Sequence[Path], exists: bool, needs: Sequence[str]) -> None:

@@ -1,10 +1,13 @@
 """Machine files: finding them, resolving what they extend, and overriding their keys."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtesim.spec.machine_keys import KEYS, Value, as_text, convert
+from mtesim.spec import plugin_keys
+from mtesim.spec import plugins as plugin_files
+from mtesim.spec.machine_keys import REFINEMENTS, Key, Value, as_text, convert
+from mtesim.spec.plugins import Plugin
 from mtesim.util import toml_files
 from mtesim.util.errors import UsageError, unknown
 from mtesim.util.paths import MACHINES
@@ -14,8 +17,7 @@ BASES = ("published", "measured", "fitted", "assumed")
 _HEADER = ("format", "extends", "description")
 _LINE_BYTES = 64
 _DEFAULTS = MACHINES / "common" / "defaults.toml"
-# A file that gave every key of the first release lacks these, and gets their defaults.
-_OPTIONAL_KEYS = ("dram.scatter_seed", "tagstore.ecc_always_rmw", "tagstore.misses_per_channel")
+_ALL_REFINEMENTS = "core.refinements"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Machine:
     name: str
     description: str
     settings: Mapping[str, Setting]
+    plugins: tuple[Plugin, ...] = ()
 
     def __getitem__(self, key: str) -> Value:
         return self.settings[key].value
@@ -53,26 +56,33 @@ class Machine:
 
     def override(self, values: Mapping[str, object]) -> "Machine":
         """This machine with some keys changed."""
-        changed = {key: Setting(convert(key, value), "set") for key, value in values.items()}
-        machine = replace(self, settings={**self.settings, **changed})
+        keys = plugin_keys.all_keys(self.plugins)
+        changed = {key: Setting(convert(key, value, keys), "set") for key, value in values.items()}
+        machine = replace(self, settings=_updated(self.settings, changed))
         _check_consistency(machine)
         return machine
 
     def assignments(self) -> list[str]:
-        """Every key as `key=value`, which is how the C++ model takes them."""
-        return [f"{key}={as_text(self[key])}" for key in KEYS]
+        """Every key, and every plug-in to load, as `key=value` for the C++ model."""
+        libraries = [f"plugins.{n}={plugin.library}" for n, plugin in enumerate(self.plugins)]
+        return [*(f"{key}={as_text(self[key])}" for key in self.settings), *libraries]
 
     def to_json(self) -> dict[str, object]:
         """The values by section, and under "provenance" how each is known."""
         sections: dict[str, dict[str, Value]] = {}
-        for key in KEYS:
+        for key in self.settings:
             section, _, name = key.partition(".")
             sections.setdefault(section, {})[name] = self[key]
         provenance = {
             key: {"basis": s.basis, "source": s.source} for key, s in self.settings.items()
         }
         header = {"name": self.name, "description": self.description}
-        return {**header, **sections, "provenance": provenance}
+        plugins = [
+            {name: getattr(plugin, name) for name in ("source", "sha256", "mechanisms", "counters")}
+            for plugin in self.plugins
+        ]
+        loaded = {"plugins": plugins} if plugins else {}
+        return {**header, **sections, **loaded, "provenance": provenance}
 
 
 def names() -> list[str]:
@@ -80,19 +90,19 @@ def names() -> list[str]:
     return sorted(path.stem for path in MACHINES.glob("*.toml"))
 
 
-def load(name: str) -> Machine:
-    """Load a bundled machine by name, or a machine file by path."""
-    path = _locate(name, Path())
-    description, settings = _read(path, ())
-    if absent := [key for key in _OPTIONAL_KEYS if key not in settings]:
-        defaults = _read(_DEFAULTS, ())[1]
-        settings |= {key: defaults[key] for key in absent}
-    if missing := [key for key in KEYS if key not in settings]:
+def load(name: str, plugins: Iterable[str] = ()) -> Machine:
+    """Load a bundled machine by name, or a machine file by path, with some built plug-ins."""
+    path, loaded = _locate(name, Path()), plugin_files.load(plugins)
+    keys = plugin_keys.all_keys(loaded)
+    description, settings = _read(path, (), keys)
+    for key, value in plugin_keys.defaults(loaded).items():
+        settings.setdefault(key, Setting(value, "assumed", "the plug-in's default"))
+    if missing := [key for key in keys if key not in settings]:
         raise UsageError(
             f"{path} has no {missing[0]} and lacks {len(missing) - 1} other keys; "
             f'give them all, or start from a machine with extends = "{names()[0]}"'
         )
-    machine = Machine(path.stem, description, {key: settings[key] for key in KEYS})
+    machine = Machine(path.stem, description, {key: settings[key] for key in keys}, loaded)
     _check_consistency(machine)
     return machine
 
@@ -118,36 +128,53 @@ def _locate(name: str, folder: Path) -> Path:
     return MACHINES / f"{name}.toml"
 
 
-def _read(path: Path, children: tuple[Path, ...]) -> tuple[str, dict[str, Setting]]:
+def _read(
+    path: Path, children: tuple[Path, ...], keys: Mapping[str, Key]
+) -> tuple[str, dict[str, Setting]]:
+    """A file that extends nothing gets the defaults, so a new key never makes it incomplete."""
     if path.resolve() in children:
         raise UsageError(f"{path} extends itself")
     document = toml_files.read(path, "machine file", FORMAT)
     try:
-        own = dict(_settings(document))
+        own = dict(_settings(document, keys))
         parent = _locate(str(document["extends"]), path.parent) if "extends" in document else None
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
-    inherited = _read(parent, (*children, path.resolve()))[1] if parent else {}
-    return str(document.get("description", "")), {**inherited, **own}
+    if not parent and path.resolve() != _DEFAULTS.resolve():
+        parent = _DEFAULTS
+    inherited = _read(parent, (*children, path.resolve()), keys)[1] if parent else {}
+    return str(document.get("description", "")), _updated(inherited, own)
 
 
-def _settings(document: Mapping[str, object]) -> Iterator[tuple[str, Setting]]:
+def _updated(old: Mapping[str, Setting], new: Mapping[str, Setting]) -> dict[str, Setting]:
+    """`core.refinements` is a shorthand, over which a single refinement takes precedence."""
+    shorthand = new.get(_ALL_REFINEMENTS)
+    settings = {**old, **(dict.fromkeys(REFINEMENTS, shorthand) if shorthand else {}), **new}
+    every = all(settings[key].value for key in REFINEMENTS)
+    if settings[_ALL_REFINEMENTS].value != every:
+        settings[_ALL_REFINEMENTS] = Setting(every, "set")
+    return settings
+
+
+def _settings(
+    document: Mapping[str, object], keys: Mapping[str, Key]
+) -> Iterator[tuple[str, Setting]]:
     for section, table in document.items():
         if section in _HEADER:
             continue
         if not isinstance(table, dict):
-            if section not in KEYS:
-                raise unknown("machine key", section, [*_HEADER, *KEYS])
-            yield section, _setting(section, table)
+            if section not in keys:
+                raise unknown("machine key", section, [*_HEADER, *keys])
+            yield section, _setting(section, table, keys)
             continue
         for name, entry in table.items():
-            yield f"{section}.{name}", _setting(f"{section}.{name}", entry)
+            yield f"{section}.{name}", _setting(f"{section}.{name}", entry, keys)
 
 
-def _setting(key: str, entry: object) -> Setting:
+def _setting(key: str, entry: object, keys: Mapping[str, Key]) -> Setting:
     """Read `value`, which counts as assumed, or `{ value = ..., BASIS = "source" }`."""
-    if not isinstance(entry, dict) or key not in KEYS:
-        return Setting(convert(key, entry), "assumed")
+    if not isinstance(entry, dict) or key not in keys:
+        return Setting(convert(key, entry, keys), "assumed")
     for field in entry:
         if field != "value" and field not in BASES:
             raise unknown(f"field of {key}", field, ("value", *BASES))
@@ -155,7 +182,7 @@ def _setting(key: str, entry: object) -> Setting:
     if "value" not in entry or len(bases) > 1:
         raise UsageError(f"{key} needs a value, and at most one of {', '.join(BASES)}")
     basis = bases[0] if bases else "assumed"
-    return Setting(convert(key, entry["value"]), basis, str(entry.get(basis, "")))
+    return Setting(convert(key, entry["value"], keys), basis, str(entry.get(basis, "")))
 
 
 def _check_consistency(machine: Machine) -> None:

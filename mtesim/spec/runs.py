@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtesim.spec import heaps, libc, machines, programs, sysroots, workloads
+from mtesim.spec import heaps, libc, machines, plugins, programs, sysroots, workloads
 from mtesim.spec.machine_keys import MODES, TAG_STORES
 from mtesim.spec.machines import Machine
 from mtesim.spec.programs import Program
@@ -54,6 +54,8 @@ class Run:
     layout: int = 0
     """Moves the guest's stack, heap and physical frames, as another day on a real machine would."""
     repeat: int = 1
+    plugins: tuple[str, ...] = ()
+    """The absolute paths of C++ files that add mechanisms."""
 
     def __post_init__(self) -> None:
         threads = self.threads()
@@ -70,7 +72,7 @@ class Run:
 
     def machine(self) -> Machine:
         """The machine with its overrides, if it can run in this mode."""
-        machine = machines.load(self.machine_file).override(
+        machine = machines.load(self.machine_file, self.plugins).override(
             {"dram.scatter_seed": self.layout, **self.overrides} if self.layout else self.overrides
         )
         if self.mte == "off":
@@ -202,6 +204,7 @@ class Run:
         }
         return [
             *(f"--{name}={value}" for name, value in options.items() if value is not None),
+            *(f"--plugin={path}" for path in self.plugins),
             *(f"--set={key}={value}" for key, value in self.overrides.items()),
             *(f"--env={name}={value}" for name, value in self.env.items()),
             *(["--overhead"] if self.overhead else []),
@@ -209,6 +212,16 @@ class Run:
             self.workload or "--",
             *self.words,
         ]
+
+
+def add_plugin_option(parser: Parser) -> None:
+    parser.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        metavar="FILE.cc",
+        help="build and load a mechanism of your own; may be repeated",
+    )
 
 
 def add_options(parser: Parser) -> None:
@@ -225,10 +238,10 @@ def add_options(parser: Parser) -> None:
     )
     add(
         "--tagstore",
-        type=one_of("tag store", TAG_STORES),
         metavar="|".join(TAG_STORES),
-        help="default: the machine's",
+        help="or a plug-in's (default: the machine's)",
     )
+    add_plugin_option(parser)
     add(
         "--speculative-stores",
         action="store_true",
@@ -310,13 +323,17 @@ def parse(
 ) -> tuple[Run, argparse.Namespace]:
     """Read a command line, with a parser that `add_options` has been given.
 
-    Without `check`, the machine need not be one that can make the run.
+    Without `check`, the machine need not be one that can make the run. The check is also left to
+    the caller if a plug-in has yet to be built, since its keys are not known before that.
     """
     split = list(argv).index("--") if "--" in argv else len(argv)
     args, command = parser.parse(argv[:split]), tuple(argv[split + 1 :])
     if split < len(argv) and (args.words or not command):
         raise UsageError("give a workload, or -- and then a program, but not both or neither")
 
+    all_plugins = plugins.with_bundled(args.plugin)
+    if args.tagstore is not None and not all_plugins:
+        one_of("tag store", TAG_STORES)(args.tagstore)
     overrides = {key.strip(): value.strip() for key, value in args.set}
     shorthands = {
         "tagstore.kind": args.tagstore,
@@ -354,10 +371,11 @@ def parse(
         heap=args.heap,
         layout=args.layout,
         repeat=args.repeat,
+        plugins=plugins.resolved(args.plugin),
         checkpoints=args.checkpoints,
         compiler=args.compiler or workloads.COMPILERS[0],
     )
-    if check:
+    if check and all(map(plugins.is_current, all_plugins)):
         run.machine()
     return run, args
 

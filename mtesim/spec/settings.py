@@ -31,7 +31,7 @@ _OPTIONS = (
     "heap",
 )
 _SPECULATIVE = "speculative-stores"
-_OTHERS = ("workload", "program", "stdin", _SPECULATIVE)
+_OTHERS = ("workload", "program", "stdin", "plugin", _SPECULATIVE)
 
 
 def canonical(name: str) -> str:
@@ -57,6 +57,8 @@ def run_of(settings: Settings) -> Run:
         text = as_text(value)
         if name in _OPTIONS:
             options.append(f"--{name}={text}")
+        elif name == "plugin":
+            options += [f"--plugin={path}" for path in plugins_of(settings)]
         elif name == _SPECULATIVE:
             if text not in ("true", "false"):
                 raise unknown(f"{name} value", text, ("true", "false"))
@@ -70,6 +72,12 @@ def run_of(settings: Settings) -> Run:
     parser = Parser(prog="mtesim")
     runs.add_options(parser)
     return runs.parse(parser, [*options, *_guest(settings, keys)])[0]
+
+
+def plugins_of(settings: Settings) -> list[str]:
+    """`plugin` is one file, or a list of them."""
+    given = settings.get("plugin", [])
+    return [str(path) for path in (given if isinstance(given, list | tuple) else [given])]
 
 
 def stdin_of(settings: Settings) -> Path | None:
@@ -95,6 +103,7 @@ def of_run(run: Run) -> dict[str, object]:
         "debian": run.debian,
         "heap": run.heap,
         "layout": run.layout,
+        "plugin": list(run.plugins),
         "repeat": run.repeat > 1 and run.repeat,
     }
     settings |= {name: value for name, value in unusual.items() if value}

@@ -9,15 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtesim.spec import settings
-from mtesim.spec.machine_keys import KEYS, as_text
+from mtesim.spec.machine_keys import as_text
 from mtesim.spec.runs import Run
 from mtesim.spec.settings import Settings
 from mtesim.sweeps.study import Level, Study
 from mtesim.util.errors import UsageError
 
 _MOST_POINTS = 100_000
-# A varied key whose values set only these compares designs, and leaves the guest's work the same.
-_DESIGN = frozenset((*KEYS, "tagstore", "speculative-stores", "mte", "heap"))
+_DESIGN_OPTIONS = ("tagstore", "speculative-stores", "mte", "heap", "plugin")
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,13 @@ def _pair(
 def _design_keys(study: Study) -> set[str]:
     """The varied keys whose levels change only settings in _DESIGN."""
     levels = ((key, level) for grid in study.grids for key in grid for level in grid[key])
-    return set(study.keys) - {key for key, level in levels if level.settings.keys() - _DESIGN}
+    others = {key for key, level in levels if not all(map(_is_design, level.settings))}
+    return set(study.keys) - others
+
+
+def _is_design(name: str) -> bool:
+    """Whether a setting, such as a machine key, changes the design and not the guest's work."""
+    return name in _DESIGN_OPTIONS or ("." in name and not name.startswith("env."))
 
 
 def _task(table: Settings) -> Task:

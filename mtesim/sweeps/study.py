@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mtesim.engines import selection
-from mtesim.spec import machines, settings
+from mtesim.spec import machines, plugins, settings
 from mtesim.spec.machine_keys import as_text
 from mtesim.spec.settings import Settings
 from mtesim.sweeps.published import Published
@@ -48,6 +48,13 @@ class Study:
     @property
     def keys(self) -> list[str]:
         return list(dict.fromkeys(key for grid in self.grids for key in grid))
+
+    @property
+    def plugins(self) -> list[str]:
+        """The plug-ins of any point or baseline."""
+        levels = [level.settings for grid in self.grids for key in grid for level in grid[key]]
+        tables = [self.fixed, self.baseline, *levels]
+        return [name for table in tables for name in settings.plugins_of(table)]
 
     def level(self, key: str, value: object) -> Level:
         """The key's own level that has this label, or else a new one."""
@@ -183,6 +190,12 @@ def _beside(study: Path, table: Settings) -> Settings:
         text = str(table[name])
         if name != "machine" or machines.is_path(text):
             found[name] = str(study.parent.resolve() / text)
+    if "plugin" in table:
+        found["plugin"] = [
+            str(study.parent.resolve() / Path(name).expanduser())
+            for name in settings.plugins_of(table)
+            if name != plugins.NONE
+        ]
     if "program" in table:
         program, *arguments = settings.command_of(table["program"])
         found["program"] = [str(study.parent.resolve() / program), *arguments]

@@ -10,6 +10,7 @@ from mtesim.batch import Batch, cluster
 from mtesim.batch.jobs import LocalWorkers, Workers
 from mtesim.engines import selection
 from mtesim.engines.interface import Engine
+from mtesim.setup import building
 from mtesim.sweeps import points, published, table
 from mtesim.sweeps.points import Point, Task
 from mtesim.sweeps.progress import Progress
@@ -39,6 +40,7 @@ def run(study: Study, options: Options) -> list[Row]:
 
     for key in set(study.keys) & {*table.OUTCOMES, *table.TRAILERS, "params"}:
         raise UsageError(f"{key} is a column of the results, and cannot be varied")
+    building.ensure_mechanisms(study.plugins)
     todo = points.of(study)
     wanted = study.engine if options.engine == "auto" else options.engine
     if options.confirm and wanted == "gem5":

@@ -123,12 +123,17 @@ class Agreement:
         atomic.write_text(path, f'{head}, "rows": [\n{rows}\n]}}\n')
 
 
-def cases(machine_names: Sequence[str] = (), workload_names: Sequence[str] = ()) -> Iterator[Case]:
+def cases(
+    machine_names: Sequence[str] = (),
+    workload_names: Sequence[str] = (),
+    plugins: Sequence[str] = (),
+) -> Iterator[Case]:
     """The usual workloads and machines, or those named; with each tag store and mode."""
     for workload, name, store in itertools.product(
         workload_names or _PARAMS, machine_names or _MACHINES, TAG_STORES
     ):
-        modes = [mode for mode in ("sync", "async") if mode in machines.load(name).modes]
+        machine = machines.load(name, plugins)
+        modes = [mode for mode in ("sync", "async") if mode in machine.modes]
         for params, mode in itertools.product(_PARAMS.get(workload, ("",)), ["off", *modes]):
             yield Case(workload, params, name, store, mode)
 

@@ -19,7 +19,11 @@ _SOURCES = ("configs", "gem5-ext", "model", "quicksim", "workloads")
 
 
 def write(
-    simulated: Path, options: Sequence[str], machine_files: set[str], versions: Mapping[str, str]
+    simulated: Path,
+    options: Sequence[str],
+    machine_files: set[str],
+    versions: Mapping[str, str],
+    plugins: Sequence[str] = (),
 ) -> None:
     """Write provenance.json beside the CSV. `validate` with `options` would remake the CSV."""
     document = {
@@ -35,7 +39,7 @@ def write(
         },
         "machines": {
             machine.name: machine.assignments()
-            for machine in map(machines.load, sorted(machine_files))
+            for machine in (machines.load(file, plugins) for file in sorted(machine_files))
         },
     }
     path = simulated.with_name(FILE_NAME)

@@ -26,9 +26,10 @@ class Selection:
     suite: str
     machine_files: Sequence[str] = ()
     workloads: Sequence[str] = ()
+    plugins: tuple[str, ...] = ()
 
     def files_by_machine(self) -> dict[str, str]:
-        return {machines.load(file).name: file for file in self.machine_files}
+        return {machines.load(file, self.plugins).name: file for file in self.machine_files}
 
 
 @dataclass(frozen=True, order=True)
@@ -84,7 +85,9 @@ def points(hardware: pd.DataFrame, selection: Selection) -> list[Point]:
     chosen = set()
     for row in hardware.to_dict("records"):
         file = files.get(row["machine"], row["machine"])
-        ghz = machines.load(file).number("core.ghz") if math.isnan(row["ghz"]) else row["ghz"]
+        ghz = row["ghz"]
+        if math.isnan(ghz):
+            ghz = machines.load(file, selection.plugins).number("core.ghz")
         compiler = row["compiler"] or workloads.COMPILERS[0]
         baseline = ["off"] if workloads.load(row["workload"]).has_baseline else []
         for mode in (*baseline, row["mte"]):

@@ -92,7 +92,7 @@ class Clock
     Cycle current = 0, first = Never;
     std::uint64_t eventsSet = 0;
     std::vector<Event> heap;
-    /** Apart from the heap, which is quicker without them. */
+    /** Kept outside the heap, so that its entries stay cheap to move. */
     std::vector<Done> actions;
     std::vector<std::size_t> spare;
 };

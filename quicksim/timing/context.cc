@@ -12,7 +12,13 @@ namespace mtesim::quick
 
 Context::Context(Settings given)
     : settings(std::move(given)), clock(settings.number("core.ghz")),
-      profile(settings.flag("run.profile"))
+      trace(settings, clock), profile(settings.flag("run.profile"))
+{
+    model::loadPlugins(settings);
+}
+
+CycleTrace::CycleTrace(const Settings &settings, const Clock &clock)
+    : clock(clock)
 {
     constexpr std::array Names{
         "MteCheck", "MteStoreCheck", "MteCheckSlots", "MteForwarding",
@@ -20,18 +26,15 @@ Context::Context(Settings given)
     for (unsigned topic = 0; topic < Names.size(); ++topic) {
         if (settings.lists("run.debug_flags", Names[topic]) ||
             settings.lists("run.debug_flags", "Mte"))
-            topics |= 1U << topic;
+            enabledTopics |= 1U << topic;
     }
 }
 
 void
-Context::print(const char *format, ...) const
+CycleTrace::print(Topic, const char *format, va_list args) const
 {
     std::array<char, 256> text{};
-    va_list args;
-    va_start(args, format);
     std::vsnprintf(text.data(), text.size(), format, args);
-    va_end(args);
     dprintf(STDERR_FILENO, "%lu: %s\n", clock.now(), text.data());
 }
 

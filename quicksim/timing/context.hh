@@ -8,22 +8,25 @@
 #include "model/tagstore/line_states.hh"
 #include "model/util/counters.hh"
 #include "model/util/profile.hh"
+#include "model/util/trace.hh"
 #include "quicksim/timing/clock.hh"
 
 namespace mtesim::quick
 {
 
-/** The debug flags, which are named as in gem5. */
-enum class Topic : std::uint8_t
+using model::Topic;
+
+/** Prints the topics in `run.debug_flags` on standard error, with the cycle.
+ */
+class CycleTrace final : public model::Trace
 {
-    MteCheck,
-    MteStoreCheck,
-    MteCheckSlots,
-    MteForwarding,
-    MtePorts,
-    MteTagOps,
-    MteTagStore,
-    MteLinux,
+  public:
+    CycleTrace(const Settings &settings, const Clock &clock);
+
+  private:
+    void print(Topic topic, const char *format, va_list args) const override;
+
+    const Clock &clock;
 };
 
 /** What every part of one simulation shares. */
@@ -31,28 +34,16 @@ struct Context
 {
     explicit Context(Settings settings);
 
-    /** Print a line, as printf would, if the run asked for this topic. */
-    template <typename... Args>
-    void trace(Topic topic, const char *format, Args... args) const
-    {
-        if (topics >> static_cast<unsigned>(topic) & 1)
-            print(format, args...);
-    }
-
     /** The machine's keys, and under "run." the run's options. */
     const Settings settings;
     Clock clock;
+    const CycleTrace trace;
     model::Counters counters;
     model::Profile profile;
     model::TagMemory tags;
     model::LineStates lines;
-    /** Where a virtual address is, if its page has a frame. */
+    /** Set by the front end: translate an address, if its page has a frame. */
     std::function<std::optional<Addr>(Addr)> peek;
-
-  private:
-    [[gnu::cold]] void print(const char *format, ...) const;
-
-    unsigned topics = 0;
 };
 
 } // namespace mtesim::quick

@@ -31,7 +31,7 @@ enum class Work : std::uint8_t
     Prefetch,
     Store,
     Flush,
-    /** These two wait until they are the oldest. */
+    /** Atomics and barriers execute at the head of the ROB. */
     Atomic,
     Barrier,
 };
@@ -45,7 +45,7 @@ enum class Branch : std::uint8_t
     Return,
 };
 
-/** Instructions that the engine must see to, beyond timing them. */
+/** Instructions that the front end must handle, beyond having them timed. */
 enum class Special : std::uint8_t
 {
     None,
@@ -65,7 +65,7 @@ enum class Special : std::uint8_t
     ReadMteVersion,
 };
 
-/** All that an instruction word means, wherever it is. */
+/** A decoded instruction word, independent of its address. */
 struct Instruction
 {
     static constexpr unsigned MaxSources = 6;
@@ -77,15 +77,15 @@ struct Instruction
 
     /** LDG's second half, which does not hold up an in-order core. */
     bool merges = false;
-    /** Younger loads wait for it. */
+    /** Younger loads wait for this instruction. */
     bool acquires = false;
-    /** It waits for older stores to reach the cache. */
+    /** This instruction waits for older stores to reach the cache. */
     bool releases = false;
-    /** DMB ST: the next store does. */
+    /** DMB ST: the next store waits for older stores. */
     bool fencesStores = false;
     /** Nothing younger is dispatched until it commits. */
     bool serialises = false;
-    /** It stands for the kernel, and takes the cycles in its step's `next`. */
+    /** A stand-in for kernel time, which idles for `Step::next` cycles. */
     bool idles = false;
     /** A flush that also drops its line. */
     bool invalidates = false;

@@ -10,7 +10,7 @@ namespace mtesim::quick
 /** A position in a sequence that only ever grows. */
 using Serial = std::uint64_t;
 
-/** The last so many elements of such a sequence. */
+/** A circular buffer, indexed by Serial, with a power-of-two capacity. */
 template <typename T>
 class Ring
 {

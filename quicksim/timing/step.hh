@@ -10,7 +10,7 @@ struct Step
 {
     const Instruction *inst;
     Addr pc;
-    /** Where in physical memory it lies. */
+    /** The instruction's physical address. */
     Addr code;
     /** For a branch, the address of the instruction that followed. */
     Addr next;

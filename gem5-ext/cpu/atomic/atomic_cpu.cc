@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "isa/request_flags.hh"
+#include "compat/request_flags.hh"
 
 namespace gem5::mte
 {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/debug_flags.hh"
 #include "isa/instruction.hh"
 #include "isa/mmu.hh"
+#include "isa/tag_instructions.hh"
 
 namespace gem5::mte
 {
@@ -13,13 +13,16 @@ namespace gem5::mte
 namespace
 {
 
+/** From the L1's answer to a tag read until the check has the tags. */
+constexpr model::Cycle TagCycles = 1;
+
 bool
 isBarrier(const StaticInst &inst)
 {
     return inst.isReadBarrier() || inst.isWriteBarrier();
 }
 
-/** Whether it must wait until all before it have committed and drained. */
+/** Whether an instruction waits for all older ones to commit and drain. */
 bool
 runsAlone(const StaticInst &inst)
 {
@@ -36,16 +39,14 @@ MinorCore::MinorCore(const MteMinorCPUParams &params, MinorStages &stages)
                      mte.settings.count("core.rename_width"))),
       storeCycles(mte.settings.count("core.store_latency_cycles")),
       vectorStoreCycles(mte.settings.count("core.vector_store_cycles")),
-      costs(mte.settings), slots(mte.settings), ports(mte.settings),
-      l1(L1Port::Setup(params), stages.cpu, stages.lsq.getDcachePort(), slots),
+      costs(mte.settings), checks({mte.settings, mte.counters, modelTrace,
+                                   static_cast<unsigned>(params.cpu_id)}),
+      l1(L1Port::Setup(params), stages.cpu, stages.queue.port(), checks.slots),
       stores(stages, mte.settings), results(stages, mte.settings),
-      window(stages, stores, mte),
-      lineReader(stages, mte.counters, {l1, ports, slots})
+      window(stages, stores, checks, mte), lineReader(stages.cpu, checks, l1)
 {
-    fatal_if(params.executeIssueLimit != 1 ||
-                 params.executeLSQMaxStoreBufferStoresPerCycle != 1,
-             "%s steps its issue and its store buffer one at a time.", name());
-    // A miss there would stop all younger accesses. L1Port waits in its place.
+    // A TLB miss in the LSQ would stall all younger accesses, so L1Port waits
+    // for the translation instead.
     static_cast<MMU *>(params.mmu)->delayOnlyFetches();
 }
 
@@ -58,7 +59,7 @@ MinorCore::betweenInstructions() const
 void
 MinorCore::cycle(bool stopping)
 {
-    // Memory's answer starts a stopped clock only from the cycle after.
+    // A response restarts a stopped clock only in the following cycle.
     const model::Cycle now = stages.cpu.curCycle();
     results.collect(std::exchange(lastCycle, now) + 1 == now ? now : now - 1);
 
@@ -73,7 +74,7 @@ MinorCore::cycle(bool stopping)
         current = {};
         busy = true;
     }
-    busy |= lineReader.send();
+    busy |= lineReader.send(now);
 
     if (busy || current.op || now < std::max(busyUntil, results.lastDue()))
         stages.wake();
@@ -107,6 +108,8 @@ MinorCore::execute(MinorOperation &op)
         return takeFault(op);
     if (inst->isNop() && dynamic_cast<const StoreFence *>(inst.get()))
         stores.fence();
+    if (inst->opClass() == IrgOp)
+        op.access.tagOp = model::TagOp::Irg;
     op.executed = stages.cpu.curCycle();
     op.done = op.executed + stages.latencyOf(op.inst);
     results.awaitIfMerge(op);
@@ -117,7 +120,7 @@ MinorCore::execute(MinorOperation &op)
 bool
 MinorCore::executeAccess(MinorOperation &op)
 {
-    minor::LSQ &lsq = stages.lsq;
+    const MinorQueue &queue = stages.queue;
     minor::ExecContext context = stages.contextOf(op.inst);
     const StaticInstPtr &inst = op.inst->staticInst;
 
@@ -130,34 +133,33 @@ MinorCore::executeAccess(MinorOperation &op)
             current.fault = fault;
             if (fault != NoFault)
                 return takeFault(op);
-            lsq.pushFailedRequest(op.inst);
-            op.inst->inLSQ = true;
+            queue.addEmptyRequest(op.inst);
         }
     } else {
         l1.sendingCheckedLoad(inst->isLoad() && op.checked());
-        stages.stepRequest();
+        queue.retry();
     }
 
-    if (op.executed == MinorOperation::Unknown) {
-        if (lsq.transfers.empty())
+    if (op.executed == model::Never) {
+        MinorQueue::Transfer *transfer = queue.sent();
+        if (!transfer)
             return false;
-        MinorStages::Transfer &transfer = *lsq.transfers.front();
         if (op.inst->translationFault != NoFault && !inst->isPrefetch()) {
             current.fault = op.inst->translationFault;
-            lsq.popResponse(&transfer);
+            queue.release(transfer);
             return takeFault(op);
         }
-        if (op.access && (op.access->onTaggedPage() || op.access->tagOp))
-            retire(context, *op.access);
-        if (op.access && op.loadsTag()) {
-            lastTag = mte.tags.load(*op.access);
+        if (op.involvesTags())
+            retire(context, op.access);
+        if (op.loadsTag()) {
+            lastTag = mte.tags.load(op.access);
             inst->completeAcc(nullptr, &context, op.inst->traceData);
         }
-        accept(op, transfer);
+        accept(op, *transfer);
     }
 
     // Only a plain load lets younger operations go on without its answer.
-    if (op.transfer && (!lsq.transfers.empty() || isBarrier(*inst)))
+    if (op.transfer && (queue.sent() || isBarrier(*inst)))
         return false;
     finish(op);
     return true;
@@ -176,11 +178,12 @@ MinorCore::access(ExecContext &xc, PendingAccess &pending)
         return mte.fault(*cause);
 
     op.access = access;
+    op.accesses = true;
     op.handling = costs.handling(thread(), access);
 
     const bool loads = op.inst->staticInst->isLoad();
-    current.held = loads ? !admit(op, access.pieces[0].paddr)
-                         : pending.flags.isSet(Request::RELEASE) && !alone();
+    current.held =
+        loads ? !admit(op) : pending.flags.isSet(Request::RELEASE) && !alone();
     if (current.held)
         return NoFault;
     if (Fault fault = verify(access))
@@ -190,64 +193,70 @@ MinorCore::access(ExecContext &xc, PendingAccess &pending)
 }
 
 bool
-MinorCore::admit(const MinorOperation &load, Addr paddr)
+MinorCore::admit(const MinorOperation &load)
 {
-    model::Counters &counters = mte.counters;
-    const MinorStores::Wait wait = stores.hinder(load);
-    if (wait == MinorStores::Wait::ForTags) {
-        ++counters.forwarding_stall_cycles;
-        if (!std::exchange(current.lostForward, true))
-            ++counters.forwards_lost;
-    }
-    if (wait != MinorStores::Wait::None)
+    if (stores.wouldMisforwardTo(load.access))
         return false;
-    if (!load.checked() || slots.available(paddr))
-        return true;
-
-    ++counters.check_slot_stall_cycles;
-    if (!std::exchange(current.waitedForSlot, true)) {
-        DPRINTF(MteCheckSlots, "[sn:%d] Load waits\n", load.seqNum());
-        ++counters.check_slot_waits;
-    }
-    return false;
+    const model::LoadRoute route =
+        checks.issueLoad(load, stages.cpu.curCycle(), current.hold,
+                         [this](auto stops_at) { stores.search(stops_at); });
+    current.readsLine = checks.forwardedLoadReadsLine(load, route.supplier);
+    return !route.held;
 }
 
 void
-MinorCore::accept(MinorOperation &op, MinorStages::Transfer &transfer)
+MinorCore::accept(MinorOperation &op, MinorQueue::Transfer &transfer)
 {
-    minor::LSQ &lsq = stages.lsq;
-    const model::Access access = op.access.value_or(model::Access{});
     op.executed = stages.cpu.curCycle();
-
     if (transfer.needsToBeSentToStoreBuffer()) {
-        lsq.sendStoreToStoreBuffer(&transfer);
-        lsq.popResponse(&transfer);
-        op.done = op.executed + storeCycles +
-                  (access.vectorData ? vectorStoreCycles : 0);
-        if (window.checksBeforeCommit(op.handling))
-            lineReader.readTags(op, access);
-        if (!op.awaitsCheck)
-            lineReader.translate(op, access);
-        stores.add(op);
-        return;
+        stages.queue.moveToStoreBuffer(transfer);
+        return acceptStore(op);
     }
 
     op.transfer = &transfer;
     results.await(op);
-    if (!transfer.isLoad || transfer.issuedToMemory)
+    if (!MinorQueue::isPlainLoad(transfer))
         return;
-    // The load/store queue would hand its answers over in order.
-    lsq.transfers.pop();
-    ports.use(op.executed);
-    if (transfer.isComplete() && stores.leavesLineTo(op))
-        lineReader.fetchLine(op, access);
+    stages.queue.detachSent();
+    checks.ports.use(op.executed);
+    const bool forwarded = transfer.isComplete();
+    if (forwarded && current.readsLine &&
+        !l1.holds(op.access.pieces[0].paddr)) {
+        ++op.awaited;
+        lineReader.fetchLine(op, onArrival(op));
+    }
+}
+
+void
+MinorCore::acceptStore(MinorOperation &store)
+{
+    store.done = store.executed + storeCycles +
+                 (store.access.vectorData ? vectorStoreCycles : 0);
+    checks.storeAddressKnown(store, [&](const model::TagRead &read) {
+        lineReader.add({read, store.pc, onArrival(store), {}});
+    });
+    const Addr vaddr = store.access.pointer.address();
+    if (!store.awaitsCheck && !l1.translates(vaddr)) {
+        ++store.awaited;
+        l1.awaitTranslation(vaddr, onArrival(store));
+    }
+    stores.add(store);
+}
+
+model::Done
+MinorCore::onArrival(MinorOperation &op)
+{
+    return [this, &op] {
+        op.noteArrival(stages.cpu.curCycle() + TagCycles);
+        stages.wake();
+    };
 }
 
 void
 MinorCore::finish(MinorOperation &op)
 {
     results.overwrite(op);
-    if (op.done != MinorOperation::Unknown)
+    if (op.done != model::Never)
         busyUntil = std::max(busyUntil, op.done);
     if (op.inst->isLastOpInInst())
         mte.countInstruction();

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cpu/l1_port.hh"
-#include "cpu/minor/minor_line_reader.hh"
+#include "cpu/line_reader.hh"
 #include "cpu/minor/minor_results.hh"
 #include "cpu/minor/minor_window.hh"
 #include "model/checks/check_costs.hh"
@@ -13,10 +12,10 @@ namespace gem5::mte
 /**
  * MTE in gem5's Minor pipeline.
  *
- * Left alone, Minor executes an instruction as it commits it, so nothing gets
- * past a miss. Here it executes as it issues, and then waits in a window to
- * commit. Nothing older can fault or branch by then, so tags are compared and
- * written at once, and no operation is ever undone.
+ * Stock Minor executes an instruction as it commits it, so a cache miss stalls
+ * everything behind it. Here an instruction executes as it issues, and then
+ * waits in MinorWindow to commit. Nothing older can fault or branch by then,
+ * so tags are compared and written at once, and nothing is ever squashed.
  */
 class MinorCore : public Core
 {
@@ -27,13 +26,12 @@ class MinorCore : public Core
     model::Tag loadedTag(ExecContext &) override { return lastTag; }
     bool takesStoreFences() const override { return true; }
 
-    /** The back end's part of a cycle. If `stopping`, it starts nothing new.
-     */
+    /** Run the back end for a cycle. If `stopping`, start no instruction. */
     void cycle(bool stopping);
 
     /** Whether no instruction is part-way through executing. */
     bool betweenInstructions() const;
-    /** Whether all that has issued has committed, and been written. */
+    /** Whether every issued operation has committed and drained. */
     bool empty() const { return window.size() == 0 && stores.empty(); }
 
     Port &dataPort() { return l1; }
@@ -43,38 +41,41 @@ class MinorCore : public Core
     /** @return False if the operation must go on in a later cycle. */
     bool execute(MinorOperation &op);
     bool executeAccess(MinorOperation &op);
-    /** The load/store queue has translated an access and sent it on. */
-    void accept(MinorOperation &op, MinorStages::Transfer &transfer);
+    /** Minor's LSQ has translated an access and sent it on. */
+    void accept(MinorOperation &op, MinorQueue::Transfer &transfer);
+    void acceptStore(MinorOperation &store);
+    /** The callback for a line or a translation that an operation awaits. */
+    model::Done onArrival(MinorOperation &op);
     void finish(MinorOperation &op);
     bool takeFault(MinorOperation &op);
 
     /** Whether a load may go ahead now. */
-    bool admit(const MinorOperation &load, Addr paddr);
-    /** Whether the current operation is all that is left. */
+    bool admit(const MinorOperation &load);
+    /** Whether everything older than the current operation has drained. */
     bool alone() const { return window.size() == 1 && stores.empty(); }
-    std::string name() const { return stages.cpu.name(); }
 
     MinorStages &stages;
     const unsigned width;
     const model::Cycle storeCycles, vectorStoreCycles;
     const model::CheckCosts costs;
-    model::CheckSlots slots;
-    model::ReadPorts ports;
+    model::CheckUnit checks;
 
     L1Port l1;
     MinorStores stores;
     MinorResults results;
     MinorWindow window;
-    MinorLineReader lineReader;
+    LineReader lineReader;
 
-    /** The operation that is executing. Nothing issues until it has. */
+    /** The operation that is executing. Nothing else issues meanwhile. */
     struct Current
     {
         MinorOperation *op = nullptr;
         Fault fault;
-        /** Its access was refused in this cycle. */
+        /** The access must try again in the next cycle. */
         bool held = false;
-        bool lostForward = false, waitedForSlot = false;
+        model::LoadHold hold;
+        /** If the load is forwarded, it must also read its line. */
+        bool readsLine = false;
     } current;
 
     model::Tag lastTag{};

@@ -4,7 +4,7 @@ namespace gem5::mte
 {
 
 MinorCPU::MinorCPU(const MteMinorCPUParams &params)
-    : gem5::MinorCPU(params), stages(*this, *pipeline, [this] { cycle(); }),
+    : gem5::MinorCPU(params), stages(*this, params, [this] { cycle(); }),
       core(params, stages)
 {}
 
@@ -12,7 +12,7 @@ void
 MinorCPU::cycle()
 {
     if (switchedOut())
-        return pipeline->stop();
+        return stages.stopClock();
 
     stages.beginCycle();
     if (fetch == Fetch::Starting) {
@@ -21,7 +21,7 @@ MinorCPU::cycle()
     }
     core.cycle(stopping);
     if (fetch == Fetch::Halted) {
-        stages.next(); // That discards what had been fetched.
+        stages.next(); // Discards the instructions that were fetched.
     } else if (stopping && core.betweenInstructions() &&
                !stages.redirected()) {
         stages.halt();
@@ -32,7 +32,7 @@ MinorCPU::cycle()
     stages.endCycle();
 
     if (stopping && drained()) {
-        pipeline->stop();
+        stages.stopClock();
         signalDrainDone();
     }
 }
@@ -65,13 +65,11 @@ MinorCPU::drain()
 void
 MinorCPU::drainResume()
 {
-    // Unlike Minor's own, this leaves a sleeping thread asleep.
-    pipeline->resetLastStopped();
+    stages.resume();
     stopping = false;
     if (switchedOut())
         return;
     fetch = Fetch::Starting;
-    pipeline->drainResume();
     schedulePowerGatingEvent();
 }
 

@@ -7,7 +7,7 @@
 namespace gem5::mte
 {
 
-/** gem5's Minor CPU, wired to a MinorCore. */
+/** gem5's Minor CPU, with a MinorCore as its back end. */
 class MinorCPU : public gem5::MinorCPU
 {
   public:
@@ -28,7 +28,7 @@ class MinorCPU : public gem5::MinorCPU
 
     enum class Fetch : std::uint8_t
     {
-        /** It has yet to be told where the thread is. */
+        /** Fetch has yet to be given the thread's PC. */
         Starting,
         Running,
         Halted,

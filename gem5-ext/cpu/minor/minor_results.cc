@@ -11,11 +11,10 @@ void
 MinorResults::await(MinorOperation &op)
 {
     awaited.push_back(&op);
-    minor::Scoreboard::Index index = 0;
-    if (op.loadsTag() &&
-        stages.scoreboard.findIndex(op.inst->flatDestRegIdx.front(), index)) {
-        disown(op, 0);
-        stages.scoreboard.returnCycle[index] = Cycles(op.executed);
+    if (op.loadsTag()) {
+        discardResult(op, 0);
+        stages.scoreboard.setReady(op.inst->flatDestRegIdx.front(),
+                                   Cycles(op.executed));
     }
 }
 
@@ -23,24 +22,22 @@ void
 MinorResults::awaitIfMerge(MinorOperation &op)
 {
     if (awaited.empty() || !awaited.back()->loadsTag() ||
-        awaited.back()->seqNum() + 1 != op.seqNum())
+        awaited.back()->seqNum + 1 != op.seqNum)
         return;
-    op.done = MinorOperation::Unknown;
+    op.done = model::Never;
     awaited.push_back(&op);
-    minor::Scoreboard::Index index = 0;
-    if (stages.scoreboard.findIndex(op.inst->flatDestRegIdx.front(), index))
-        ++stages.scoreboard.numUnpredictableResults[index];
+    stages.scoreboard.addUnknown(op.inst->flatDestRegIdx.front(), 1);
 }
 
 void
 MinorResults::collect(model::Cycle cycle)
 {
     auto kept = awaited.begin();
-    model::Cycle previous = MinorOperation::Unknown;
+    model::Cycle previous = model::Never;
     for (MinorOperation *op : awaited) {
         const bool merge = !op->transfer;
-        if (merge && previous != MinorOperation::Unknown)
-            announce(*op, previous + 1);
+        if (merge && previous != model::Never)
+            wakeReaders(*op, previous + 1);
         // A forwarded load is answered at once, and takes as long as a hit.
         else if (!merge && op->transfer->isComplete())
             deliver(*op, std::max(cycle, op->executed + 1));
@@ -55,30 +52,23 @@ void
 MinorResults::deliver(MinorOperation &op, model::Cycle answered)
 {
     writeRegisters(op);
-    minor::LSQ &lsq = stages.lsq;
-    if (!lsq.transfers.empty() && lsq.transfers.front() == op.transfer)
-        lsq.popResponse(op.transfer);
-    else
-        delete op.transfer;
-    op.transfer = nullptr;
+    stages.queue.release(std::exchange(op.transfer, nullptr));
 
     // The L1 itself took one of the load's cycles.
-    announce(op, answered + loadCycles - 1 +
-                     (op.access && op.access->vectorData ? vectorCycles : 0));
+    wakeReaders(op, answered + loadCycles - 1 +
+                        (op.access.vectorData ? vectorCycles : 0));
 }
 
 void
-MinorResults::announce(MinorOperation &op, model::Cycle done)
+MinorResults::wakeReaders(MinorOperation &op, model::Cycle done)
 {
     op.done = done;
     due = std::max(due, done);
-    minor::Scoreboard &scoreboard = stages.scoreboard;
     const std::vector<RegId> &results = op.inst->flatDestRegIdx;
     for (std::size_t i = 0; i < results.size(); ++i) {
-        minor::Scoreboard::Index index = 0;
-        if (!op.overwritten[i] && scoreboard.findIndex(results[i], index)) {
-            --scoreboard.numUnpredictableResults[index];
-            scoreboard.returnCycle[index] = Cycles(op.done);
+        if (!op.overwritten[i]) {
+            stages.scoreboard.addUnknown(results[i], -1);
+            stages.scoreboard.setReady(results[i], Cycles(done));
         }
     }
 }
@@ -120,19 +110,18 @@ MinorResults::overwrite(const MinorOperation &younger)
         for (std::size_t i = 0; i < results.size(); ++i) {
             if (op != &younger &&
                 std::count(written.begin(), written.end(), results[i]) > 0)
-                disown(*op, i);
+                discardResult(*op, i);
         }
     }
 }
 
 void
-MinorResults::disown(MinorOperation &op, std::size_t result)
+MinorResults::discardResult(MinorOperation &op, std::size_t result)
 {
-    minor::Scoreboard::Index index = 0;
-    if (!op.overwritten[result] &&
-        stages.scoreboard.findIndex(op.inst->flatDestRegIdx[result], index)) {
+    const RegId &reg = op.inst->flatDestRegIdx[result];
+    if (!op.overwritten[result] && stages.scoreboard.tracks(reg)) {
         op.overwritten[result] = true;
-        --stages.scoreboard.numUnpredictableResults[index];
+        stages.scoreboard.addUnknown(reg, -1);
     }
 }
 

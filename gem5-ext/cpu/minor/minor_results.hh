@@ -8,8 +8,8 @@ namespace gem5::mte
 {
 
 /**
- * The accesses that memory has yet to answer. Each writes its registers when
- * it is answered, in any order, and until then holds up only their readers.
+ * Non-blocking loads. Each load writes its registers when memory answers it,
+ * in any order, and until then stalls only the readers of those registers.
  */
 class MinorResults
 {
@@ -19,18 +19,20 @@ class MinorResults
           vectorCycles(settings.count("core.vector_load_cycles"))
     {}
 
+    /** An access has been sent, and memory will answer it. */
     void await(MinorOperation &op);
 
     /**
-     * LDG's tag is known as its load executes, so its merge need not hold up
-     * issue. It is the merge's result that waits for memory.
+     * LDG is a load and a merge. The tag is known when the load executes, so
+     * the merge issues at once, and its result waits for memory instead.
      */
     void awaitIfMerge(MinorOperation &op);
 
-    /** Deliver those that have been answered, taking it to be in `cycle`. */
+    /** Deliver the results of the accesses that were answered in `cycle`. */
     void collect(model::Cycle cycle);
 
-    /** An operation has executed, so older ones must leave its results be. */
+    /** An operation has executed, so older loads must not write its results.
+     */
     void overwrite(const MinorOperation &younger);
 
     /** When the last of the results delivered so far can be used. */
@@ -39,10 +41,10 @@ class MinorResults
   private:
     void deliver(MinorOperation &op, model::Cycle answered);
     void writeRegisters(const MinorOperation &op);
-    /** Let the readers of its results issue from `done` on. */
-    void announce(MinorOperation &op, model::Cycle done);
-    /** Stop the scoreboard from waiting for one of its results. */
-    void disown(MinorOperation &op, std::size_t result);
+    /** Let the readers of an operation's results issue from `done` on. */
+    void wakeReaders(MinorOperation &op, model::Cycle done);
+    /** Stop the scoreboard from waiting for one of an operation's results. */
+    void discardResult(MinorOperation &op, std::size_t result);
 
     MinorStages &stages;
     const model::Cycle loadCycles, vectorCycles;

@@ -3,63 +3,63 @@
 #include <deque>
 
 #include "cpu/minor/minor_operation.hh"
-#include "model/checks/forwarding.hh"
+#include "model/checks/check_unit.hh"
 
 namespace gem5::mte
 {
 
 /**
- * The store queue. A store goes into Minor's store buffer as it executes, so
- * that loads can pass it or be forwarded from it. This keeps it there until it
- * has committed, and says which loads must wait for it.
+ * The store queue. A store enters Minor's store buffer as it executes, so that
+ * loads can pass it or be forwarded from it. This class keeps the store there
+ * until it has committed.
  */
 class MinorStores
 {
   public:
-    enum class Wait : std::uint8_t
-    {
-        None,
-        /** As it would with no tags. */
-        ForData,
-        /** MTE forbids forwarding. */
-        ForTags,
-    };
-
     MinorStores(MinorStages &stages, const model::Settings &settings);
 
     bool empty() const { return entries.empty(); }
     bool full() const { return entries.size() >= capacity; }
 
     void add(const MinorOperation &store);
-    /** DMB ST: the next store is written after all before it. */
+    /** DMB ST: the next store is written after all older ones. */
     void fence() { fenced = true; }
-    /** The oldest store that had not committed now has. */
+    /** The oldest uncommitted store has committed. */
     void commit() { --uncommitted; }
 
     /** Free entries, and write stores. @return Whether any could be sent. */
     bool drain();
 
-    Wait hinder(const MinorOperation &load) const;
+    /** Whether Minor's store buffer would give a load the wrong data now. */
+    bool wouldMisforwardTo(const model::Access &load) const;
 
-    /** Whether a load that was forwarded must also get its line, to commit. */
-    bool leavesLineTo(const MinorOperation &load) const;
+    /** The search of older stores that CheckUnit::issueLoad() asks for. */
+    template <typename Predicate>
+    void search(Predicate stops_at) const
+    {
+        for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+            const bool has_data = entry->dataReady <= stages.cpu.curCycle();
+            if (!written(*entry) &&
+                stops_at({entry->store, has_data, has_data}))
+                return;
+        }
+    }
 
   private:
     struct Entry
     {
-        InstSeqNum seqNum;
-        model::Access access;
-        model::Reporting handling;
-        /** When it can first forward. */
-        model::Cycle done;
-        bool ordered, awaitsCheck;
+        model::CheckedAccess store;
+        model::Cycle dataReady;
+        /** The store follows a DMB ST. */
+        bool ordered;
     };
 
-    bool written(const Entry &entry) const;
-    std::string name() const { return stages.cpu.name(); }
+    bool written(const Entry &entry) const
+    {
+        return !stages.queue.isBuffered(entry.store.seqNum);
+    }
 
     MinorStages &stages;
-    const model::Forwarding forwarding;
     const unsigned capacity, writePorts;
     const model::Cycle barrierCycles;
 

@@ -1,10 +1,5 @@
 #include "cpu/minor/minor_window.hh"
 
-#include <algorithm>
-
-#include "isa/debug_flags.hh"
-#include "isa/tag_instructions.hh"
-
 namespace gem5::mte
 {
 
@@ -14,7 +9,7 @@ namespace
 /** From a result until its operation can commit. */
 constexpr model::Cycle WritebackCycles = 2;
 
-/** What stands for a fault in fetching is not an instruction. */
+/** A fetch fault travels down the pipeline too, but is no instruction. */
 unsigned
 loadEntries(const MinorStages::Inst &inst)
 {
@@ -24,13 +19,11 @@ loadEntries(const MinorStages::Inst &inst)
 } // namespace
 
 MinorWindow::MinorWindow(MinorStages &stages, MinorStores &stores,
-                         MteSystem &mte)
-    : stages(stages), stores(stores), profile(mte.profile),
+                         model::CheckUnit &checks, MteSystem &mte)
+    : stages(stages), stores(stores), checks(checks), profile(mte.profile),
       width(mte.settings.count("core.rename_width")),
       capacity(mte.settings.count("core.rob_entries")),
-      loadCapacity(mte.settings.count("core.load_queue")),
-      storeCheck(mte.settings, mte.counters),
-      tagOps(mte.settings, mte.counters), rates(mte.settings)
+      loadCapacity(mte.settings.count("core.load_queue"))
 {}
 
 bool
@@ -47,6 +40,9 @@ MinorWindow::add(const MinorStages::Inst &inst)
     loads += loadEntries(inst);
     MinorOperation &op = operations.emplace_back();
     op.inst = inst;
+    op.seqNum = inst->id.execSeqNum;
+    op.pc = inst->pc->instAddr();
+    op.executed = model::Never;
     return op;
 }
 
@@ -62,65 +58,27 @@ MinorWindow::commit()
 {
     const model::Cycle now = stages.cpu.curCycle();
     for (unsigned slot = 0; slot < width; ++slot) {
-        if (operations.empty() ||
-            operations.front().done == MinorOperation::Unknown)
+        if (operations.empty() || operations.front().done == model::Never)
             return slot > 0;
         const MinorOperation &op = operations.front();
         if (op.done + WritebackCycles > now)
             return true;
-        couldCommit = std::min(couldCommit, now);
-        if (op.awaited > 0)
-            return slot > 0;
-        if (mayCommit == MinorOperation::Unknown)
-            mayCommit = turnOf(op);
-        if (mayCommit > now)
-            return true;
+        if (op.accesses || op.access.tagOp) {
+            const model::Cycle may_commit = checks.atHead(op, now);
+            if (may_commit > now)
+                return may_commit != model::Never || slot > 0;
+        }
 
-        couldCommit = mayCommit = MinorOperation::Unknown;
         if (op.inst->inStoreBuffer)
             stores.commit();
         if (op.inst->traceData)
             op.inst->traceData->dump();
-        profile.commit(stages.cpu.cpuId(), op.inst->pc->instAddr(), now);
-        stages.scoreboard.clearInstDests(op.inst, false);
+        profile.commit(stages.cpu.cpuId(), op.pc, now);
+        stages.scoreboard.commit(op.inst);
         loads -= loadEntries(op.inst);
         operations.pop_front();
     }
     return true;
-}
-
-model::Cycle
-MinorWindow::turnOf(const MinorOperation &op)
-{
-    std::optional<model::TagOp> tag_op;
-    if (op.access)
-        tag_op = op.access->tagOp;
-    else if (op.inst->staticInst->opClass() == IrgOp)
-        tag_op = model::TagOp::Irg;
-    if (tag_op) {
-        const model::Cycle turn =
-            tagOps.pass({*tag_op, op.executed, couldCommit});
-        DPRINTF(MteTagOps, "[sn:%d] %s waits %d cycles\n", op.seqNum(),
-                nameOf(*tag_op), turn - couldCommit);
-        return turn;
-    }
-    if (!op.access)
-        return couldCommit;
-    // An instruction takes one turn, however many micro-ops it has.
-    const bool paced = !op.access->continuation;
-    if (op.access->kind == model::AccessKind::Load)
-        return paced ? rates.load(op.executed, op.checked()) : couldCommit;
-
-    const model::Cycle turn = paced ? rates.store(op.executed) : couldCommit;
-    if (!storeCheck.applies(op.handling))
-        storeCheck.passUnchecked();
-    if (!op.awaitsCheck)
-        return turn;
-    const model::Cycle checked =
-        storeCheck.check({op.tagsArrived, couldCommit, op.access->vectorData});
-    DPRINTF(MteStoreCheck, "[sn:%d] Store waits %d cycles\n", op.seqNum(),
-            checked - couldCommit);
-    return std::max(turn, checked);
 }
 
 } // namespace gem5::mte

@@ -2,36 +2,35 @@
 
 #include <deque>
 
-#include "cpu/o3/cpu.hh"
-#include "cpu/o3/dyn_inst.hh"
-#include "isa/operating_system.hh"
+#include "compat/o3_pipeline.hh"
+#include "isa/mte_system.hh"
 #include "model/checks/forwarding.hh"
 
 namespace gem5::mte
 {
 
 /**
- * O3 looks in the store queue at the end of a load's pipeline, so a load can
- * issue before the store that feeds it and still be forwarded to. A loop then
- * runs faster than its dependences allow, until any small delay makes the
- * predictor learn them, and that passes for the delay's own cost. This has the
- * predictor learn from the first such load.
+ * O3 searches the store queue at the end of a load's pipeline, so a load can
+ * issue before the store that feeds it and still be forwarded. A loop then
+ * runs faster than its dependences allow, until a small delay causes a
+ * violation and the store sets learn them. That slowdown would be blamed on
+ * the delay. So this class trains the store sets on the first load that issues
+ * too early.
  */
 class EarlyLoads
 {
   public:
-    EarlyLoads(o3::CPU &cpu, o3::InstructionQueue &queue,
-               const model::Settings &settings)
-        : cpu(cpu), queue(queue), enabled(settings.flag("core.refinements")),
-          pipelineCycles(settings.count("l1d.latency_cycles") - 1),
-          vectorCycles(settings.count("core.vector_load_cycles"))
+    EarlyLoads(const O3Pipeline &pipeline, const MteSystem &mte)
+        : pipeline(pipeline), enabled(mte.refinements.earlyLoads),
+          pipelineCycles(mte.settings.count("l1d.latency_cycles") - 1),
+          vectorCycles(mte.settings.count("core.vector_load_cycles"))
     {}
 
     void executing(const o3::DynInstPtr &inst, const model::Access &access)
     {
         if (!enabled)
             return;
-        const model::Cycle now = cpu.curCycle();
+        const model::Cycle now = pipeline.cpu.curCycle();
         while (!recent.empty() &&
                recent.front().executed + pipelineCycles + vectorCycles <= now)
             recent.pop_front();
@@ -45,7 +44,7 @@ class EarlyLoads
             if (store.executed > issued && store.inst->seqNum < inst->seqNum &&
                 !store.inst->isSquashed() &&
                 model::Forwarding::supplies(store.access, access))
-                queue.violation(store.inst, inst);
+                pipeline.trainDependence(store.inst, inst);
         }
     }
 
@@ -59,13 +58,11 @@ class EarlyLoads
         model::Cycle executed;
     };
 
-    o3::CPU &cpu;
-    o3::InstructionQueue &queue;
+    const O3Pipeline &pipeline;
     const bool enabled;
-    /** From a load's issue until it looks, and what vector data adds. */
+    /** From a load's issue to its search, and the extra for vector data. */
     const model::Cycle pipelineCycles, vectorCycles;
-    /** The stores that may have executed since a load which looks now issued.
-     */
+    /** The stores that executed within the length of a load's pipeline. */
     std::deque<Store> recent;
 };
 

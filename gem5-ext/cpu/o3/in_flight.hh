@@ -4,78 +4,63 @@
 #include <deque>
 #include <vector>
 
-#include "cpu/o3/dyn_inst.hh"
+#include "compat/o3_pipeline.hh"
 #include "isa/core.hh"
 #include "isa/tag_instructions.hh"
-#include "model/tagstore/dram.hh"
+#include "model/checks/checked_access.hh"
 
 namespace gem5::mte
 {
 
-/** What MTE adds to an instruction in the O3 pipeline. */
-struct Tracked
+/** The state that MTE adds to an instruction in the O3 pipeline. */
+struct Tracked : model::CheckedAccess
 {
-    InstSeqNum seqNum = 0;
-    /** For IRG, only `tagOp` is set. */
-    model::Access access;
-    model::Reporting handling = model::Reporting::None;
-    model::Cycle executed = 0;
-
-    /** From when a store's address hinders the loads that only alias it. */
+    /** From this cycle on, a store can block the loads that only alias it. */
     model::Cycle compared = 0;
-    /** The lines and translations that it still needs, in order to commit. */
-    unsigned awaited = 0;
-
-    /** A store that must pass its check before it commits. */
-    bool awaitsCheck = false;
-    model::Cycle tagsArrived = 0;
-
-    /** What an LDG read, which a tag store may yet prove wrong. */
+    /** The tag that an LDG read. An older tag store may yet change it. */
     model::Tag loadedTag{};
     /** An IRG's place in its thread's random sequence. */
     std::uint64_t randomIndex = 0;
 
-    /** Count one more thing as awaited. @return What to call when it comes. */
-    model::Done await(const Clocked &clock)
+    /** The callback for a line or a translation that the access awaits. */
+    model::Done onArrival(const Clocked &clock)
     {
-        ++awaited;
         return [this, &clock, seq_num = seqNum] {
-            // After a squash, the record may be another instruction's.
-            if (seqNum == seq_num) {
-                --awaited;
-                // The L1 spaces one cycle's responses a tick apart.
-                tagsArrived = curTick() / clock.clockPeriod();
-            }
+            // After a squash, the record may belong to another instruction.
+            // Round down, since the L1 spaces a cycle's responses a tick
+            // apart.
+            if (seqNum == seq_num)
+                noteArrival(curTick() / clock.clockPeriod());
         };
     }
 };
 
 /**
  * The tracked instructions: tag instructions, accesses to tagged pages, and
- * other accesses whose commit a policy may hold up.
- * A record shadows its instruction's load or store queue entry, and a squashed
- * one is simply overwritten.
+ * other accesses whose commit may be delayed. A record shadows its
+ * instruction's LSQ entry, so the record of a squashed one is overwritten.
  */
 class InFlight
 {
   public:
-    InFlight(unsigned load_entries, unsigned store_entries)
-        : loads(load_entries), stores(store_entries)
+    explicit InFlight(const O3Pipeline &pipeline)
+        : pipeline(pipeline), loads(pipeline.loadEntries),
+          stores(pipeline.storeEntries)
     {}
 
     /** Start a record for a load or a store. */
-    Tracked &add(const o3::DynInst &inst)
+    Tracked &add(const o3::DynInst &inst, const model::CheckedAccess &access)
     {
         youngest = std::max(youngest, inst.seqNum);
-        return slotOf(inst) = Tracked{inst.seqNum};
+        return recordOf(inst) = Tracked{access};
     }
 
-    /** Start one for an IRG, in program order. */
+    /** Start a record for an IRG. Call this in program order. */
     void addIrg(const o3::DynInstPtr &inst, std::uint64_t randoms_retired)
     {
         while (!irgs.empty() && irgs.back().inst->isSquashed())
             irgs.pop_back();
-        Tracked tracked{inst->seqNum};
+        Tracked tracked{{{}, inst->seqNum, inst->pcState().instAddr()}};
         tracked.access.tagOp = model::TagOp::Irg;
         tracked.randomIndex = randoms_retired + irgs.size();
         irgs.push_back({inst, tracked});
@@ -85,13 +70,14 @@ class InFlight
     void retireIrg() { irgs.pop_front(); }
     void clear() { irgs.clear(); }
 
+    /** Null if the instruction is not tracked. */
     Tracked *find(const o3::DynInst &inst)
     {
         if (inst.seqNum > youngest)
             return nullptr;
         if (inst.isMemRef()) {
-            Tracked &slot = slotOf(inst);
-            return slot.seqNum == inst.seqNum ? &slot : nullptr;
+            Tracked &record = recordOf(inst);
+            return record.seqNum == inst.seqNum ? &record : nullptr;
         }
         if (inst.opClass() != IrgOp)
             return nullptr;
@@ -112,14 +98,12 @@ class InFlight
         Tracked tracked;
     };
 
-    Tracked &slotOf(const o3::DynInst &inst)
+    Tracked &recordOf(const o3::DynInst &inst)
     {
-        return inst.isLoad()
-                   ? loads[static_cast<std::size_t>(inst.lqIdx) % loads.size()]
-                   : stores[static_cast<std::size_t>(inst.sqIdx) %
-                            stores.size()];
+        return (inst.isLoad() ? loads : stores)[pipeline.entryOf(inst)];
     }
 
+    const O3Pipeline &pipeline;
     std::vector<Tracked> loads, stores;
     std::deque<Irg> irgs;
     InstSeqNum youngest = 0;

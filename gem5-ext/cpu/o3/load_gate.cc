@@ -2,12 +2,8 @@
 
 #include <algorithm>
 
-#include "isa/debug_flags.hh"
-
 namespace gem5::mte
 {
-
-using model::ForwardingBlock;
 
 void
 LoadGate::resume(o3::DynInst &load)
@@ -17,96 +13,57 @@ LoadGate::resume(o3::DynInst &load)
                      [&](const Held &h) { return h.load.get() == &load; });
     if (entry == held.end())
         return;
-    load.translationStarted(entry->hasRequest);
-    load.translationCompleted(entry->hasRequest);
+    O3Pipeline::restoreLoad(load, entry->hasRequest);
     held.erase(entry);
 }
 
-LoadGate::Admission
-LoadGate::admit(const o3::DynInstPtr &load,
-                const model::Forwarding::Side &side)
+model::LoadRoute
+LoadGate::admit(const o3::DynInstPtr &inst, const model::CheckedAccess &load)
 {
-    const Addr paddr = side.access.pieces[0].paddr;
-    const Meeting meeting = meetStores(*load, side);
-    if (meeting.blocker) {
-        counters.forwards_lost +=
-            meeting.block != ForwardingBlock::None ? 1 : 0;
-    } else if (side.handling != model::Reporting::None && !meeting.supplier &&
-               !slots.available(paddr)) {
-        DPRINTF(MteCheckSlots, "[sn:%d] Load waits\n", load->seqNum);
-        ++counters.check_slot_waits;
-    } else {
-        return meeting.supplier && meeting.supplier->awaitsCheck
-                   ? Admission::BehindCheck
-                   : Admission::Free;
-    }
-
-    const auto younger =
-        std::find_if(held.begin(), held.end(), [&](const Held &h) {
-            return h.load->seqNum > load->seqNum;
+    const model::Cycle now = cpu.curCycle();
+    o3::DynInstPtr found;
+    const auto search = [&](auto stops_at) {
+        O3Pipeline::searchOlderStores(*inst, [&](const o3::DynInstPtr &older) {
+            const Tracked *store = inFlight.find(*older);
+            const bool visible =
+                store &&
+                (store->compared <= now ||
+                 model::Forwarding::overlaps(load.access, store->access));
+            if (visible && stops_at({*store, older->isExecuted(), true}))
+                found = older;
+            return bool(found);
         });
-    held.insert(younger, {load, meeting.blocker, paddr,
-                          load->translationStarted(), meeting.block});
-    load->translationStarted(true);
-    load->translationCompleted(false);
-    return Admission::Held;
-}
+    };
 
-LoadGate::Meeting
-LoadGate::meetStores(const o3::DynInst &load,
-                     const model::Forwarding::Side &side)
-{
-    auto &queue = *load.sqIt._cq;
-    for (std::size_t index = load.sqIt._idx; index > queue.head(); --index) {
-        const o3::DynInstPtr &store = queue[index - 1].instruction();
-        if (store->isCompleted())
-            break; // It has gone to the cache, and so have all before it.
-        const Tracked *tracked = inFlight.find(*store);
-        if (!tracked)
-            continue;
-        const bool overlaps =
-            model::Forwarding::overlaps(side.access, tracked->access);
-        if (!overlaps && tracked->compared > cpu.curCycle())
-            continue;
-        const ForwardingBlock block =
-            forwarding.judge(side, {tracked->access, tracked->handling});
-        if (block != ForwardingBlock::None &&
-            (lastsUntilDrained(block) || !store->isExecuted())) {
-            DPRINTF(MteForwarding, "[sn:%d] Load waits for [sn:%d], %s\n",
-                    load.seqNum, store->seqNum, nameOf(block));
-            return {store, block};
-        }
-        if (!forwarding.enabled() && overlaps &&
-            tracked->access.writesData() &&
-            side.access.kind == model::AccessKind::Load)
-            return {store};
-        if (model::Forwarding::supplies(tracked->access, side.access))
-            return {nullptr, ForwardingBlock::None, tracked};
+    model::LoadHold hold;
+    const model::LoadRoute route = checks.issueLoad(load, now, hold, search);
+    if (route.held) {
+        const auto younger =
+            std::find_if(held.begin(), held.end(), [&](const Held &h) {
+                return h.load->seqNum > load.seqNum;
+            });
+        held.insert(younger,
+                    {inst, found, hold, O3Pipeline::deferLoad(*inst)});
     }
-    return {};
+    return route;
 }
 
 bool
-LoadGate::wasOvertaken(const o3::DynInst &store, const Tracked &tracked)
+LoadGate::wasOvertaken(const o3::DynInst &inst, const Tracked &store)
 {
-    for (auto entry = store.lqIt; entry != store.lqIt._cq->end(); ++entry) {
-        const Tracked *load = inFlight.find(*entry->instruction());
-        if (load && forwarding.judge({load->access, load->handling},
-                                     {tracked.access, tracked.handling}) !=
-                        ForwardingBlock::None)
-            return true;
-    }
-    return false;
+    return O3Pipeline::anyYoungerLoad(inst, [&](const o3::DynInst &younger) {
+        const Tracked *load = inFlight.find(younger);
+        return load && checks.blockBetween(*load, store) !=
+                           model::ForwardingBlock::None;
+    });
 }
 
 void
 LoadGate::storeExecuting(const o3::DynInst &store)
 {
     for (Held &h : held) {
-        if (h.store.get() == &store && !lastsUntilDrained(h.block)) {
-            h.released = true;
-            h.load->translationCompleted(true);
-        }
+        if (h.store.get() == &store && h.hold.endedBy(true, false))
+            h.release();
     }
 }
 
@@ -118,25 +75,20 @@ LoadGate::tick()
                        [](const Held &h) { return h.load->isSquashed(); }),
         held.end());
 
-    // A released load takes its slot only when it has issued again. One at a
-    // time keeps them all from racing for the same one.
+    // A released load takes its slot only when it issues again. Release one at
+    // a time, so that the loads do not all race for the same slot.
     bool slot_promised =
         std::any_of(held.begin(), held.end(),
                     [](const Held &h) { return h.released && !h.store; });
     for (Held &h : held) {
         if (h.released)
             continue;
-        if (h.store) {
-            counters.forwarding_stall_cycles +=
-                h.block != ForwardingBlock::None ? 1 : 0;
-            h.released = h.store->isCompleted();
-        } else {
-            ++counters.check_slot_stall_cycles;
-            h.released = !slot_promised && slots.available(h.paddr);
-            slot_promised |= h.released;
+        checks.countHold(h.hold, cpu.curCycle());
+        if (h.store ? h.store->isCompleted()
+                    : !slot_promised && checks.slots.available(h.hold.paddr)) {
+            slot_promised |= !h.store;
+            h.release();
         }
-        if (h.released)
-            h.load->translationCompleted(true);
     }
 }
 

@@ -3,49 +3,37 @@
 #include <vector>
 
 #include "cpu/o3/in_flight.hh"
-#include "model/checks/check_slots.hh"
-#include "model/checks/forwarding.hh"
+#include "model/checks/check_unit.hh"
 
 namespace gem5::mte
 {
 
 /**
- * Holds back loads that may not forward or have no check slot. To O3 such a
- * load looks like one that missed in the TLB: it issues again once released.
+ * Keeps the loads that CheckUnit holds, and replays them. To O3 a held load
+ * looks like one that missed in the TLB.
  */
 class LoadGate
 {
   public:
-    LoadGate(o3::CPU &cpu, MteSystem &mte, InFlight &in_flight,
-             const model::CheckSlots &slots)
-        : cpu(cpu), counters(mte.counters), inFlight(in_flight), slots(slots),
-          forwarding(mte.settings)
+    LoadGate(o3::CPU &cpu, model::CheckUnit &checks, InFlight &in_flight)
+        : cpu(cpu), checks(checks), inFlight(in_flight)
     {}
 
-    /** Call before anything else when a load executes, for whichever time. */
+    /** Call this first whenever a load executes, in case it was held. */
     void resume(o3::DynInst &load);
 
-    enum class Admission : std::uint8_t
-    {
-        Held,
-        Free,
-        /** It forwards from a store whose check is bringing the line. */
-        BehindCheck,
-    };
+    /** Ask CheckUnit about a load, and defer the load if it is held. */
+    model::LoadRoute admit(const o3::DynInstPtr &inst,
+                           const model::CheckedAccess &load);
 
-    Admission admit(const o3::DynInstPtr &load,
-                    const model::Forwarding::Side &side);
+    /** Whether a younger load has executed that a store should have held. */
+    bool wasOvertaken(const o3::DynInst &inst, const Tracked &store);
 
-    /** Whether a younger load has executed that should have waited for it. */
-    bool wasOvertaken(const o3::DynInst &store, const Tracked &tracked);
-
-    /** Release the loads that waited only for this store's data. */
+    /** Replay the loads that waited only for this store's data. */
     void storeExecuting(const o3::DynInst &store);
 
-    /** Release the loads that need wait no longer. */
+    /** Replay the loads whose store has drained, or that have a slot now. */
     void tick();
-
-    const model::Forwarding &rules() const { return forwarding; }
 
     bool empty() const { return held.empty(); }
     void clear() { held.clear(); }
@@ -54,35 +42,23 @@ class LoadGate
     struct Held
     {
         o3::DynInstPtr load;
-        /** The store that it waits for. If null, the wait is for a slot. */
+        /** Null if the load waits for a check slot. */
         o3::DynInstPtr store;
-        Addr paddr;
-        /** Whether the LSQ has a request for it, from an earlier attempt. */
+        model::LoadHold hold;
+        /** Whether the LSQ has a request from the load's earlier attempt. */
         bool hasRequest;
-        /** None for a store on a core that never forwards. */
-        model::ForwardingBlock block;
         bool released = false;
-    };
 
-    /** What the older stores do to a load. */
-    struct Meeting
-    {
-        /** One that it must wait for. */
-        o3::DynInstPtr blocker;
-        model::ForwardingBlock block = model::ForwardingBlock::None;
-        /** Or one that has all its data. */
-        const Tracked *supplier = nullptr;
+        void release()
+        {
+            released = true;
+            O3Pipeline::replayLoad(*load);
+        }
     };
-
-    Meeting meetStores(const o3::DynInst &load,
-                       const model::Forwarding::Side &side);
-    std::string name() const { return cpu.name(); }
 
     o3::CPU &cpu;
-    model::Counters &counters;
+    model::CheckUnit &checks;
     InFlight &inFlight;
-    const model::CheckSlots &slots;
-    const model::Forwarding forwarding;
     /** Oldest first. */
     std::vector<Held> held;
 };

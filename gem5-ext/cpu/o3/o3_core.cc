@@ -10,25 +10,23 @@ namespace gem5::mte
 
 using model::Reporting;
 
-/** In the middle of the hole between the user's addresses and the kernel's. */
-constexpr Addr NoLoadsAddress = Addr{1} << 54;
-
-O3Core::O3Core(const MteO3CPUParams &params, const Pipeline &pipeline)
-    : Core(*params.mte, params), pipeline(pipeline), costs(mte.settings),
+O3Core::O3Core(const MteO3CPUParams &params, o3::CPU &cpu, Port &queue_port)
+    : Core(*params.mte, params), cpu(cpu), pipeline(cpu, params),
+      costs(mte.settings),
       pipeCycles(mte.settings.count("l1d.latency_cycles") - 1),
-      slots(mte.settings), ports(mte.settings),
-      inFlight(params.LQEntries, params.SQEntries),
-      l1(L1Port::Setup(params), pipeline.cpu, pipeline.queuePort, slots),
-      tagReader(pipeline.cpu, mte.counters, {l1, ports, slots}),
-      loadGate(pipeline.cpu, mte, inFlight, slots),
-      commitGate(pipeline.cpu, *this),
-      earlyLoads(pipeline.cpu, pipeline.issueQueue, mte.settings),
+      checks({mte.settings, mte.counters, modelTrace,
+              static_cast<unsigned>(params.cpu_id), true}),
+      inFlight(pipeline),
+      l1(L1Port::Setup(params), cpu, queue_port, checks.slots),
+      lineReader(cpu, checks, l1), loadGate(cpu, checks, inFlight),
+      earlyLoads(pipeline, mte),
       tickEvent([this] { tick(); }, params.name + ".mte", false,
-                Event::CPU_Tick_Pri - 1)
+                O3Pipeline::BeforeTick)
 {
-    // O3 would issue such an access again, which costs more than a miss does.
+    // O3 would replay an access that missed in the TLB, which costs more than
+    // the miss itself. L1Port waits for the translation instead.
     static_cast<MMU *>(params.mmu)->delayOnlyFetches();
-    if (mte.settings.flag("core.refinements"))
+    if (mte.refinements.storeFences)
         l1.delayReleases(mte.settings.count("core.store_barrier_cycles"));
 }
 
@@ -36,15 +34,15 @@ Fault
 O3Core::access(ExecContext &xc, PendingAccess &pending)
 {
     const o3::DynInstPtr inst = static_cast<o3::DynInst *>(&xc);
-    // These run only at the head of the reorder buffer.
+    // Atomics and store-exclusives execute only at the head of the ROB.
     if (inst->isAtomic() || inst->isStoreConditional())
         return Core::access(xc, pending);
 
     if (inst->isLoad())
         loadGate.resume(*inst);
     if (const auto cause = place(xc.tcBase(), pending.access, pending.flags)) {
-        // Let the queue meet a page fault itself, so that it takes the time
-        // that it takes in gem5; but report it with the pointer's tag.
+        // Let the LSQ find a page fault too, so that the fault has gem5's
+        // usual timing, but return our own fault, which has the pointer's tag.
         if (cause->kind == Exception::PageFault)
             pending.perform();
         return mte.fault(*cause);
@@ -53,79 +51,80 @@ O3Core::access(ExecContext &xc, PendingAccess &pending)
     return inst->isLoad() ? load(inst, pending) : store(inst, pending);
 }
 
+model::CheckedAccess
+O3Core::describe(const o3::DynInst &inst, const model::Access &access) const
+{
+    model::CheckedAccess described{access, inst.seqNum,
+                                   inst.pcState().instAddr(),
+                                   costs.handling(thread(), access)};
+    described.executed = cpu.curCycle();
+    return described;
+}
+
 Fault
 O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
 {
-    const model::Access &access = pending.access;
-    const Reporting handling = costs.handling(thread(), access);
-    const bool tracked =
-        access.onTaggedPage() || access.tagOp || commitGate.pacesLoads();
+    const model::CheckedAccess load = describe(*inst, pending.access);
+    const bool tracked = load.involvesTags() || checks.pacesLoads();
     if (drainingStore && drainingStore->isCompleted())
         drainingStore = nullptr;
-    using Admission = LoadGate::Admission;
-    Admission admission = Admission::Free;
+
+    // Only a tracked store can hold an untracked load, or compete for its
+    // port.
+    model::LoadRoute route;
     if (tracked || tickEvent.scheduled() || drainingStore) {
         tickNextCycle();
-        admission = loadGate.admit(inst, {access, handling});
-        if (admission == Admission::Held) {
-            // Its walk goes on meanwhile.
-            if (!l1.translates(access.pointer.address()))
-                l1.awaitTranslation(access.pointer.address(), [] {});
+        route = loadGate.admit(inst, load);
+        if (route.held) {
+            // A TLB miss is handled while the load waits.
+            const Addr vaddr = load.access.pointer.address();
+            if (!l1.translates(vaddr))
+                l1.awaitTranslation(vaddr, [] {});
             return NoFault;
         }
-        ports.use(pipeline.cpu.curCycle());
+        checks.ports.use(cpu.curCycle());
     }
     if (tracked)
-        trackLoad(*inst, access, handling);
+        inFlight.add(*inst, load);
 
     const std::uint64_t reads_before = l1.readsPassed();
-    l1.sendingCheckedLoad(handling != Reporting::None);
+    l1.sendingCheckedLoad(load.checked());
     Fault fault = pending.perform();
     l1.sendingCheckedLoad(false);
 
-    // O3 takes back the issue of a load that it has to try again.
-    const bool forwarded = fault == NoFault && inst->isIssued() &&
+    const bool forwarded = fault == NoFault &&
+                           !O3Pipeline::willReplay(*inst) &&
                            l1.readsPassed() == reads_before;
-    const Addr paddr = access.pieces[0].paddr;
-    if (forwarded && admission == Admission::Free &&
-        loadGate.rules().readsLine(handling) && !l1.holds(paddr))
-        l1.fetchLine(lineRequest(*inst, access.pointer, paddr),
-                     trackLoad(*inst, access, handling).await(pipeline.cpu));
+    if (forwarded && checks.forwardedLoadReadsLine(load, route.supplier) &&
+        !l1.holds(load.access.pieces[0].paddr)) {
+        Tracked &record = inFlight.add(*inst, load);
+        ++record.awaited;
+        tickNextCycle();
+        lineReader.fetchLine(record, record.onArrival(cpu));
+    }
     return fault;
-}
-
-Tracked &
-O3Core::trackLoad(const o3::DynInst &inst, const model::Access &access,
-                  Reporting handling)
-{
-    Tracked &tracked = inFlight.add(inst);
-    tracked.access = access;
-    tracked.handling = handling;
-    tracked.executed = pipeline.cpu.curCycle();
-    tickNextCycle();
-    return tracked;
 }
 
 Fault
 O3Core::store(const o3::DynInstPtr &inst, PendingAccess &pending)
 {
     const model::Access &access = pending.access;
-    if (!access.onTaggedPage() && !access.tagOp && !commitGate.pacesStores() &&
-        loadGate.rules().enabled() && l1.translates(access.pointer.address()))
+    if (!access.onTaggedPage() && !access.tagOp && !checks.pacesStores() &&
+        checks.forwarding.enabled() && l1.translates(access.pointer.address()))
         return pending.perform();
 
     Tracked *early = inFlight.find(*inst);
     Tracked &tracked = early ? *early : trackStore(inst, access);
-    tracked.executed = pipeline.cpu.curCycle();
+    tracked.executed = cpu.curCycle();
     loadGate.storeExecuting(*inst);
     Fault fault = pending.perform();
     if (access.tagOp && !access.writesData()) {
-        // The one effect of this on a store is that loads do not look to it
-        // for data. Whether they may pass it is for the policy to say, so the
-        // queue's own search for loads that did must not find the others.
-        inst->strictlyOrdered(true);
+        // The store has no data to forward. CheckUnit decides which loads may
+        // pass it, so the LSQ must squash only for a load that should not
+        // have.
+        O3Pipeline::forbidForwardingFrom(*inst);
         if (!loadGate.wasOvertaken(*inst, tracked))
-            inst->effAddr = NoLoadsAddress;
+            O3Pipeline::hideFromViolationSearch(*inst);
     }
     return fault;
 }
@@ -133,20 +132,26 @@ O3Core::store(const o3::DynInstPtr &inst, PendingAccess &pending)
 Tracked &
 O3Core::trackStore(const o3::DynInstPtr &inst, const model::Access &access)
 {
-    Tracked &tracked = inFlight.add(*inst);
-    tracked.access = access;
-    tracked.handling = costs.handling(thread(), access);
+    Tracked &store = inFlight.add(*inst, describe(*inst, access));
     // An operation that needed the same registers issued in the last cycle.
-    if (tracked.handling == Reporting::Sync)
-        tracked.compared = pipeline.cpu.curCycle() - 1 + pipeCycles;
-    if (commitGate.checksBeforeCommit(tracked.handling))
-        tagReader.start(inst, tracked);
-    // Delaying the queue's translation would hide the address from loads.
-    else if (!l1.translates(access.pointer.address()))
-        l1.awaitTranslation(access.pointer.address(),
-                            tracked.await(pipeline.cpu));
+    if (store.handling == Reporting::Sync)
+        store.compared = cpu.curCycle() - 1 + pipeCycles;
+    checks.storeAddressKnown(store, [&](const model::TagRead &read) {
+        lineReader.addAt(store.compared,
+                         {read, store.pc, store.onArrival(cpu),
+                          [inst] { return inst->isSquashed(); }});
+    });
+
+    // An instruction's tag read waits for the TLB. Any other store waits at
+    // commit, because a delayed translation would hide its address from loads.
+    const bool reads_tags =
+        store.awaitsCheck || (store.onCheckPath && access.continuation);
+    if (!reads_tags && !l1.translates(access.pointer.address())) {
+        ++store.awaited;
+        l1.awaitTranslation(access.pointer.address(), store.onArrival(cpu));
+    }
     tickNextCycle();
-    return tracked;
+    return store;
 }
 
 Tracked &
@@ -168,7 +173,7 @@ std::uint64_t
 O3Core::entropy(ExecContext &xc)
 {
     Tracked &tracked = trackedFor(xc);
-    tracked.executed = pipeline.cpu.curCycle();
+    tracked.executed = cpu.curCycle();
     return model::randomNumber(thread().randomStream, tracked.randomIndex);
 }
 
@@ -209,8 +214,7 @@ O3Core::findAddress(const o3::DynInstPtr &inst)
     const auto &store =
         static_cast<const StockInstruction &>(*inst->staticInst);
     for (int i = 0; i < store.numSrcRegs(); ++i) {
-        if (store.isAddressSource(i) &&
-            !pipeline.scoreboard.getReg(inst->renamedSrcIdx(i)))
+        if (store.isAddressSource(i) && !pipeline.sourceReady(*inst, i))
             return false;
     }
     auto predicted = store.predictAccess(*inst);
@@ -225,10 +229,13 @@ void
 O3Core::committed(const o3::DynInstPtr &inst)
 {
     const Tracked *tracked = inFlight.find(*inst);
-    if (inst->isStore() || inst->isAtomic())
-        commitGate.storeCommitted(tracked);
+    if (!tracked && (inst->isStore() || inst->isAtomic()))
+        checks.untrackedStoreCommitted();
     applyFence(inst);
     if (tracked) {
+        warn_if_once(
+            !checks.sawAtHead(inst->seqNum),
+            "This gem5 committed an access before mtesim checked it.");
         if (tracked->access.tagOp == model::TagOp::Irg) {
             ++thread().randomsUsed;
             inFlight.retireIrg();
@@ -240,8 +247,8 @@ O3Core::committed(const o3::DynInstPtr &inst)
     }
     if (!inst->isMicroop() || inst->isLastMicroop())
         mte.countInstruction();
-    mte.profile.commit(pipeline.cpu.cpuId(), inst->pcState().instAddr(),
-                       pipeline.cpu.curCycle());
+    mte.profile.commit(cpu.cpuId(), inst->pcState().instAddr(),
+                       cpu.curCycle());
     if (inFlight.anyFrom(inst->seqNum))
         guardHead();
 }
@@ -252,38 +259,54 @@ O3Core::applyFence(const o3::DynInstPtr &inst)
     if (inst->isNop()) {
         fenced |=
             dynamic_cast<StoreFence *>(inst->staticInst.get()) != nullptr;
-    } else if (fenced && inst->isStore() && !inst->isStoreConditional() &&
-               inst->sqIt->size() > 0) {
+    } else if (fenced && inst->isStore() && !inst->isStoreConditional()) {
         // Stores leave the queue in order, so all that follow wait too. An
         // atomic or an exclusive waits for an empty queue in any case.
-        inst->sqIt->request()->mainReq()->setFlags(Request::RELEASE);
-        fenced = false;
+        fenced = !O3Pipeline::makeRelease(*inst);
     }
 }
 
 void
 O3Core::guardHead()
 {
-    const o3::DynInstPtr &head = pipeline.rob.readHeadInst(0);
+    const o3::DynInstPtr &head = pipeline.head();
     if (!head || head->isSquashed())
         return;
-    if (const Tracked *tracked = inFlight.find(*head))
-        commitGate.guard(*head, *tracked);
+    const Tracked *tracked = inFlight.find(*head);
+    if (!tracked || !(checks.sawAtHead(head->seqNum) ||
+                      (head->readyToCommit() && head->isExecuted())))
+        return;
+
+    if (head->fault == NoFault) {
+        if (checks.atHead(*tracked, cpu.curCycle()) > cpu.curCycle())
+            return O3Pipeline::holdCommit(*head);
+        head->fault = verifyAtHead(*tracked);
+    }
+    pipeline.allowCommit(*head);
+}
+
+Fault
+O3Core::verifyAtHead(const Tracked &tracked) const
+{
+    if (tracked.access.tagOp == model::TagOp::Ldg &&
+        tracked.loadedTag != mte.tags.load(tracked.access))
+        return std::make_shared<ReExec>();
+    return verify(tracked.access);
 }
 
 void
 O3Core::tick()
 {
     // A suspended thread is in a system call, which squashes all that follows.
-    if (pipeline.cpu.numActiveThreads() == 0)
+    if (cpu.numActiveThreads() == 0)
         return;
 
     findStoreAddresses();
-    tagReader.send(pipeline.cpu.curCycle() - 1);
+    lineReader.send(cpu.curCycle() - 1);
     loadGate.tick();
     guardHead();
 
-    const o3::DynInstPtr &head = pipeline.rob.readHeadInst(0);
+    const o3::DynInstPtr &head = pipeline.head();
     if ((head && inFlight.anyFrom(head->seqNum)) ||
         !storesWithoutAddress.empty() || !loadGate.empty())
         tickNextCycle();
@@ -293,16 +316,16 @@ void
 O3Core::tickNextCycle()
 {
     if (!tickEvent.scheduled())
-        pipeline.cpu.schedule(tickEvent, pipeline.cpu.nextCycle());
+        cpu.schedule(tickEvent, cpu.nextCycle());
 }
 
 void
 O3Core::switchOut()
 {
     if (tickEvent.scheduled())
-        pipeline.cpu.deschedule(tickEvent);
+        cpu.deschedule(tickEvent);
     inFlight.clear();
-    tagReader.clear();
+    lineReader.clear();
     loadGate.clear();
     earlyLoads.clear();
     storesWithoutAddress.clear();

@@ -1,5 +1,7 @@
 #include "cpu/o3/o3_cpu.hh"
 
+#include "compat/probes.hh"
+
 namespace gem5::mte
 {
 
@@ -7,13 +9,13 @@ void
 O3CPU::regProbeListeners()
 {
     o3::CPU::regProbeListeners();
-    using Listener = ProbeListenerArg<O3CPU, o3::DynInstPtr>;
-    const auto listen = [this](const char *point, auto handler) {
-        listeners.push_back(std::make_unique<Listener>(this, point, handler));
+    using Inst = o3::DynInstPtr;
+    const auto on = [this](const char *point, auto handler) {
+        listeners.push_back(listen<Inst>(*this, point, handler));
     };
-    listen("Dispatch", &O3CPU::dispatched);
-    listen("Commit", &O3CPU::committed);
-    listen("Squash", &O3CPU::discarded);
+    on("Dispatch", [this](const Inst &inst) { core.dispatched(inst); });
+    on("Commit", [this](const Inst &inst) { core.committed(inst); });
+    on("Squash", [this](const Inst &) { core.guardHead(); });
 }
 
 void

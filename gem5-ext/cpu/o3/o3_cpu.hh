@@ -10,13 +10,12 @@
 namespace gem5::mte
 {
 
-/** gem5's O3 CPU, wired to an O3Core. */
+/** gem5's O3 CPU, with an O3Core on its probes and its data port. */
 class O3CPU : public o3::CPU
 {
   public:
     explicit O3CPU(const MteO3CPUParams &params)
-        : o3::CPU(params), core(params, {*this, rob, scoreboard, iew.instQueue,
-                                         o3::CPU::getDataPort()})
+        : o3::CPU(params), core(params, *this, o3::CPU::getDataPort())
     {}
 
     Port &getDataPort() override { return core.dataPort(); }
@@ -25,10 +24,6 @@ class O3CPU : public o3::CPU
     void switchOut() override;
 
   private:
-    void dispatched(const o3::DynInstPtr &inst) { core.dispatched(inst); }
-    void committed(const o3::DynInstPtr &inst) { core.committed(inst); }
-    void discarded(const o3::DynInstPtr &) { core.guardHead(); }
-
     O3Core core;
     std::vector<std::unique_ptr<ProbeListener>> listeners;
 };

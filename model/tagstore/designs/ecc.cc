@@ -7,11 +7,11 @@ namespace
 {
 
 /**
- * Tags in the ECC bits of their own line. Any read brings both halves, which
+ * Tags in the ECC bits of their own line. Any read brings data and tags, which
  * then travel together, so writing back a line that was filled is one write.
- * A line that was written without being read lacks a half, and the controller
- * must read the line to preserve that half. The controller cannot tell which
- * pages have tags, so untagged memory pays for such writes too.
+ * A line that was written without being read lacks one part, and the
+ * controller must read the line to preserve that part. The controller cannot
+ * tell which pages have tags, so untagged memory pays for such writes too.
  */
 class EccTagStore : public TagStore
 {

@@ -65,13 +65,25 @@ class SequesteredTagStore : public TagStore
             lookUp(makeRequest(line, true, {}));
     }
 
+    bool hasTagCache() const override { return cache.enabled(); }
+
+    bool prefetchTags(Addr paddr) override
+    {
+        const Addr tag_line = tagLineOf(paddr);
+        if (!cache.enabled() || paddr >= tagBase || pool.full() ||
+            cache.contains(tag_line) || missOn(tag_line))
+            return false;
+        startMiss(makeRequest(paddr, false, {}));
+        return true;
+    }
+
   private:
     struct Request
     {
         Addr tagLine;
         bool write, hasData, awaitsData, awaitsTags;
         Done done;
-        /** The next that waits for the same miss. */
+        /** The next request in the same MSHR. */
         Request *next;
     };
 
@@ -85,34 +97,43 @@ class SequesteredTagStore : public TagStore
         return memoryBytes - memoryBytes / DataBytesPerTagByte;
     }
 
+    Addr tagLineOf(Addr paddr) const
+    {
+        return lineOf(tagBase + paddr / DataBytesPerTagByte);
+    }
+
+    Miss *missOn(Addr tag_line)
+    {
+        for (Miss &miss : misses) {
+            if (miss.first->tagLine == tag_line)
+                return &miss;
+        }
+        return nullptr;
+    }
+
     Request *makeRequest(Addr line, bool write, Done done)
     {
         if (spare.empty())
             spare.push_back(&requests.emplace_back());
         Request *request = spare.back();
         spare.pop_back();
-        *request = {lineOf(tagBase + line / DataBytesPerTagByte),
-                    write,
-                    false,
-                    false,
-                    true,
-                    std::move(done),
-                    nullptr};
+        *request = {tagLineOf(line), write,  false, false, true,
+                    std::move(done), nullptr};
         return request;
     }
 
     void lookUp(Request *request)
     {
         dram.after(lookupNs, [this, request] {
-            if (!serve(request)) {
+            if (!tryAccess(request)) {
                 ++counters.tag_miss_waits;
                 waiting.push_back(request);
             }
         });
     }
 
-    /** @return False if the request needs a miss entry and none is free. */
-    bool serve(Request *request)
+    /** @return False if the request needs an MSHR and none is free. */
+    bool tryAccess(Request *request)
     {
         if (cache.lookup(request->tagLine, request->write)) {
             ++counters.tag_cache_hits;
@@ -120,26 +141,29 @@ class SequesteredTagStore : public TagStore
             return true;
         }
         // With no cache there is no line to share, so nothing merges.
-        for (Miss &miss : misses) {
-            if (cache.enabled() && miss.first->tagLine == request->tagLine) {
-                ++counters.tag_cache_merges;
-                std::exchange(miss.last, request)->next = request;
-                return true;
-            }
+        if (Miss *miss =
+                cache.enabled() ? missOn(request->tagLine) : nullptr) {
+            ++counters.tag_cache_merges;
+            std::exchange(miss->last, request)->next = request;
+            return true;
         }
         if (pool.full()) {
             pool.stall();
             return false;
         }
-
-        pool.take();
         ++counters.tag_cache_misses;
+        startMiss(request);
+        return true;
+    }
+
+    void startMiss(Request *request)
+    {
+        pool.take();
         misses.push_back({request, request});
         dram.access(
             {request->tagLine, DramAccess::Tags,
              request->write ? DramAccess::ReadToModify : DramAccess::Read},
             [this, request] { finishMiss(request); });
-        return true;
     }
 
     void finishMiss(Request *first)
@@ -156,7 +180,7 @@ class SequesteredTagStore : public TagStore
             dram.access({*victim, DramAccess::Tags, DramAccess::Write});
 
         for (Request *request : std::exchange(waiting, {})) {
-            if (!serve(request))
+            if (!tryAccess(request))
                 waiting.push_back(request);
         }
         while (first)
@@ -187,7 +211,7 @@ class SequesteredTagStore : public TagStore
     const double lookupNs;
     MissPool pool;
 
-    /** Reused, since one is needed for every tagged miss. */
+    /** A pool of requests, since every tagged fill needs one. */
     std::deque<Request> requests;
     std::vector<Request *> spare, waiting;
     std::vector<Miss> misses;

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from mtesim.engines.gem5 import launch
+from mtesim.spec.machine_keys import REFINEMENTS
 from mtesim.spec.runs import Run
 from mtesim.util import atomic, digests, locks
 from mtesim.util.errors import UsageError, say
@@ -20,7 +21,7 @@ _VISIBLE_KEYS = (
     "dram.size_mib",
     "dram.scatter_pages",
     "dram.scatter_seed",
-    "core.refinements",
+    *REFINEMENTS,
 )
 
 

@@ -70,10 +70,10 @@ Job::report(const Stop &stop, const std::vector<Region> &regions,
     for (const Region &region : regions) {
         out << "region=cycles:" << region.cycles
             << " instructions:" << region.instructions;
-#define MTESIM_WRITE(name, meaning)                                           \
-    out << " " #name ":" << region.counters.name;
-        MTESIM_COUNTERS(MTESIM_WRITE)
-#undef MTESIM_WRITE
+        forEachCounter(region.counters,
+                       [&](const char *name, const char *, auto value) {
+                           out << ' ' << name << ':' << value;
+                       });
         out << '\0';
         for (const auto &[pc, cycles] : region.profile)
             out << "profile=" << pc << ' ' << cycles << '\0';

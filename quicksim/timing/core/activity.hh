@@ -8,8 +8,7 @@
 namespace mtesim::quick
 {
 
-/** The cycles in which a core has something to do. It sleeps through others.
- */
+/** The cycles in which a core has work to do. The core skips all others. */
 class Activity
 {
   public:
@@ -29,10 +28,10 @@ class Activity
 
     void nextCycle() { note(clock.now() + 1); }
 
-    /** Have it run in this cycle, for an event that comes before its turn. */
+    /** Run the core in this cycle. Events run before the cores do. */
     void thisCycle() { note(clock.now()); }
 
-    /** Whether it is to run now. The answer is given only once. */
+    /** Whether the core is to run in this cycle. Clears the request. */
     bool take()
     {
         std::uint64_t &word = words[clock.now() / WordBits];
@@ -41,7 +40,7 @@ class Activity
         return bit != 0;
     }
 
-    /** The first such cycle after this one. */
+    /** The core's next active cycle after this one. */
     Cycle next() const
     {
         for (Cycle cycle = clock.now() + 1; cycle <= last;

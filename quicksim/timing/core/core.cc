@@ -51,7 +51,6 @@ Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
                   passIssued();
                   complete(ops[op], done);
               }}),
-      tagOps(context.settings, context.counters), rates(context.settings),
       ops(robEntries + Backlog), links(robEntries * MaxProducers),
       freeIntegers(context.settings.count("core.int_registers") -
                    ArchitecturalRegisters),
@@ -69,7 +68,7 @@ Core::add(const Step &step, const Access &access, model::Reporting handling)
     transfer.access.vectorData = step.inst->vectorData;
     transfer.inst = step.inst;
     transfer.pc = step.pc;
-    transfer.op = added;
+    transfer.seqNum = added;
     transfer.handling = handling;
     transfer.translated = Never;
     ops[added].transfer = &transfer;
@@ -92,6 +91,7 @@ Core::runCycle()
         dispatch(now);
 }
 
+// Unlike runCycle(), this is not inlined, so other files can call it.
 void
 Core::tick()
 {
@@ -188,7 +188,7 @@ Core::enter(Op &op, const Instruction &inst, Cycle now)
     Cycle done = Never;
     queued += !runsAtHead(work);
     if (op.unknown == 0 && work < Work::Load && !op.mispredicted && !inOrder) {
-        // The common case, in which nothing else need hear of it.
+        // The common case, which needs none of issue()'s notifications.
         op.ready = calendar.book(work, op.ready);
         op.done = done = op.ready + calendar.latency(work);
     } else if (op.unknown == 0) {
@@ -221,7 +221,7 @@ Core::enterMemory(Op &op, const Instruction &inst)
     } else if (usesLoadQueue(inst.work)) {
         dependOnOperation(op, lastAcquire);
         if (const Transfer *store = memory.loads.dispatch())
-            dependOnOperation(op, store->op);
+            dependOnOperation(op, store->seqNum);
     }
     if (inst.acquires)
         lastAcquire = dispatched;
@@ -271,7 +271,7 @@ Core::issue(Op &op, Work work)
         complete(op, done);
     else if (!usesLoadQueue(work))
         complete(op, memory.stores.execute(*op.transfer, done));
-    else if (memory.loads.foresee(*op.transfer, done - 1))
+    else if (memory.loads.resolveEarly(*op.transfer, done - 1))
         complete(op, done + memory.loads.extraCycles(*op.transfer));
     else
         memory.addressAt(done - 1, *op.transfer);
@@ -293,11 +293,11 @@ Core::complete(Op &op, Cycle done)
     if (op.mispredicted)
         frontEnd.restart(done);
     if (op.firstWaiter)
-        announce(op.firstWaiter, done);
+        wakeConsumers(op.firstWaiter, done);
 }
 
 [[gnu::noinline]] void
-Core::announce(const Link *link, Cycle done)
+Core::wakeConsumers(const Link *link, Cycle done)
 {
     for (; link; link = link->next) {
         Op &op = *link->waiter;
@@ -329,7 +329,7 @@ Core::commit(Cycle now)
         }
         if (op.done + CommitCycles > now)
             return commitAt(op.done + CommitCycles);
-        if (inst.work >= Work::Irg && !passesGate(op))
+        if (inst.work >= Work::Irg && !mayCommit(op))
             return;
         context.profile.commit(id, op.step.pc, now);
         retire(inst);
@@ -361,59 +361,37 @@ Core::startAtHead(Op &op)
 }
 
 [[gnu::always_inline]] inline bool
-Core::passesGate(const Op &op)
+Core::mayCommit(const Op &op)
 {
     const Instruction &inst = *op.step.inst;
-    if (!inst.tag) {
-        if (inst.work == Work::Barrier)
-            return true;
-        if (usesLoadQueue(inst.work) && !rates.limitLoads())
-            return op.transfer->linesForCommit == 0;
-    }
+    if (inst.work == Work::Barrier)
+        return true;
+    model::CheckUnit &checks = memory.checks();
+    if (usesLoadQueue(inst.work) && !inst.tag && !checks.mayDelayLoads())
+        return op.transfer->awaited == 0;
     if (usesStoreQueue(inst.work) && op.transfer->translated == Never)
         return false;
 
     const Cycle now = context.clock.now();
-    headCouldCommit = std::min(headCouldCommit, now);
-    if (headMayCommit == Never) {
-        if (!inst.tag && op.transfer->linesForCommit > 0)
-            return false;
-        headMayCommit = turnOf(op);
+    Cycle cycle = 0;
+    if (inst.work == Work::Irg) {
+        cycle = irgAtHead(op);
+    } else {
+        op.transfer->executed = op.ready;
+        cycle = checks.atHead(*op.transfer, now);
     }
-    if (headMayCommit > now) {
-        commitAt(headMayCommit);
-        return false;
-    }
-    headCouldCommit = headMayCommit = Never;
-    return true;
+    if (cycle > now && cycle != Never)
+        commitAt(cycle);
+    return cycle <= now;
 }
 
-[[gnu::always_inline]] inline Cycle
-Core::turnOf(const Op &op)
+Cycle
+Core::irgAtHead(const Op &op)
 {
-    const Instruction &inst = *op.step.inst;
-    if (inst.tag) {
-        const Cycle turn =
-            tagOps.pass({inst.tag->op, op.ready, headCouldCommit});
-        context.trace(Topic::MteTagOps, "[%lu] %s waits %lu cycles", oldest,
-                      nameOf(inst.tag->op), turn - headCouldCommit);
-        return turn;
-    }
-    const Transfer &transfer = *op.transfer;
-    if (usesLoadQueue(inst.work))
-        return rates.load(op.ready,
-                          transfer.handling != model::Reporting::None);
-
-    const Cycle turn = rates.store(op.ready);
-    if (!transfer.awaitsCheck) {
-        memory.storeCheck.passUnchecked();
-        return turn;
-    }
-    const Cycle checked = memory.storeCheck.check(
-        {transfer.tagsArrived, headCouldCommit, inst.vectorData});
-    context.trace(Topic::MteStoreCheck, "[%lu] Store waits %lu cycles", oldest,
-                  checked - headCouldCommit);
-    return std::max(turn, checked);
+    model::CheckedAccess irg{{}, oldest, op.step.pc};
+    irg.access.tagOp = model::TagOp::Irg;
+    irg.executed = op.ready;
+    return memory.checks().atHead(irg, context.clock.now());
 }
 
 void

@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "model/checks/access_rates.hh"
-#include "model/checks/tag_op_rates.hh"
 #include "quicksim/timing/core/front_end.hh"
 #include "quicksim/timing/core/issue_calendar.hh"
 #include "quicksim/timing/core/load_store_unit.hh"
@@ -24,7 +22,7 @@ class Core
     Core(Context &context, Hierarchy &hierarchy, unsigned id);
 
     unsigned backlog() const { return added - dispatched; }
-    /** Whether the next cycle could run out of instructions. */
+    /** Whether dispatch could run out of instructions in the next cycle. */
     bool hungry() const { return backlog() <= width; }
     bool empty() const { return oldest == added; }
     bool storesDrained() const { return memory.stores.drained(); }
@@ -35,27 +33,25 @@ class Core
         ops[added++].step = step;
     }
 
-    /** This may add a second operation, such as the update of a base register.
-     */
+    /** Add a memory instruction, and any base register update that it has. */
     void add(const Step &step, const Access &access,
              model::Reporting handling);
 
-    /** Have it run in the coming cycle, as it must after being added to. */
+    /** Run the core in the next cycle. Call this after adding instructions. */
     void wake() { activity.nextCycle(); }
-    /** When it next has anything to do, unless memory wakes it sooner. */
+    /** The core's next active cycle, unless memory wakes it sooner. */
     Cycle nextActive() const { return activity.next(); }
 
     /** Run the clock's current cycle. */
     void tick();
 
-    /** Run the clock as well, as a core that is alone can, and more quickly.
-     */
+    /** A faster loop for a single core, which advances the clock itself. */
     void runUntilHungry();
 
   private:
     struct Op;
 
-    /** An entry in the list of those that wait to learn a result's time. */
+    /** An entry in a producer's list of consumers that await its latency. */
     struct Link
     {
         Op *waiter;
@@ -67,13 +63,14 @@ class Core
     {
         Step step;
         Transfer *transfer;
-        /** When its operands are ready, as far as is known; then its issue. */
+        /** When the known operands are ready; after issue, the issue cycle. */
         Cycle ready;
-        /** When its result is. */
+        /** When the result is ready, or Never if that is not yet known. */
         Cycle done;
-        /** As `ready`, for a store's address, which its data cannot delay. */
+        /** As `ready`, but for a store's address operands alone. */
         Cycle addressReady;
-        /** How many times are still unknown: of all, and of the address's. */
+        /** The operands whose ready time is unknown: all, and the address's.
+         */
         std::uint16_t unknown, unknownInAddress;
         bool mispredicted;
         Link *firstWaiter, **endOfWaiters;
@@ -99,8 +96,8 @@ class Core
 
     void issue(Op &op, Work work);
     void complete(Op &op, Cycle done);
-    /** Tell a list of waiters when the result will be ready. */
-    void announce(const Link *link, Cycle done);
+    /** Tell a producer's consumers when its result will be ready. */
+    void wakeConsumers(const Link *link, Cycle done);
     void passIssued() { queued -= calendar.pass(context.clock.now()); }
 
     void commitAt(Cycle cycle)
@@ -111,9 +108,9 @@ class Core
 
     void commit(Cycle now);
     void startAtHead(Op &op);
-    /** Whether its line, its check and the rates let it commit now. */
-    bool passesGate(const Op &op);
-    Cycle turnOf(const Op &op);
+    /** Whether CheckUnit lets the oldest operation commit in this cycle. */
+    bool mayCommit(const Op &op);
+    Cycle irgAtHead(const Op &op);
     void retire(const Instruction &inst);
 
     Context &context;
@@ -125,32 +122,27 @@ class Core
     Activity activity;
     FrontEnd frontEnd;
     LoadStoreUnit memory;
-    model::TagOpRates tagOps;
-    model::AccessRates rates;
 
-    /** The reorder buffer is from `oldest` to `dispatched`. 0 is no operation.
-     */
+    /** The ROB is from `oldest` to `dispatched`. Serial 0 means none. */
     Ring<Op> ops;
     Serial oldest = 1, dispatched = 1, added = 1;
     Serial lastAcquire = 0;
     Ring<Link> links;
     Serial linksUsed = 0;
 
-    /** When each register's value is ready, and if not known, who writes it.
-     */
+    /** When each register is ready, and its producer if that is unknown. */
     std::array<Cycle, RegCount> readyAt{};
     std::array<Op *, RegCount> writerOf{};
 
     unsigned queued = 0, freeIntegers, freeVectors;
-    /** In order: when the operation before has issued. */
+    /** On an in-order core, when the previous operation has issued. */
     Cycle nextDispatch = 0;
     Shortage waitsFor = Shortage::None;
     /** Nothing can commit before this. */
     Cycle nextCommit = Never;
 
-    /** For the oldest: whether it has been started, and its commit's times. */
+    /** Whether an operation that executes at the head of the ROB has begun. */
     bool headStarted = false;
-    Cycle headCouldCommit = Never, headMayCommit = Never;
 };
 
 } // namespace mtesim::quick

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/checks/check_slots.hh"
-#include "model/checks/read_ports.hh"
+#include "model/checks/check_unit.hh"
 #include "quicksim/timing/core/activity.hh"
 #include "quicksim/timing/core/transfer.hh"
 #include "quicksim/timing/mem/hierarchy.hh"
@@ -9,14 +8,16 @@
 namespace mtesim::quick
 {
 
-/** A core's way to memory, which its loads, stores and tag reads share. */
+/** A core's port to its L1 data cache, which its loads, stores and tag reads
+ * share. */
 struct DataPort
 {
     DataPort(Context &context, Hierarchy &hierarchy, unsigned core,
              Activity &activity, std::size_t span)
         : context(context), hierarchy(hierarchy), own(hierarchy.of(core)),
-          activity(activity), slots(context.settings),
-          readPorts(context.settings), bookedReads(span)
+          activity(activity),
+          checks({context.settings, context.counters, context.trace, core}),
+          bookedReads(span)
     {}
 
     Cycle now() const { return context.clock.now(); }
@@ -39,16 +40,14 @@ struct DataPort
         return false;
     }
 
-    /** Whether no other core, and no lack of slots, can get in a load's way.
-     */
+    /** Whether neither another core nor a lack of slots can delay a load. */
     bool isSteadyFor(const Transfer &load) const
     {
         return !own.l1d.sharedWithOthers &&
-               (load.handling == model::Reporting::None || !slots.limited());
+               (!load.checked() || !checks.slots.limited());
     }
 
-    /** If a load would simply hit now, take it that it will, and use its line.
-     */
+    /** If a load would hit now, assume that it will, and touch its line. */
     bool willHit(const Transfer &load)
     {
         const model::Piece &piece = load.access.pieces[0];
@@ -57,41 +56,26 @@ struct DataPort
                own.l1d.hitQuietly(piece.paddr);
     }
 
-    /** Such a load will take a read port in this later cycle. */
+    /** Reserve a read port for a load that was resolved ahead of time. */
     void bookReadPort(Cycle cycle)
     {
         Booking &booked = bookedReads[cycle];
         booked = {cycle, booked.cycle == cycle ? booked.count + 1 : 1};
     }
 
-    bool portFreeForTagRead()
+    /** Tell CheckUnit of the read ports that were reserved for this cycle. */
+    void useBookedPorts()
     {
         Booking &booked = bookedReads[now()];
         for (; booked.cycle == now() && booked.count > 0; --booked.count)
-            readPorts.use(now());
-        return readPorts.freeForTagRead(now());
-    }
-
-    /** Hold a check slot for a line that is on its way, if they are limited.
-     */
-    void holdSlot(Addr paddr)
-    {
-        if (slots.limited())
-            slots.acquire(paddr);
-    }
-
-    void releaseSlot(Addr paddr)
-    {
-        if (slots.limited())
-            slots.release(paddr);
+            checks.ports.use(now());
     }
 
     Context &context;
     Hierarchy &hierarchy;
     Hierarchy::Private &own;
     Activity &activity;
-    model::CheckSlots slots;
-    model::ReadPorts readPorts;
+    model::CheckUnit checks;
 
   private:
     struct Booking

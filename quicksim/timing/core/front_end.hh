@@ -15,7 +15,7 @@ namespace mtesim::quick
 class FrontEnd
 {
   public:
-    /** More than it ever takes to refill. */
+    /** An upper bound on the time to refill the pipeline. */
     static constexpr Cycle LongestWait = 64;
 
     FrontEnd(Context &context, Hierarchy::Private &memory, Activity &activity);
@@ -32,7 +32,7 @@ class FrontEnd
 
     void stop() { arrival = Never; }
 
-    /** Fetch afresh, for a cause that is known in this cycle. */
+    /** Redirect fetch, for a branch or a barrier that resolves in `cycle`. */
     void restart(Cycle cycle) { resumeAt(cycle + refillCycles); }
 
   private:

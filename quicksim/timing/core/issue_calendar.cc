@@ -60,7 +60,7 @@ IssueCalendar::IssueCalendar(const Settings &settings)
 {}
 
 IssueCalendar::IssueCalendar(const Settings &settings, const Units &units)
-    : span(longestChain(settings, units)), units(units), days(span)
+    : span(longestChain(settings, units)), units(units), table(span)
 {
     for (unsigned pipe = 0; pipe < PipeKinds; ++pipe)
         claims[pipe] = oneIn(pipe) + oneIn(IssuedByte) +
@@ -90,7 +90,7 @@ IssueCalendar::occupy(const Unit &unit, Cycle from)
             start = cycle + 1;
     }
     for (Cycle cycle = start + 1; cycle < start + unit.latency; ++cycle)
-        days[cycle] += oneIn(unit.pipe);
+        table[cycle] += oneIn(unit.pipe);
     lastBooked = std::max(lastBooked, start + unit.latency);
     return start;
 }

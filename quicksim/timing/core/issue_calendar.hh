@@ -11,8 +11,9 @@ namespace mtesim::quick
 {
 
 /**
- * The pipes, cycle by cycle. An operation books the first free one as soon as
- * the time of its operands is known, so nothing has to search the issue queue.
+ * A reservation table for the execution pipes. An operation books the first
+ * free cycle as soon as its operands' ready time is known, so no select logic
+ * has to search the issue queue.
  */
 class IssueCalendar
 {
@@ -24,10 +25,10 @@ class IssueCalendar
     {
         const Unit &unit = units[static_cast<unsigned>(work)];
         Cycle &first_free = firstFree[unit.pipe];
-        first_free = std::max(first_free, today + 1);
+        first_free = std::max(first_free, current + 1);
         Cycle cycle = std::max(earliest, first_free);
         const bool from_first = cycle == first_free;
-        const Day claim = claims[unit.pipe];
+        const Bookings claim = claims[unit.pipe];
         while (!hasRoom(cycle, claim))
             ++cycle;
         if (from_first)
@@ -35,7 +36,7 @@ class IssueCalendar
         if (!unit.pipelined)
             cycle = occupy(unit, cycle);
         lastBooked = std::max(lastBooked, cycle);
-        days[cycle] += claim;
+        table[cycle] += claim;
         return cycle;
     }
 
@@ -49,17 +50,17 @@ class IssueCalendar
     unsigned pass(Cycle cycle)
     {
         unsigned issued = 0;
-        while (today < cycle && today < lastBooked)
-            issued += issuedIn(std::exchange(days[++today], 0));
-        today = cycle;
+        while (current < cycle && current < lastBooked)
+            issued += issuedIn(std::exchange(table[++current], 0));
+        current = cycle;
         return issued;
     }
 
     /** The next cycle in which anything issues. */
     Cycle nextIssue() const
     {
-        Cycle cycle = today + 1;
-        while (cycle < lastBooked && issuedIn(days[cycle]) == 0)
+        Cycle cycle = current + 1;
+        while (cycle < lastBooked && issuedIn(table[cycle]) == 0)
             ++cycle;
         return cycle <= lastBooked ? cycle : Never;
     }
@@ -88,36 +89,42 @@ class IssueCalendar
     using Units = std::array<Unit, static_cast<unsigned>(Work::Flush) + 1>;
 
     /**
-     * A cycle's bookings, counted in the bytes of one word: first by kind of
-     * pipe. With `offsets` added, one too many sets a byte's top bit.
+     * A cycle's bookings, counted in the bytes of one word: a byte for each
+     * kind of pipe, then the totals. With `offsets` added, one too many sets a
+     * byte's top bit.
      */
-    using Day = std::uint64_t;
+    using Bookings = std::uint64_t;
     static constexpr unsigned MemoryByte = PipeKinds, IssuedByte = 7;
-    static constexpr Day TopBits = 0x8080808080808080;
+    static constexpr Bookings TopBits = 0x8080808080808080;
 
-    static constexpr Day oneIn(unsigned byte) { return Day{1} << 8 * byte; }
-    static unsigned issuedIn(Day day) { return day >> 8 * IssuedByte; }
+    static constexpr Bookings oneIn(unsigned byte)
+    {
+        return Bookings{1} << 8 * byte;
+    }
+    static unsigned issuedIn(Bookings bookings)
+    {
+        return bookings >> 8 * IssuedByte;
+    }
 
     IssueCalendar(const Settings &settings, const Units &units);
     static Units unitsOf(const Settings &settings);
 
-    bool hasRoom(Cycle cycle, Day claim) const
+    bool hasRoom(Cycle cycle, Bookings claim) const
     {
-        return ((days[cycle] + claim + offsets) & TopBits) == 0;
+        return ((table[cycle] + claim + offsets) & TopBits) == 0;
     }
 
-    /** Find a run of free cycles, and take all but the first, which it gives.
-     */
+    /** Book an unpipelined unit after its issue cycle. @return That cycle. */
     Cycle occupy(const Unit &unit, Cycle from);
 
     const Units units;
-    Day offsets = 0;
-    /** What issuing to each kind of pipe adds to a day. */
-    std::array<Day, PipeKinds> claims{};
+    Bookings offsets = 0;
+    /** What an issue to each kind of pipe adds to a cycle's bookings. */
+    std::array<Bookings, PipeKinds> claims{};
     /** Before this cycle each kind of pipe is known to be fully booked. */
     std::array<Cycle, PipeKinds> firstFree{};
-    Ring<Day> days;
-    Cycle today = 0, lastBooked = 0;
+    Ring<Bookings> table;
+    Cycle current = 0, lastBooked = 0;
 };
 
 } // namespace mtesim::quick

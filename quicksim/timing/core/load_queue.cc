@@ -7,13 +7,10 @@ namespace mtesim::quick
 
 using model::Forwarding;
 using model::ForwardingBlock;
-using model::Reporting;
 
-LoadQueue::LoadQueue(DataPort &port, StoreQueue &stores,
-                     const Forwarding &forwarding, unsigned backlog,
+LoadQueue::LoadQueue(DataPort &port, StoreQueue &stores, unsigned backlog,
                      Completion complete)
-    : port(port), stores(stores), forwarding(forwarding),
-      complete(std::move(complete)),
+    : port(port), stores(stores), complete(std::move(complete)),
       capacity(port.context.settings.count("core.load_queue")),
       latency(port.context.settings.count("l1d.latency_cycles")),
       vectorCycles(port.context.settings.count("core.vector_load_cycles")),
@@ -25,33 +22,32 @@ LoadQueue::dispatch()
 {
     Transfer &load = entries[dispatched++];
     load.replayed = false;
-    load.linesForCommit = 0;
+    load.awaited = 0;
     load.nearStoresEnd = load.inst->work == Work::Prefetch
                              ? 0
                              : stores.endOfStoresNear(load.access);
     using Outlook = Transfer::Outlook;
-    load.outlook = load.inst->work == Work::Load ? Outlook::PassesThem
+    load.outlook = load.inst->work == Work::Load ? Outlook::Independent
                                                  : Outlook::Uncertain;
     for (Serial end = load.nearStoresEnd; end > stores.first(); --end) {
         Transfer &store = stores[end - 1];
         const bool blocks =
-            (store.access.onTaggedPage() || store.access.tagOp ||
-             load.handling != Reporting::None) &&
-            forwarding.judge({load.access, load.handling},
-                             {store.access, store.handling}) !=
-                ForwardingBlock::None;
+            port.checks.blockBetween(load, store) != ForwardingBlock::None;
         if (blocks)
             load.outlook = Outlook::Uncertain;
         if (!Forwarding::overlaps(load.access, store.access) ||
             !(blocks || (store.access.writesData() &&
                          load.access.kind == AccessKind::Load)))
             continue;
+        const bool forwards = port.checks.forwarding.enabled() &&
+                              canForwardFrom(store) &&
+                              Forwarding::supplies(store.access, load.access);
         // Once the store has drained, a checked load may need a slot.
-        load.outlook = load.outlook == Outlook::PassesThem &&
-                               forwards(store, load) && port.isSteadyFor(load)
+        load.outlook = load.outlook == Outlook::Independent && forwards &&
+                               port.isSteadyFor(load)
                            ? Outlook::Forwarded
                            : Outlook::Uncertain;
-        store.lastReader = load.op;
+        store.lastReader = load.seqNum;
         return &store;
     }
     return nullptr;
@@ -60,92 +56,62 @@ LoadQueue::dispatch()
 void
 LoadQueue::execute(Transfer &load)
 {
-    if (load.nearStoresEnd > stores.first() && meetStores(load))
-        return;
-    if (load.handling != Reporting::None &&
-        !port.slots.available(load.access.pieces[0].paddr)) {
-        model::Counters &counters = port.context.counters;
-        port.context.trace(Topic::MteCheckSlots, "[%lu] Load waits", load.op);
-        ++counters.check_slot_waits;
-        held.push_back({&load, std::nullopt, &counters.check_slot_stall_cycles,
-                        port.now()});
-        return;
-    }
-    read(load);
-}
-
-bool
-LoadQueue::meetStores(Transfer &load)
-{
-    model::Counters &counters = port.context.counters;
-    for (Serial end = load.nearStoresEnd; end > stores.first(); --end) {
-        const Serial serial = end - 1;
-        const Transfer &store = stores[serial];
-        if (store.translated > port.now() || stores.isComplete(serial))
-            continue;
-
-        if (store.access.onTaggedPage() || store.access.tagOp) {
-            const ForwardingBlock block = forwarding.judge(
-                {load.access, load.handling}, {store.access, store.handling});
-            if (block != ForwardingBlock::None &&
-                !stores.releases(serial, block)) {
-                port.context.trace(Topic::MteForwarding,
-                                   "[%lu] Load waits for [%lu], %s", load.op,
-                                   store.op, nameOf(block));
-                ++counters.forwards_lost;
-                held.push_back({&load, serial,
-                                &counters.forwarding_stall_cycles, port.now(),
-                                block});
-                return true;
-            }
+    const Cycle now = port.now();
+    Serial serial = load.nearStoresEnd;
+    const auto search = [&](auto stops_at) {
+        while (serial > stores.first()) {
+            const Transfer &store = stores[--serial];
+            if (store.translated <= now && !stores.isComplete(serial) &&
+                stops_at(
+                    {store, store.dataReady <= now, canForwardFrom(store)}))
+                return;
         }
-        if (!Forwarding::overlaps(load.access, store.access) ||
-            !store.access.writesData() || load.access.kind != AccessKind::Load)
-            continue;
+    };
 
-        if (forwards(store, load))
-            forward(store, load);
-        else
-            held.push_back({&load, serial, nullptr, port.now()});
-        return true;
-    }
-    return false;
+    model::LoadHold hold;
+    const model::LoadRoute route =
+        port.checks.issueLoad(load, now, hold, search);
+    if (route.held)
+        held.push_back({&load, serial, hold});
+    else if (route.supplier)
+        forward(*route.supplier, load);
+    else
+        read(load);
 }
 
 void
-LoadQueue::forward(const Transfer &store, Transfer &load)
+LoadQueue::forward(const model::CheckedAccess &store, Transfer &load)
 {
-    port.readPorts.use(port.now());
-    // A store that is checked brings the line, and commits first.
-    if (forwarding.readsLine(load.handling) && !store.awaitsCheck &&
-        !port.access(load, 0, [&load] { load.linesForCommit = 0; }))
-        load.linesForCommit = 1;
+    port.checks.ports.use(port.now());
+    if (port.checks.forwardedLoadReadsLine(load, &store) &&
+        !port.access(load, 0, [&load] { load.awaited = 0; }))
+        load.awaited = 1;
     finish(load);
 }
 
 void
 LoadQueue::read(Transfer &load)
 {
-    port.readPorts.use(port.now());
+    port.checks.ports.use(port.now());
     if (load.inst->work == Work::Prefetch) {
         if (!port.own.l1d.congested())
             port.access(load, 0, [] {});
-        return complete(load.op, port.now() + 1);
+        return complete(load.seqNum, port.now() + 1);
     }
 
-    const bool checked = load.handling != Reporting::None;
+    const bool checked = load.checked();
     load.linesPending = load.pieces();
     for (unsigned piece = 0; piece < load.pieces(); ++piece) {
         const Addr paddr = load.access.pieces[piece].paddr;
         const auto arrived = [this, &load, paddr, checked] {
             if (checked)
-                port.releaseSlot(paddr);
+                port.checks.slots.release(paddr);
             lineRead(load);
         };
         if (port.access(load, piece, arrived))
             lineRead(load);
         else if (checked)
-            port.holdSlot(paddr);
+            port.checks.slots.acquire(paddr);
     }
 }
 
@@ -157,18 +123,21 @@ LoadQueue::lineRead(Transfer &load)
 }
 
 void
-LoadQueue::release()
+LoadQueue::replayHeld()
 {
     retrying.swap(held);
-    for (const Held &waiter : retrying) {
-        if (waiter.store
-                ? !stores.releases(*waiter.store, waiter.block)
-                : !port.slots.available(waiter.load->access.pieces[0].paddr)) {
+    for (Held &waiter : retrying) {
+        const bool over =
+            waiter.hold.forSlot
+                ? port.checks.slots.available(waiter.hold.paddr)
+                : waiter.hold.endedBy(stores[waiter.store].dataReady <=
+                                          port.now(),
+                                      stores.isComplete(waiter.store));
+        if (!over) {
             held.push_back(waiter);
             continue;
         }
-        if (waiter.stallCycles)
-            *waiter.stallCycles += port.now() - waiter.since;
+        port.checks.countHold(waiter.hold, port.now());
         waiter.load->replayed = true;
         execute(*waiter.load);
     }

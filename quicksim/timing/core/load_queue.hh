@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "quicksim/timing/core/store_queue.hh"
@@ -9,16 +8,16 @@ namespace mtesim::quick
 {
 
 /**
- * Loads, from before dispatch until they commit. A load waits for a store that
- * it really depends on and passes all others, as with a perfect predictor.
+ * The load queue. Memory dependence prediction is perfect: a load waits for a
+ * store that it really depends on, and passes all other stores.
  */
 class LoadQueue
 {
   public:
-    LoadQueue(DataPort &port, StoreQueue &stores,
-              const model::Forwarding &forwarding, unsigned backlog,
+    LoadQueue(DataPort &port, StoreQueue &stores, unsigned backlog,
               Completion complete);
 
+    /** Reserve the entry of a load that has yet to be dispatched. */
     Serial add() { return added++; }
     Transfer &operator[](Serial serial) { return entries[serial]; }
 
@@ -28,15 +27,15 @@ class LoadQueue
     const Transfer *dispatch();
 
     /**
-     * Settle now a load that is as good as sure to hit or be forwarded in a
-     * later cycle, which spares it and all that waits for it their events.
-     * @return False if it must be executed in that cycle.
+     * Resolve now a load that is all but certain to hit, or to be forwarded,
+     * in a later cycle. The load and its dependents then need no events.
+     * @return False if the load must be executed in that cycle instead.
      */
-    bool foresee(const Transfer &load, Cycle cycle)
+    bool resolveEarly(const Transfer &load, Cycle cycle)
     {
         using Outlook = Transfer::Outlook;
-        const bool reads = load.outlook == Outlook::PassesThem ||
-                           forwarding.readsLine(load.handling);
+        const bool reads = load.outlook == Outlook::Independent ||
+                           port.checks.forwarding.readsLine(load.handling);
         if (load.outlook == Outlook::Uncertain ||
             !port.own.tlb.hit(Tlb::Data, load.access.pointer.address()) ||
             (reads && !port.willHit(load)))
@@ -45,8 +44,7 @@ class LoadQueue
         return true;
     }
 
-    /** Look in the store queue and the L1, as the pipeline's last stage does.
-     */
+    /** The last stage of a load's pipeline: access the store queue and L1. */
     void execute(Transfer &load);
 
     /** What a load adds to the L1's latency. */
@@ -57,45 +55,39 @@ class LoadQueue
 
     void commit() { ++oldest; }
 
-    /** Try again the loads that were held back. */
+    /** Replay the held loads whose wait is over. */
     void tick()
     {
         if (!held.empty())
-            release();
+            replayHeld();
     }
 
   private:
     struct Held
     {
         Transfer *load;
-        /** What it waits for: this store, or else a check slot. */
-        std::optional<Serial> store;
-        /** The counter of its waiting, if MTE is the cause. */
-        std::uint64_t *stallCycles;
-        Cycle since;
-        model::ForwardingBlock block = model::ForwardingBlock::None;
+        /** The store that the load waits for, unless it waits for a slot. */
+        Serial store;
+        model::LoadHold hold;
     };
 
-    /** @return Whether the older stores have forwarded to it, or held it. */
-    bool meetStores(Transfer &load);
-    bool forwards(const Transfer &store, const Transfer &load) const
+    static bool canForwardFrom(const Transfer &store)
     {
-        return forwarding.enabled() && store.inst->work == Work::Store &&
-               model::Forwarding::supplies(store.access, load.access);
+        return store.inst->work == Work::Store;
     }
-    void forward(const Transfer &store, Transfer &load);
+
+    void forward(const model::CheckedAccess &store, Transfer &load);
     void read(Transfer &load);
     void lineRead(Transfer &load);
     void finish(const Transfer &load)
     {
-        complete(load.op, port.now() + (load.replayed ? latency : 1) +
-                              extraCycles(load));
+        complete(load.seqNum, port.now() + (load.replayed ? latency : 1) +
+                                  extraCycles(load));
     }
-    void release();
+    void replayHeld();
 
     DataPort &port;
     StoreQueue &stores;
-    const model::Forwarding &forwarding;
     const Completion complete;
     const unsigned capacity;
     const Cycle latency, vectorCycles;

@@ -8,12 +8,10 @@ namespace mtesim::quick
 LoadStoreUnit::LoadStoreUnit(Context &context, Hierarchy &hierarchy,
                              Activity &activity, const Params &params)
     : port(context, hierarchy, params.core, activity, params.span),
-      forwarding(context.settings),
       pipeCycles(context.settings.count("l1d.latency_cycles") - 1),
       tagReader(port), calendar(params.span),
-      storeCheck(context.settings, context.counters),
-      stores(port, forwarding, params.backlog, params.complete),
-      loads(port, stores, forwarding, params.backlog, params.complete)
+      stores(port, params.backlog, params.complete),
+      loads(port, stores, params.backlog, params.complete)
 {}
 
 void
@@ -41,7 +39,7 @@ LoadStoreUnit::translated(Transfer &transfer)
     const Work work = transfer.inst->work;
     if (work == Work::Load || work == Work::Prefetch)
         loads.execute(transfer);
-    else if (work == Work::Store && storeCheck.applies(transfer.handling))
+    else if (work == Work::Store)
         tagReader.start(transfer);
 }
 

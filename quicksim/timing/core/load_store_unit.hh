@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "model/checks/store_check.hh"
 #include "quicksim/timing/core/load_queue.hh"
 #include "quicksim/timing/core/tag_reader.hh"
 
@@ -36,11 +35,11 @@ class LoadStoreUnit
         port.activity.at(cycle);
     }
 
-    /** The same for a store, which needs no event unless it must be checked.
-     */
+    /** As addressAt(), but an unchecked store that hits the TLB needs no
+     * event. */
     void storeAddressAt(Cycle cycle, Transfer &store)
     {
-        const bool checked = storeCheck.applies(store.handling);
+        const bool checked = port.checks.checksBeforeCommit(store.handling);
         if (store.inst->work == Work::Store && !checked &&
             port.own.tlb.hit(Tlb::Data, store.access.pointer.address()))
             store.translated = cycle;
@@ -69,15 +68,14 @@ class LoadStoreUnit
     void translated(Transfer &transfer);
 
     DataPort port;
-    const model::Forwarding forwarding;
-    /** From a load's issue until it reads the L1, as a store's check must too.
-     */
+    /** From a load's issue to its L1 access. A tag read takes as long. */
     const Cycle pipeCycles;
     TagReader tagReader;
     Ring<Due> calendar;
 
   public:
-    model::StoreCheck storeCheck;
+    model::CheckUnit &checks() { return port.checks; }
+
     StoreQueue stores;
     LoadQueue loads;
 };

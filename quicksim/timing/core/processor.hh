@@ -9,8 +9,9 @@ namespace mtesim::quick
 {
 
 /**
- * The cores and their memory, run in step. Outside measured regions it only
- * warms the caches and TLBs, and an instruction takes one cycle.
+ * The timing model's interface to a front end: it takes a stream of executed
+ * instructions for each core. Outside measured regions it only warms the
+ * caches and TLBs, and an instruction takes one cycle.
  */
 class Processor
 {
@@ -38,9 +39,9 @@ class Processor
     enum class Demand : std::uint8_t
     {
         None,
-        /** For the core to be about to run out of instructions. */
+        /** Until the core is about to run out of instructions. */
         Hunger,
-        /** For all of them to have committed. */
+        /** Until all the core's instructions have committed. */
         Drain,
     };
 

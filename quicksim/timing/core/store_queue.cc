@@ -8,13 +8,13 @@ namespace mtesim::quick
 namespace
 {
 
-/** From a store's getting its line until its entry is free. */
+/** From when a store has its line until its entry is free. */
 constexpr Cycle WriteCycles = 2;
 
 } // namespace
 
-StoreQueue::StoreQueue(DataPort &port, const model::Forwarding &forwarding,
-                       unsigned backlog, Completion complete_atomic)
+StoreQueue::StoreQueue(DataPort &port, unsigned backlog,
+                       Completion complete_atomic)
     : port(port), completeAtomic(std::move(complete_atomic)),
       capacity(port.context.settings.count("core.store_queue")),
       writePorts(port.context.settings.count("core.store_pipes") +
@@ -22,8 +22,10 @@ StoreQueue::StoreQueue(DataPort &port, const model::Forwarding &forwarding,
       loadCycles(port.context.settings.count("l1d.latency_cycles")),
       barrierCycles(port.context.settings.count("core.store_barrier_cycles")),
       vectorCycles(port.context.settings.count("core.vector_store_cycles")),
-      mayAlias(~forwarding.comparedBits() != 0), entries(capacity + backlog),
-      bucketMask(forwarding.comparedBits() % PageBytes / BucketBytes)
+      mayAlias(~port.checks.forwarding.comparedBits() != 0),
+      entries(capacity + backlog),
+      bucketMask(port.checks.forwarding.comparedBits() % PageBytes /
+                 BucketBytes)
 {}
 
 Serial
@@ -31,10 +33,10 @@ StoreQueue::dispatch()
 {
     Transfer &store = entries[dispatched++];
     store.ordered = std::exchange(fenced, false) || store.inst->releases;
-    store.executed = store.complete = Never;
-    store.awaitsCheck = false;
+    store.dataReady = store.complete = Never;
+    store.onCheckPath = store.awaitsCheck = false;
     store.lastReader = 0;
-    store.linesForCommit = 0;
+    store.awaited = 0;
     if (store.inst->work == Work::Flush)
         return 0;
     const Serial end = endOfStoresNear(store.access);
@@ -96,7 +98,7 @@ StoreQueue::lineWritten(Transfer &store)
     store.complete = port.now() + WriteCycles;
     port.activity.at(store.complete);
     if (store.inst->work == Work::Atomic)
-        completeAtomic(store.op, port.now() + loadCycles);
+        completeAtomic(store.seqNum, port.now() + loadCycles);
 }
 
 } // namespace mtesim::quick

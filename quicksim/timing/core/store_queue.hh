@@ -3,7 +3,6 @@
 #include <array>
 #include <functional>
 
-#include "model/checks/forwarding.hh"
 #include "quicksim/timing/core/data_port.hh"
 
 namespace mtesim::quick
@@ -13,26 +12,33 @@ namespace mtesim::quick
 using Completion = std::function<void(Serial op, Cycle done)>;
 
 /**
- * Stores, atomics and flushes, from before dispatch until they are in the
- * cache. They go there in order once committed, and their misses overlap.
+ * The store queue, which also holds atomics and cache flushes. An entry is
+ * allocated at dispatch, and freed once the store has been written to the L1.
+ * Committed stores go to the L1 in order, and their misses overlap.
  */
 class StoreQueue
 {
   public:
-    /** `backlog` is how many may be added and not yet dispatched. */
-    StoreQueue(DataPort &port, const model::Forwarding &forwarding,
-               unsigned backlog, Completion complete_atomic);
+    /** `backlog` is how many stores may be added and not yet dispatched. */
+    StoreQueue(DataPort &port, unsigned backlog, Completion complete_atomic);
 
+    /** Reserve the entry of a store that has yet to be dispatched. */
     Serial add() { return added++; }
     Transfer &operator[](Serial serial) { return entries[serial]; }
 
     bool full() const { return dispatched - oldest >= capacity; }
-    /** @return The last load of the store that it overwrites, or 0. */
+
+    /**
+     * Dispatch the next store. If it overwrites an older store in the queue,
+     * it must issue after the loads that read the older store.
+     * @return The youngest such load, or 0.
+     */
     Serial dispatch();
-    /** The next store to be dispatched waits for all before it. */
+
+    /** DMB ST: the next store to be dispatched waits for all older stores. */
     void fence() { fenced = true; }
 
-    /** The dispatched stores that may overlap or alias it all precede this. */
+    /** One past the youngest store that may overlap or alias an access. */
     Serial endOfStoresNear(const Access &load) const
     {
         Serial end = 0;
@@ -42,7 +48,7 @@ class StoreQueue
         return end;
     }
 
-    /** Those before it have left the queue. */
+    /** The oldest store that is still in the queue. */
     Serial first() const { return oldest; }
 
     bool isComplete(Serial store) const
@@ -50,28 +56,23 @@ class StoreQueue
         return store < oldest || entries[store].complete <= port.now();
     }
 
-    /** It has issued. @return When it has its data, if an integer store would
-     * at `cycle`. */
+    /**
+     * A store has issued, and an integer store would have its data at `cycle`.
+     * @return When this store has its data.
+     */
     Cycle execute(Transfer &store, Cycle cycle)
     {
-        store.executed = cycle + (store.access.vectorData ? vectorCycles : 0);
+        store.dataReady = cycle + (store.access.vectorData ? vectorCycles : 0);
         if (mayAlias && store.handling == model::Reporting::Sync)
-            port.activity.at(store.executed);
-        return store.executed;
+            port.activity.at(store.dataReady);
+        return store.dataReady;
     }
 
-    /** Whether a load that it holds back for this reason may go on. */
-    bool releases(Serial store, model::ForwardingBlock block) const
-    {
-        return isComplete(store) || (!model::lastsUntilDrained(block) &&
-                                     entries[store].executed <= port.now());
-    }
-
-    /** Let the next one go to the cache. */
+    /** Commit the oldest uncommitted store, which may then go to the L1. */
     void commit();
     bool drained() const { return oldest == committed; }
 
-    /** @return Whether any have left. */
+    /** Free entries, and send stores. @return Whether an entry was freed. */
     bool tick()
     {
         if (drained())
@@ -104,15 +105,21 @@ class StoreQueue
     const Completion completeAtomic;
     const unsigned capacity, writePorts;
     const Cycle loadCycles, barrierCycles, vectorCycles;
+    /** Whether a load can be waiting for the data of a store that it aliases.
+     */
     const bool mayAlias;
 
     Ring<Transfer> entries;
+    /** The boundaries between the stages of the stores in `entries`. */
     Serial oldest = 0, sent = 0, committed = 0, dispatched = 0, added = 0;
     bool fenced = false;
     /** When the last store to leave was complete. */
     Cycle lastComplete = 0;
 
-    /** By offset in a page, one past the last store there: saves searching. */
+    /**
+     * A filter that spares most loads a search. For each 8-byte bucket of page
+     * offsets, it holds one past the youngest store to that bucket.
+     */
     std::array<Serial, PageBytes / BucketBytes> lastIn{};
     const Addr bucketMask;
 };

@@ -1,87 +1,55 @@
 #include "quicksim/timing/core/tag_reader.hh"
 
-#include <utility>
-
-#include "model/checks/store_check.hh"
-
 namespace mtesim::quick
 {
 
 namespace
 {
 
-/** From the L1's having the line until the check has its tags. */
+/** From when the L1 has the line until the check has its tags. */
 constexpr Cycle ReadCycles = 2;
 
 } // namespace
 
 void
-TagReader::start(Transfer &store)
+TagReader::sendQueued()
 {
-    for (unsigned piece = 0; piece < store.pieces(); ++piece) {
-        if (model::StoreCheck::readsLine(store.access, piece)) {
-            queue.push_back({&store, store.access.pieces[piece].paddr});
-            store.awaitsCheck = true;
-            ++store.linesForCommit;
-        }
+    using model::TagReadOutcome;
+    port.useBookedPorts();
+    for (; !queue.empty(); queue.pop_front()) {
+        Read &read = queue.front();
+        const TagReadOutcome outcome =
+            port.checks.sendTagRead(read.tags, port.now(), [&] {
+                return sendToL1(*read.store, read.tags.paddr);
+            });
+        // Otherwise a fill wakes the core, as it frees a slot or an MSHR.
+        if (outcome == TagReadOutcome::NoPort)
+            port.activity.nextCycle();
+        if (outcome != TagReadOutcome::Sent)
+            return;
     }
 }
 
 bool
-TagReader::trySend(Read &read)
+TagReader::sendToL1(Transfer &store, Addr paddr)
 {
-    Context &context = port.context;
-    model::Counters &counters = context.counters;
-    Transfer &store = *read.store;
-    if (!port.slots.available(read.paddr)) {
-        if (read.slotWantedSince == Never) {
-            context.trace(Topic::MteCheckSlots, "[%lu] Store waits", store.op);
-            read.slotWantedSince = port.now();
-            ++counters.check_slot_waits;
-        }
-        return false;
-    }
-    if (read.slotWantedSince != Never)
-        counters.check_slot_stall_cycles +=
-            port.now() - std::exchange(read.slotWantedSince, Never);
-    if (!port.portFreeForTagRead()) {
-        ++counters.port_stall_cycles;
-        if (!std::exchange(read.waitedForPort, true)) {
-            context.trace(Topic::MtePorts, "[%lu] Tag read waits", store.op);
-            ++counters.port_waits;
-        }
-        port.activity.nextCycle();
-        return false;
-    }
     if (port.own.l1d.congested())
         return false;
-
-    context.trace(Topic::MteStoreCheck, "[%lu] Reading tags of %#lx", store.op,
-                  store.access.pointer.address());
-    port.readPorts.use(port.now());
-    ++counters.store_tag_reads;
-    // With the store's PC and address, it trains prefetchers as a load would.
-    Request request{read.paddr, store.pc, port.own.core};
+    // With the store's PC and address, the read trains prefetchers as a load.
+    Request request{paddr, store.pc, port.own.core};
     request.cause = Cause::StoreCheck;
     request.pointer = store.access.pointer;
     if (port.own.l1d.hit(request)) {
-        arrived(store);
+        store.noteArrival(port.now() + ReadCycles);
         return true;
     }
-    port.holdSlot(read.paddr);
-    port.own.l1d.miss(request, [this, &store, paddr = read.paddr] {
-        port.releaseSlot(paddr);
+    port.checks.slots.acquire(paddr);
+    port.own.l1d.miss(request, [this, &store, paddr] {
+        port.checks.slots.release(paddr);
         port.activity.thisCycle();
-        arrived(store);
+        store.noteArrival(port.now() + ReadCycles);
     });
     return true;
-}
-
-void
-TagReader::arrived(Transfer &store)
-{
-    --store.linesForCommit;
-    store.tagsArrived = port.now() + ReadCycles;
 }
 
 } // namespace mtesim::quick

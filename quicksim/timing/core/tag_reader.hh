@@ -7,33 +7,36 @@
 namespace mtesim::quick
 {
 
-/** Reads the lines of stores that must be checked before they commit. */
+/** Makes the L1 reads that bring checked stores their tags. */
 class TagReader
 {
   public:
     explicit TagReader(DataPort &port) : port(port) {}
 
-    /** The store's address has become known. */
-    void start(Transfer &store);
+    /** A store's address has been translated. */
+    void start(Transfer &store)
+    {
+        port.checks.storeAddressKnown(store, [&](const model::TagRead &read) {
+            queue.push_back({&store, read});
+        });
+    }
 
-    /** Call it after the cycle's loads, which have first call on the ports. */
+    /** Call this after the cycle's loads, which have priority for ports. */
     void tick()
     {
-        while (!queue.empty() && trySend(queue.front()))
-            queue.pop_front();
+        if (!queue.empty())
+            sendQueued();
     }
 
   private:
     struct Read
     {
         Transfer *store;
-        Addr paddr;
-        Cycle slotWantedSince = Never;
-        bool waitedForPort = false;
+        model::TagRead tags;
     };
 
-    bool trySend(Read &read);
-    void arrived(Transfer &store);
+    void sendQueued();
+    bool sendToL1(Transfer &store, Addr paddr);
 
     DataPort &port;
     std::deque<Read> queue;

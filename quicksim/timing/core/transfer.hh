@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/arch/thread_state.hh"
+#include "model/checks/checked_access.hh"
 #include "quicksim/timing/instruction.hh"
 #include "quicksim/timing/ring.hh"
 
@@ -8,42 +8,34 @@ namespace mtesim::quick
 {
 
 /** An entry of the load queue or of the store queue. */
-struct Transfer
+struct Transfer : model::CheckedAccess
 {
-    Access access;
     const Instruction *inst;
-    Addr pc;
-    /** Its place in the core's sequence of operations. */
-    Serial op;
-    /** See model::CheckCosts. */
-    model::Reporting handling;
 
-    /** Lines that it still waits for, and those that it needs to commit. */
-    std::uint16_t linesPending, linesForCommit;
-    bool awaitsCheck;
-    /** A store that waits until all before it are complete. */
+    /** The lines that the access itself is still reading or writing. */
+    std::uint16_t linesPending;
+    /** A store that waits until all older stores are complete. */
     bool ordered;
-    /** A load that was held back, and has to go down its pipe again. */
+    /** A load that was held, and so pays the L1's latency again. */
     bool replayed;
-    /** What the older stores will do to a load, as seen at its dispatch. */
+    /** What the older stores will do to a load, as predicted at dispatch. */
     enum class Outlook : std::uint8_t
     {
-        PassesThem,
+        Independent,
         Forwarded,
         Uncertain,
     } outlook;
 
-    /** When its address had been translated. */
+    /** When the address had been translated. */
     Cycle translated;
-    /** For a store: when it has its data, its tags, and its place in the
-     * cache. */
-    Cycle executed, tagsArrived, complete;
-    /** For a load: no store from this one on is both older and near it. */
+    /** When a store has its data, and when it has been written to the L1. */
+    Cycle dataReady, complete;
+    /** For a load: one past the youngest older store that may conflict. */
     Serial nearStoresEnd;
-
-    /** For a store: the last load that depends on it, or 0. */
+    /** For a store: the youngest load that depends on it, or 0. */
     Serial lastReader;
 
+    /** The next transfer whose address is due in the same cycle. */
     Transfer *nextDue;
 
     unsigned pieces() const { return access.pieces[1].size ? 2 : 1; }

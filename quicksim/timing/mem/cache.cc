@@ -217,7 +217,7 @@ Cache::prefetchAhead(const Request &request)
 void
 Cache::issuePrefetches()
 {
-    // The last miss entry is kept for a demand.
+    // The last MSHR is reserved for a demand miss.
     for (; !prefetches.empty() && idle.size() > 1; prefetches.pop_front()) {
         const Request &ahead = prefetches.front();
         if (!lines.find(ahead.paddr / LineBytes) &&

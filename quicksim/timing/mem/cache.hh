@@ -22,7 +22,7 @@ class Cache final : public Level
     struct Params
     {
         unsigned kib, ways, mshrs;
-        /** What it adds to a request from above, hit or miss. */
+        /** The latency added to a request from above, hit or miss. */
         Cycle latency;
         unsigned prefetchDegree;
         /** Whether the core writes its lines, or a cache above does. */
@@ -31,7 +31,7 @@ class Cache final : public Level
 
     Cache(const Params &params, Clock &clock, Level &below);
 
-    /** Serve a request at once, if the line is here and may be used so. */
+    /** Serve a request at once, if the line is here with permission for it. */
     bool hit(const Request &request)
     {
         LruSets::Entry *line = lines.use(request.paddr / LineBytes);
@@ -44,14 +44,14 @@ class Cache final : public Level
         return true;
     }
 
-    /** A read that hits, unless it would set off the prefetcher. */
+    /** Whether a read hits without triggering the prefetcher. */
     bool hitQuietly(Addr paddr)
     {
         const LruSets::Entry *line = lines.use(paddr / LineBytes);
         return line && !line->prefetched;
     }
 
-    /** Serve one that did not hit. It queues if every miss entry is busy. */
+    /** Serve a request that missed. It queues if every MSHR is busy. */
     void miss(const Request &request, Done done);
 
     /** A hint to the host, which changes nothing that is simulated. */
@@ -79,12 +79,12 @@ class Cache final : public Level
     bool clean(Addr line, bool invalidate);
 
     /**
-     * With several cores, whether another has a copy of the request's line.
-     * Writing it is then a miss.
+     * With several cores, whether another core has a copy of the request's
+     * line. A write to a shared line is a miss.
      */
     std::function<bool(const Request &)> sharedWithOthers;
 
-    /** Told of all that the cache's own prefetcher learns from. */
+    /** Called for each access that trains the cache's own prefetcher. */
     std::function<void(const Request &)> observer;
 
   private:
@@ -105,13 +105,13 @@ class Cache final : public Level
     {
         if (!line.dirty && sharedWithOthers && sharedWithOthers(request))
             return false;
-        // The duty to write the line back goes up with it.
+        // Only the L1 keeps the line dirty, and so will write it back.
         line.dirty = params.firstLevel;
         return true;
     }
 
     Miss *missOn(Addr line);
-    /** @return False if it needs a miss entry, and none is free. */
+    /** @return False if it needs an MSHR, and none is free. */
     bool join(Waiter &waiter);
     Miss &startMiss(const Request &request, bool prefetch);
     void fill(unsigned entry);
@@ -126,7 +126,7 @@ class Cache final : public Level
     LruSets lines;
 
     std::vector<Miss> misses;
-    /** The line of each entry in use, and the entry; apart, to search fast. */
+    /** The line and index of each busy MSHR, kept compact for searching. */
     std::vector<std::pair<Addr, unsigned>> busy;
     std::vector<unsigned> idle;
     std::deque<Waiter> arriving, stalled;

@@ -16,7 +16,7 @@ namespace mtesim::quick
 class Hierarchy
 {
   public:
-    /** What one core has to itself. */
+    /** One core's private caches, TLB and prefetcher. */
     struct Private
     {
         Private(Context &context, Level &below, Tlb::Tables tables,
@@ -53,14 +53,14 @@ class Hierarchy
     /** Clean a line to memory, and perhaps drop it from every cache. */
     void flush(unsigned core, Addr line, bool invalidate, Done done);
 
-    /** Let the host's misses on the larger directories overlap. */
+    /** Prefetch the larger tag arrays on the host, to simulate faster. */
     void expect(unsigned core, Addr paddr)
     {
         of(core).l2.expect(paddr);
         l3.expect(paddr);
     }
 
-    /** Leave everything as an access would, in no time. */
+    /** Update the TLB and the caches as an access would, but in no time. */
     void warm(unsigned core, const Access &access);
     void warmFlush(Addr line, bool invalidate);
 

@@ -58,7 +58,7 @@ Interconnect::start(Addr line)
 void
 Interconnect::finish(Addr line)
 {
-    // Another may have written its copy while this one was on its way.
+    // Another core may have written the line during this request.
     auto &queue = turns.at(line);
     snoop(queue.front().request);
     queue.front().done();

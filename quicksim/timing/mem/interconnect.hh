@@ -17,8 +17,7 @@ namespace mtesim::quick
 class Interconnect final : public Level
 {
   public:
-    /** `snoop_cycles` is the whole cost of a request that another core sees.
-     */
+    /** `snoop_cycles` is the whole latency of a request that hits a snoop. */
     Interconnect(Clock &clock, Level &shared, Cycle snoop_cycles)
         : clock(clock), shared(shared), snoopCycles(snoop_cycles)
     {}
@@ -47,7 +46,7 @@ class Interconnect final : public Level
     Level &shared;
     const Cycle snoopCycles;
     std::vector<std::pair<unsigned, Cache *>> caches;
-    /** By line. The first of each is being served. */
+    /** The requests for each line. The first is being served. */
     std::unordered_map<Addr, std::deque<Turn>> turns;
 };
 

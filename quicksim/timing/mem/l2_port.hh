@@ -19,8 +19,8 @@ class L2Port final : public model::L2Port
 
     void read(Addr paddr, Reader reader, Done done) override
     {
-        Request request{paddr, 0, core};
-        if (reader == Reader::Prefetcher)
+        Request request{paddr, reader.pc, core};
+        if (reader.prefetcher)
             request.cause = Cause::Prefetch;
         l2.fetch(request, std::move(done));
     }

@@ -9,11 +9,11 @@ namespace mtesim::quick
 
 using Cause = model::MemoryGovernor::Cause;
 
-/** A core's need for one line. */
+/** A core's request for one line. */
 struct Request
 {
     Addr paddr = 0;
-    /** Of the instruction, by which prefetchers tell streams apart; or 0. */
+    /** The PC, by which prefetchers tell streams apart; or 0. */
     Addr pc = 0;
     std::uint8_t core = 0;
     bool write = false;
@@ -21,7 +21,7 @@ struct Request
     bool overwritesLine = false;
     model::FillPurpose purpose = model::FillPurpose::Data;
     Cause cause = Cause::Demand;
-    /** As the instruction gave it, if `pc` is set. */
+    /** The tagged virtual address, for a request to the L1 that has a PC. */
     Pointer pointer{};
 };
 
@@ -36,7 +36,7 @@ class Level
 
     virtual void fetch(const Request &request, Done done) = 0;
 
-    /** Leave the lines as `fetch` would, in no time. */
+    /** Update the cached lines as `fetch` would, but in no time. */
     virtual void warm(const Request &request) = 0;
 
     virtual void writeBack(Addr line) = 0;

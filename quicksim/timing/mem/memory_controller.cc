@@ -28,7 +28,7 @@ MemoryController::MemoryController(Context &context)
     const Settings &settings = context.settings;
     const DramChannel::Params params{
         dramStandard(settings.text("dram.standard")),
-        settings.number("dram.latency_ns"), [this] { pump(); }};
+        settings.number("dram.latency_ns"), [this] { serveArrived(); }};
     while (channels.size() < settings.count("dram.channels"))
         channels.emplace_back(params, context.clock);
 }
@@ -42,7 +42,13 @@ MemoryController::fetch(const Request &request, Done done)
     if (slow_ns > 0)
         done = [this, slow_ns, done] { after(slow_ns, done); };
     send({request.overwritesLine ? Job::Allocate : Job::Fill,
-          lineOf(request.paddr), request.purpose, std::move(done)});
+          {kindOf(request.cause, request.write),
+           lineOf(request.paddr),
+           {},
+           request.core,
+           request.pc},
+          request.purpose,
+          std::move(done)});
 }
 
 void
@@ -54,13 +60,14 @@ MemoryController::warm(const Request &request)
 void
 MemoryController::writeBack(Addr line)
 {
-    send({Job::WriteBack, line, {}, {}});
+    send(
+        {Job::WriteBack, {model::LineRequest::Kind::Writeback, line}, {}, {}});
 }
 
 void
 MemoryController::acknowledge(Done done)
 {
-    send({Job::Acknowledge, 0, {}, std::move(done)});
+    send({Job::Acknowledge, {}, {}, std::move(done)});
 }
 
 void
@@ -71,21 +78,21 @@ MemoryController::send(Job job)
     jobs.push_back(std::move(job));
     context.clock.after(busCycles, [this] {
         ++arrived;
-        pump();
+        serveArrived();
     });
 }
 
 void
-MemoryController::pump()
+MemoryController::serveArrived()
 {
-    while (arrived > 0 && !channelOf(jobs.front().line).full()) {
+    while (arrived > 0 && !channelOf(jobs.front().request.line).full()) {
         if (!store->ready()) {
             store->noteStall();
             // A store does not say when it is ready again, so keep asking.
             if (!std::exchange(retrying, true)) {
                 context.clock.after(busCycles + 1, [this] {
                     retrying = false;
-                    pump();
+                    serveArrived();
                 });
             }
             return;
@@ -100,20 +107,22 @@ MemoryController::pump()
 void
 MemoryController::serve(Job &job)
 {
+    model::LineRequest &request = job.request;
     if (job.kind == Job::Allocate)
-        context.lines.noteAllocationWithoutFill(job.line);
+        context.lines.noteAllocationWithoutFill(request.line);
     if (job.kind == Job::Allocate || job.kind == Job::Acknowledge)
         return job.done();
     const bool fill = job.kind == Job::Fill;
-    const model::Parts parts =
-        fill ? fills.fill(job.line, job.purpose) : fills.writeBack(job.line);
+    request.warming = warming;
+    const model::Parts parts = request.parts =
+        fill ? fills.fill(request.line, job.purpose)
+             : fills.writeBack(request.line);
     context.trace(Topic::MteTagStore, "%s of %#lx:%s%s",
-                  fill ? "Fill" : "Write-back", job.line,
+                  fill ? "Fill" : "Write-back", request.line,
                   parts.data ? " data" : "", parts.tags ? " tags" : "");
-    if (fill)
-        return store->read(job.line, parts, std::move(job.done));
-    store->write(job.line, parts);
-    context.lines.noteWriteBack(job.line);
+    store->serve(request, std::move(job.done));
+    if (!fill)
+        context.lines.noteWriteBack(request.line);
 }
 
 DramChannel &

@@ -49,13 +49,13 @@ class MemoryController final : public Level, private model::Dram
         };
 
         Kind kind;
-        Addr line;
+        model::LineRequest request;
         model::FillPurpose purpose;
         Done done;
     };
 
     void send(Job job);
-    void pump();
+    void serveArrived();
     void serve(Job &job);
     DramChannel &channelOf(Addr line);
 
@@ -72,7 +72,7 @@ class MemoryController final : public Level, private model::Dram
     model::AbsentData absent;
     std::deque<DramChannel> channels;
 
-    /** The first `arrived` have crossed the bus. */
+    /** In order. The first `arrived` jobs have crossed the bus. */
     std::deque<Job> jobs;
     std::size_t arrived = 0;
     bool retrying = false;

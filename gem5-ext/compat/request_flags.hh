@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arch/arm/mmu.hh"
 #include "mem/request.hh"
 #include "model/tagstore/fill_policy.hh"
 #include "model/uarch/memory_governor.hh"
@@ -8,18 +9,24 @@ namespace gem5::mte
 {
 
 /**
- * Flags in a request's architecture bits, above the ones that Arm uses. A
- * cache's miss carries the request that caused it, so they reach memory.
+ * Flags in a request's architecture bits, above the ones that Arm uses.
+ * Assumes that a cache's miss carries the request that caused it, so that the
+ * flags reach memory.
  */
 enum RequestFlag : Request::FlagsType
 {
     /** The access touches tags and no data. */
     TagsOnlyAccess = 0x20,
-    /** Moreover it overwrites every tag of its line. */
+    /** The access also overwrites every tag of its line. */
     ReplacesTags = 0x40,
     /** The access stores tags, with or without data. */
     WritesTags = 0x80,
 };
+
+static_assert((ArmISA::MMU::AlignmentMask | ArmISA::MMU::AllowUnaligned |
+               ArmISA::MMU::UserMode) < TagsOnlyAccess &&
+                  (Request::ARCH_BITS & WritesTags) != 0,
+              "mtesim assumes that Arm leaves these request flags free.");
 
 constexpr Request::FlagsType
 flagsFor(::mtesim::model::FillPurpose purpose)
@@ -41,7 +48,8 @@ fillPurpose(const Request &request)
 
 /**
  * A request's address has no tag, and its architecture bits are all taken. So
- * its stream number, which only an IOMMU reads, holds the tag and this flag.
+ * the stream ID holds the pointer tag and this flag. Assumes that only an
+ * IOMMU would read the stream ID.
  */
 constexpr std::uint32_t ForStoreCheck = 0x10;
 
@@ -60,6 +68,7 @@ pointerOf(const Request &request)
             request.hasStreamId() ? request.streamId() : 0));
 }
 
+/** Assumes that gem5's prefetchers give their requests this task ID. */
 inline ::mtesim::model::MemoryGovernor::Cause
 causeOf(const Request &request)
 {

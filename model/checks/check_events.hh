@@ -1,0 +1,66 @@
+#pragma once
+
+#include "model/checks/checked_access.hh"
+#include "model/checks/forwarding.hh"
+#include "model/checks/stall.hh"
+
+/** @file What a core and its CheckUnit tell each other. */
+
+namespace mtesim::model
+{
+
+/** A store that is older than a load, and has yet to drain to the L1. */
+struct OlderStore
+{
+    const CheckedAccess &store;
+    bool hasData;
+    /** Whether the store queue can forward from this entry now. */
+    bool canForward;
+};
+
+/** Why a load is being held. The core keeps this until the load is replayed.
+ */
+struct LoadHold
+{
+    /** Otherwise the load is waiting for the last store that it was shown. */
+    bool forSlot = false;
+    /** None if the load would wait for that store without MTE too. */
+    ForwardingBlock block = ForwardingBlock::None;
+    Addr paddr = 0;
+    Stall stall;
+
+    /** Whether the store that holds the load has got far enough. */
+    bool endedBy(bool store_has_data, bool store_drained) const
+    {
+        return store_drained || (store_has_data && !lastsUntilDrained(block));
+    }
+};
+
+/** What a load is to do next. */
+struct LoadRoute
+{
+    /** The load must wait, for the reason in its LoadHold. */
+    bool held = false;
+    /** The store that forwards to the load. If null, the load reads the L1. */
+    const CheckedAccess *supplier = nullptr;
+};
+
+/** The read of one line, to bring a store its tags. */
+struct TagRead
+{
+    std::uint64_t seqNum;
+    /** The store's first byte in this line. */
+    Pointer pointer;
+    Addr paddr;
+    Stall stall{};
+};
+
+enum class TagReadOutcome : std::uint8_t
+{
+    Sent,
+    NoSlot,
+    NoPort,
+    L1Blocked,
+};
+
+} // namespace mtesim::model

@@ -1,0 +1,42 @@
+"""Compiling model/, which both engines link, and the tools with which plug-ins are built."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mtesim.setup import plugin_build
+from mtesim.spec import plugins
+from mtesim.util.paths import MODEL, ROOT
+
+INCLUDE = plugin_build.INCLUDE.relative_to(ROOT)
+_DESCRIBER = MODEL / "describe_plugin.cc"
+
+
+def sources() -> list[Path]:
+    """Everything but plug-ins, which the engines load when they start."""
+    built_in = [path for path in plugins.model_sources() if path not in plugins.bundled()]
+    return [path.relative_to(ROOT) for path in built_in if path != _DESCRIBER]
+
+
+def objects(env: Any, folder: str) -> list[Any]:
+    return [env.SharedObject(f"{folder}/{path}.os", str(path)) for path in sources()]
+
+
+def flat_headers(env: Any) -> list[Any]:
+    """The first release had no subfolders, so `model/NAME.hh` leads to `model/FOLDER/NAME.hh`."""
+    return [
+        env.Textfile(
+            f"{INCLUDE}/model/{header.name}",
+            [env.Value(f'#include "{header.relative_to(ROOT)}"\n')],
+            TEXTFILESUFFIX="",
+        )
+        for header in sorted(MODEL.glob("*/*.hh"))
+    ]
+
+
+def plugin_tools(env: Any, model: Sequence[Any]) -> list[Any]:
+    """The archive that a plug-in links, and the program that reads a plug-in's declarations."""
+    archive = env.StaticLibrary(str(plugin_build.ARCHIVE), model)
+    main = env.Object("build/objects/describe_plugin.o", str(_DESCRIBER))
+    describer = env.Program(str(plugin_build.DESCRIBER), [main, archive], LIBS=["dl"])
+    return [archive, describer, env.Dir(str(INCLUDE))]
