@@ -53,7 +53,13 @@ def commands(scratch: Path) -> Iterator[list[str]]:
         yield tidy_together(sources, quick, scratch)
     yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)
     yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
-    yield ["clang-tidy", "--quiet", *files("*.cc", "model", "examples"), "--", *HOST]
+    yield [
+        "clang-tidy",
+        "--quiet",
+        *files("*.cc", "model", "examples", "tests/plugins"),
+        "--",
+        *HOST,
+    ]
     guests, flags = files("*.c", "workloads", "tests"), [*GUEST, *guest_build.wasm_flags()]
     for workload in map(workloads.load, workloads.names()):
         if (includes := guest_build.library_flags(workload)) is None:

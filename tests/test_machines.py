@@ -5,7 +5,7 @@ import re
 import pytest
 
 from mtesim.spec import machines
-from mtesim.spec.machine_keys import KEYS
+from mtesim.spec.machine_keys import KEYS, REFINEMENTS
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import MODEL, ROOT
 
@@ -68,6 +68,19 @@ def test_a_file_saved_on_windows_reads_the_same(load):
 def test_a_bad_file_is_refused_with_the_cause(load, text, message):
     with pytest.raises(UsageError, match=re.escape(message)):
         load(text)
+
+
+def test_core_refinements_sets_each_refinement_that_is_not_named_beside_it(load):
+    machine = load('extends = "ampereone"\nrefinements.bti = true\ncore.refinements = false')
+    assert [key for key in REFINEMENTS if machine[key]] == ["refinements.bti"]
+    restored = machine.override({"core.refinements": True})
+    assert all(restored[key] for key in REFINEMENTS)
+    assert not restored.override({"refinements.bti": False})["core.refinements"]
+
+
+def test_the_extension_reads_every_refinement():
+    source = (ROOT / "gem5-ext" / "isa" / "refinements.hh").read_text()
+    assert [f"refinements.{name}" for name in re.findall(r'{"(\w+)", &', source)] == [*REFINEMENTS]
 
 
 def test_the_model_reads_only_keys_that_exist():

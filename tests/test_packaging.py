@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -69,14 +70,16 @@ def test_it_validates_and_takes_the_tutorials_policy(from_wheel):
     folder, mtesim = from_wheel
     assert mtesim("list", "machines").returncode == 0
     (workspace,) = (folder / "home").iterdir()
-    policy = workspace / "model" / "tagstore" / "replacement" / "mru.cc"
-    policy.write_bytes((workspace / "examples" / policy.name).read_bytes())
+    # The first release's tutorial, and a plug-in that is put among the model's own files.
+    shutil.copy(ROOT / "tests/released/abea864/mru.cc", workspace / "gem5-ext/model/replacement")
+    shutil.copy(workspace / "examples/pc_tag_prefetcher.cc", workspace / "model/tagstore")
     assert validates(mtesim, folder)
 
     words = ["tag-traffic", "size=2MiB", "--vary=tagstore.replacement=lru,mru"]
     assert mtesim("sweep", "--engine=quick", *words).returncode == 0
     lru, mru = read_sweep(folder / "out" / "sweep").query("mte == 'sync'").tag_dram_reads
     assert mru < 0.8 * lru
+    assert "pc_prefetch.degree" in mtesim("list", "keys").stdout
 
 
 @thorough

@@ -12,6 +12,7 @@ from m5 import objects
 from mte_parts import core, memory, minor, quiet
 from mtesim.engines import guest_view
 from mtesim.engines.gem5 import launch
+from mtesim.engines.guest_view import View
 from mtesim.setup import extension
 from mtesim.spec.machines import Machine
 from mtesim.spec.programs import Program
@@ -30,11 +31,7 @@ class Host:
     stdin_log: Path | None = None
 
 
-def _view(run: Run) -> guest_view.View:
-    return guest_view.of(run, launch.program_of(run), launch.ENGINE)
-
-
-def _bare(run: Run, executable: Path, period: int) -> Any:
+def _bare(run: Run, view: View, executable: Path, period: int) -> Any:
     """Clocks and a process."""
     system = objects.System(mem_mode="timing", mmap_using_noreserve=True)
     volts = system.voltage_domain = objects.VoltageDomain()
@@ -44,7 +41,7 @@ def _bare(run: Run, executable: Path, period: int) -> Any:
     system.core_clock = objects.SrcClockDomain(clock=f"{period}ps", voltage_domain=volts)
     system.process = objects.Process(
         executable=str(executable),
-        cmd=_view(run).argv,
+        cmd=view.argv,
         env=run.environment(),
         cwd=str(Path.cwd()),
         release="6.12.0",
@@ -52,9 +49,10 @@ def _bare(run: Run, executable: Path, period: int) -> Any:
     return system
 
 
-def skeleton(run: Run, machine: Machine, executable: Path) -> Any:
+def skeleton(run: Run, machine: Machine, executable: Path, view: View | None = None) -> Any:
     """All that needs nothing of ours. `membus` is not yet connected to `dram_bus`."""
-    system = _bare(run, executable, core_period(machine))
+    view = view or guest_view.of(run, launch.program_of(run), launch.ENGINE)
+    system = _bare(run, view, executable, core_period(machine))
     memory.attach_shared_cache(system, machine, run.cpus)
     memory.attach_dram(system, machine)
     return system
@@ -97,8 +95,8 @@ def _describe_cpu(index: int, machine: Machine, host: Host) -> Any:
     return objects.RedirectPath(app_path=guest_folder, host_paths=[str(folder)])
 
 
-def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> None:
-    mte, view = extension.load(), _view(run)
+def _add_mte(system: Any, run: Run, view: View, machine: Machine, host: Host, dram: Any) -> None:
+    mte = extension.load()
     system.mte = mte.MteSystem(settings=machine.assignments(), profile=run.profile)
     system.tag_controller = mte.MteTagController(
         cpu_side=system.membus.mem_side_ports, mem_side=dram
@@ -121,8 +119,9 @@ def _add_mte(system: Any, run: Run, machine: Machine, host: Host, dram: Any) -> 
 def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
     """The system with MTE. `cpu` lists its timed cores, and `fast_cpu` those that fast-forward."""
     mte = extension.load()
-    system = skeleton(run, machine, program.loadable(host.folder))
-    _add_mte(system, run, machine, host, system.dram_bus.cpu_side_ports)
+    view = guest_view.of(run, program, launch.ENGINE)
+    system = skeleton(run, machine, program.loadable(host.folder), view)
+    _add_mte(system, run, view, machine, host, system.dram_bus.cpu_side_ports)
 
     start_detailed = not program.has_markers and not run.skip_insts
     system.mem_mode = "timing" if start_detailed else "atomic_noncaching"
@@ -150,13 +149,14 @@ def build_for_checkpoint(run: Run, host: Host, program: Program) -> Any:
     """Atomic cores on plain memory, with nothing of the machine but what its guest can see."""
     mte = extension.load()
     machine = run.machine().override({"mte.timing": False})
-    system = _bare(run, program.loadable(host.folder), _CHECKPOINT_PERIOD)
+    view = guest_view.of(run, program, launch.ENGINE)
+    system = _bare(run, view, program.loadable(host.folder), _CHECKPOINT_PERIOD)
     system.mem_mode = "atomic_noncaching"
     system.mem_ranges = [objects.AddrRange(machine.count("dram.size_mib") << 20)]
     system.memory = objects.SimpleMemory(range=system.mem_ranges[0])
     system.membus = objects.SystemXBar()
     ports = system.system_port = system.membus.cpu_side_ports
-    _add_mte(system, run, machine, host, system.memory.port)
+    _add_mte(system, run, view, machine, host, system.memory.port)
     system.workload.checkpointing = True
 
     system.fast_cpu = [make_cpu(system, mte.MteAtomicCPU, i) for i in range(run.cpus)]

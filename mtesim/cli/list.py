@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from rich.console import Console
 from rich.table import Table
 
+from mtesim.report import tables
 from mtesim.setup import building
 from mtesim.spec import machines, plugin_keys, runs, workloads
 from mtesim.spec.machine_keys import as_text
@@ -55,9 +55,7 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse(argv)
     building.ensure_mechanisms(args.plugin)
 
-    console = Console(markup=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 200
+    console = tables.console(pipe_width=200)
     if args.what == "keys":
         console.print(_keys(machines.load(args.machine, args.plugin)))
     if args.what in (None, "machines"):

@@ -21,7 +21,7 @@ def scons(targets: Sequence[str] = ()) -> int:
     """Build, one process at a time, with SCons's output on standard error."""
     with locks.held(BUILD / "lock"):
         command = [sys.executable, "-m", "SCons", "-Q", *targets]
-        return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+        return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=2)
 
 
 def workloads_built() -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mtesim.spec import plugin_keys, plugins
 from mtesim.spec.plugins import DeclaredKey, Plugin
-from mtesim.util import digests, locks
+from mtesim.util import atomic, digests, locks
 from mtesim.util.errors import UsageError, say
 from mtesim.util.paths import BUILD, ROOT
 
@@ -62,8 +62,7 @@ def _build(source: Path, folder: Path) -> None:
         )
         plugin_keys.all_keys([plugin])
         manifest = json.dumps({"format": plugins.FORMAT, **asdict(plugin)}, indent=2)
-        (draft / plugins.MANIFEST).write_text(manifest + "\n")
-        (draft / plugins.MANIFEST).replace(folder / plugins.MANIFEST)
+        atomic.write_text(folder / plugins.MANIFEST, manifest + "\n")
 
 
 def _compile(source: Path, draft: Path) -> list[str]:

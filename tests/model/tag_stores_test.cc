@@ -218,6 +218,30 @@ TEST(TagCache, FollowsItsReplacementPolicy)
     EXPECT_EQ(victimUnder("fifo"), 0U);
 }
 
+TEST(Sequestered, APrefetchTurnsAMissIntoAHit)
+{
+    Bench bench({"tagstore.cache_kib=1"});
+    EXPECT_TRUE(bench.store->prefetchTags(0x800));
+    EXPECT_FALSE(bench.store->prefetchTags(0x840));
+    EXPECT_EQ(bench.finish(), "r");
+    EXPECT_FALSE(bench.store->prefetchTags(0x880));
+
+    bench.read(0x800, DataAndTags);
+    EXPECT_EQ(bench.finish(), "R");
+    EXPECT_EQ(bench.counters.tag_cache_hits, 1U);
+    EXPECT_EQ(bench.counters.tag_cache_misses, 0U);
+}
+
+TEST(Sequestered, APrefetchNeedsACacheAnMshrAndAnAddressOfData)
+{
+    EXPECT_FALSE(Bench({}).store->prefetchTags(0));
+    Bench bench({"tagstore.cache_kib=1", "tagstore.max_misses=1"});
+    EXPECT_FALSE(bench.store->prefetchTags(MemoryBytes - LineBytes));
+    EXPECT_FALSE(bench.store->prefetchTags(~Addr{0}));
+    EXPECT_TRUE(bench.store->prefetchTags(0));
+    EXPECT_FALSE(bench.store->prefetchTags(0x800));
+}
+
 } // namespace
 
 } // namespace mtesim::model
