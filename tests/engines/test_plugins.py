@@ -54,7 +54,7 @@ def test_a_plugin_that_only_watches_changes_nothing(measure, plugin, machine):
     assert {name: watched.counters[name] for name in plain.counters} == plain.counters
     assert watched.counters["probe_stores"] == plain.counters["checked_stores"] > 0
     assert watched.counters["probe_loads"] == plain.counters["checked_loads"] > 0
-    assert watched.counters["probe_writebacks"] == 512
+    assert watched.counters["probe_writebacks"] == plain.counters["data_dram_writes"] > 400
 
 
 @pytest.mark.sampled(3)
