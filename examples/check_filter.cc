@@ -10,7 +10,8 @@ namespace
 
 const CountKey Entries("check_filter.entries", 4, {0, 64},
                        "Recently checked granules remembered; 0 for none");
-const Counter Filtered("filtered_checks", "Store checks that the filter saved");
+const Counter Filtered("filtered_checks",
+                       "Store checks that the filter saved");
 
 /**
  * A store skips the checker if a recent store was checked against the same
@@ -28,7 +29,8 @@ class CheckFilter : public CheckRule
     {
         const Addr first = store.access.pointer.bits() / GranuleBytes;
         const Addr last =
-            (store.access.pointer + (store.access.size - 1)).bits() / GranuleBytes;
+            (store.access.pointer + (store.access.size - 1)).bits() /
+            GranuleBytes;
         if (first == last && std::count(recent.begin(), recent.end(), first)) {
             ++counters[Filtered];
             return false;
@@ -53,6 +55,7 @@ class CheckFilter : public CheckRule
     std::deque<Addr> recent;
 };
 
-[[maybe_unused]] const bool added = CheckRules::add<CheckFilter>("check-filter");
+[[maybe_unused]] const bool added =
+    CheckRules::add<CheckFilter>("check-filter");
 
 } // namespace

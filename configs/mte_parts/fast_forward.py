@@ -33,7 +33,7 @@ class Checkpoint:
 
 @contextmanager
 def checkpoint_for(run: Run, program: Program) -> Iterator[Checkpoint | None]:
-    """What to restore, if anything. It must be read before this ends."""
+    """The checkpoint to restore, if any. It stays locked until the block ends."""
     if not run.checkpoints or not (program.has_markers or run.skip_insts):
         yield None
         return
@@ -66,7 +66,7 @@ def make(run: Run, program: Program, folder: Path) -> None:
 
 
 def _make_apart(run: Run, folder: Path) -> None:
-    """gem5 can build only one system. Its output is a pipe, whatever ours is."""
+    """Use a second gem5, since one process can build only one system. Its output is a pipe."""
     print(f"mtesim: making a checkpoint in {run.checkpoints}", file=sys.stderr, flush=True)
     scratch = folder / "m5out"
     command = launch.command(extension.RUNNING_GEM5.resolve(), run, scratch, f"{OPTION}={folder}")
@@ -96,7 +96,7 @@ def _reach_region(system: Any, run: Run, has_markers: bool) -> Outcome:
         elif drained:
             return Outcome(system.workload.obstacle(), has_markers)
         else:
-            m5.drain()  # That may run a few instructions, and so pass a marker.
+            m5.drain()  # Draining may run a few instructions, and so pass a marker.
             drained = True
     return Outcome(ending.get("reason") or "it ends")
 

@@ -59,7 +59,7 @@ class Driver:
 
     def _follow_markers(self) -> None:
         for begins in self._system.mte.takeMarkers():
-            if not self._marked:  # Code made at run time has one, so that was not a region.
+            if not self._marked:  # A marker in generated code: what came before was no region.
                 self._marked, self._start = True, None
             self._finish_region()
             self._wanted = begins
@@ -71,7 +71,7 @@ class Driver:
         return bool(measured >= self._run.max_insts)
 
     def _prepare(self) -> bool:
-        """Take one step towards simulating the right way. True when there is none left."""
+        """Take a step towards the wanted CPUs and memory mode. Return True once there."""
         mte = self._system.mte
         if self._bound_reached():
             self._finish_region()

@@ -55,8 +55,6 @@ class AtomicLoop : public AtomicSimpleCPU
     }
 
   protected:
-    using AtomicSimpleCPU::AtomicSimpleCPU;
-
     /** Assumes that `tickEvent` is the only caller of tick(). */
     void installLoop()
     {
@@ -85,6 +83,11 @@ class AtomicLoop : public AtomicSimpleCPU
     bool isTracing() const { return traceData != nullptr; }
 
   private:
+    friend Derived;
+    explicit AtomicLoop(const BaseAtomicSimpleCPUParams &params)
+        : AtomicSimpleCPU(params)
+    {}
+
     using Committed = std::pair<SimpleThread *, const StaticInstPtr>;
     /** gem5 notices a signal from the host only between events. */
     static constexpr unsigned MostStepsPerEvent = 1 << 16;
