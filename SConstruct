@@ -5,6 +5,7 @@ scons extension  the gem5 extension, which needs a built gem5
 scons quick      the quick engine's plugin, which needs LLVM
 scons workloads  needs only a cross compiler
 scons tests      the unit tests, and the guest programs that the tests run
+scons plugin-tools  what a plug-in is compiled against, and the program that reads its keys
 
 VERBOSE=1 prints each command in place of one line of progress.
 """
@@ -73,6 +74,7 @@ for target, programs in (
 model_build.flat_headers(host)
 model = model_build.objects(host, "build/objects")
 plugin_tools = Alias("plugin-tools", model_build.plugin_tools(host, model))
+Alias("tests", plugin_tools)
 cases = host.Object(units.of_folder(host, Path("tests/model")), CCFLAGS=["-O0", *WARNINGS])
 unit_tests = [cases, *model]
 Alias(
