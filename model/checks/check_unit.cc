@@ -1,12 +1,16 @@
 #include "model/checks/check_unit.hh"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace mtesim::model
 {
 
 namespace
 {
+
+/** A longer delay is a plug-in's mistake, and would hang the simulation. */
+constexpr Cycle LongestRuleDelay = 1'000'000'000;
 
 std::vector<std::unique_ptr<CheckRule>>
 makeRules(const CheckUnit::Params &params)
@@ -118,6 +122,9 @@ CheckUnit::scheduleCommit(const CheckedAccess &op, Cycle could_commit)
     if (!rules.empty() && op.involvesTags()) {
         for (const auto &rule : rules)
             cycle = std::max(cycle, rule->commitCycle(op, cycle));
+        if (cycle - could_commit > LongestRuleDelay)
+            throw std::range_error("a plug-in's commitCycle() asks for a "
+                                   "delay of over a billion cycles");
     }
     return cycle;
 }

@@ -109,6 +109,14 @@ def test_a_rule_costs_nothing_with_mtes_timing_off(measure, plugin):
     assert measure(f"{plugin('probe')} --set=probe.delay=50 {line}").cycles == measure(line).cycles
 
 
+def test_a_rule_that_would_never_commit_is_an_error(simulate, tmp_path):
+    source = (ROOT / "examples" / "check_filter.cc").read_text()
+    (tmp_path / "never.cc").write_text(source.replace("return earliest;", "return Never;"))
+    outcome = simulate(f"--plugin={tmp_path / 'never.cc'}", "store-loop", status=None)
+    assert outcome.status != 0
+    assert "commitCycle() asks for a delay of over a billion" in outcome.stderr
+
+
 def test_the_first_releases_replacement_policy_works(measure, plugin):
     line = f"{plugin('old_mru')} tag-traffic size=2MiB"
     mru, lru = measure(f"--set=tagstore.replacement=mru {line}"), measure(line)
