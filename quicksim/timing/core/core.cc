@@ -129,8 +129,10 @@ Core::dispatch(Cycle now)
         if (!frontEnd.supplies(op.step) || (stalls && !operandsReady(inst)))
             return;
 
-        op.mispredicted =
-            inst.branch != Branch::None && !frontEnd.follow(op.step);
+        if (op.mispredicted)
+            frontEnd.stop();
+        else if (inst.branch != Branch::None)
+            frontEnd.follow(op.step);
         if (dispatched == oldest) // Commit has had its turn in this cycle.
             commitAt(now + 1);
         enter(op, inst, now);

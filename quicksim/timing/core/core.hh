@@ -28,8 +28,10 @@ class Core
     bool storesDrained() const { return memory.stores.drained(); }
 
     /** Add the next instruction, which must have no memory operand. */
-    [[gnu::always_inline]] void add(const Step &step)
+    [[gnu::always_inline]] void add(const Step &step,
+                                    bool mispredicted = false)
     {
+        ops[added].mispredicted = mispredicted;
         ops[added++].step = step;
     }
 

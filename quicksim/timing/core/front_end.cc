@@ -35,18 +35,13 @@ FrontEnd::fetchLine(const Step &step)
     return false;
 }
 
-bool
+void
 FrontEnd::follow(const Step &branch)
 {
-    if (!predictor.predicts(*branch.inst, branch.pc, branch.next)) {
-        stop();
-        return false;
-    }
     // While dispatch waited, fetch ran ahead by as much as its queue holds.
     if (branch.next != branch.pc + InstructionBytes)
         resumeAt(std::max(arrival + queueCycles, clock.now()) - queueCycles +
                  takenCycles);
-    return true;
 }
 
 void

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "quicksim/timing/core/activity.hh"
-#include "quicksim/timing/core/branch_predictor.hh"
 #include "quicksim/timing/mem/hierarchy.hh"
 #include "quicksim/timing/step.hh"
 
@@ -27,8 +26,8 @@ class FrontEnd
                (lineOf(step.code) == line || fetchLine(step));
     }
 
-    /** Pass a branch. @return False if fetch has stopped until `restart`. */
-    bool follow(const Step &branch);
+    /** Pass a branch that was predicted correctly. */
+    void follow(const Step &branch);
 
     void stop() { arrival = Never; }
 
@@ -45,7 +44,6 @@ class FrontEnd
     Activity &activity;
     const Cycle queueCycles, refillCycles, takenCycles;
 
-    BranchPredictor predictor;
     Addr line = ~Addr{0};
     Cycle arrival = 0;
 };

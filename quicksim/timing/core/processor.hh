@@ -3,6 +3,7 @@
 #include <deque>
 #include <vector>
 
+#include "quicksim/timing/core/branch_predictor.hh"
 #include "quicksim/timing/core/core.hh"
 
 namespace mtesim::quick
@@ -24,7 +25,19 @@ class Processor
     void setTiming(bool timing);
 
     /** Time an instruction that a core's thread has executed. */
-    void time(unsigned core, const Step &step) { withRoom(core).add(step); }
+    void time(unsigned core, const Step &step)
+    {
+        const Instruction &inst = *step.inst;
+        time(core, step,
+             inst.branch != Branch::None &&
+                 !predictors[core].predicts(inst, step.pc, step.next));
+    }
+
+    /** As above, for a front end that has predicted branches itself. */
+    void time(unsigned core, const Step &step, bool mispredicted)
+    {
+        withRoom(core).add(step, mispredicted);
+    }
 
     void time(unsigned core, const Step &step, const Access &access,
               model::Reporting handling)
@@ -77,6 +90,7 @@ class Processor
 
     Clock &clock;
     std::vector<std::unique_ptr<Core>> cores;
+    std::vector<BranchPredictor> predictors;
     std::vector<Demand> demands;
 };
 
