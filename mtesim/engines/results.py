@@ -14,6 +14,26 @@ FILE_NAME = "result.json"
 LOG_NAME = "log.txt"
 
 
+Interval = tuple[int, int]
+"""The ends of a 95% confidence interval."""
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How sure the totals of a sampled region or run are."""
+
+    windows: int
+    timed_instructions: int
+    cycles: Interval
+    counters: dict[str, Interval]
+    error_percent: float
+    """Half the width of the interval of `cycles`, in percent of the estimate."""
+    target_percent: float
+    target_met: bool
+    checks_skipped: bool
+    """Whether some accesses between windows ran with no tag check."""
+
+
 @dataclass(frozen=True)
 class Region:
     """One measured stretch of the program. Instructions and counters are summed over CPUs."""
@@ -21,6 +41,8 @@ class Region:
     cycles: int
     instructions: int
     counters: dict[str, int]
+    sampling: Sampling | None = None
+    """If this is set, the cycles and counters are estimates of the whole region's."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +67,8 @@ class Overhead:
     baseline: str
     baseline_cycles: int
     slowdown: float
+    interval: tuple[float, float] | None = None
+    """The 95% confidence interval of a sampled slowdown."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +108,7 @@ class Result:
     output_checksum: str = ""
     input_lost: bool = False
     """Whether some piped input could not be kept for the baseline."""
+    sampling: Sampling | None = None
 
     @property
     def cycles(self) -> int:
@@ -114,7 +139,12 @@ class Result:
         return self.cycles / len(self.regions) / int(self.parameters["ops"])
 
     def write(self, folder: Path) -> None:
-        write_json(folder / FILE_NAME, FORMAT, asdict(self))
+        write_json(folder / FILE_NAME, FORMAT, asdict(self, dict_factory=_as_stored))
+
+
+def _as_stored(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Only a sampled result has the entries about sampling."""
+    return {name: value for name, value in fields if value or name not in ("sampling", "interval")}
 
 
 def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
@@ -138,11 +168,21 @@ def read(folder: Path) -> Result:
         if (version := fields.pop("format")) != FORMAT:
             raise UsageError(f"{path} has format {version}, which this mtesim does not read")
         fields["ending"] = Ending(**fields["ending"])
-        fields["regions"] = [Region(**region) for region in fields["regions"]]
-        fields["overhead"] = fields["overhead"] and Overhead(**fields["overhead"])
+        fields["regions"] = [Region(**_with_sampling(region)) for region in fields["regions"]]
+        if overhead := fields["overhead"]:
+            interval = overhead.pop("interval", None)
+            fields["overhead"] = Overhead(**overhead, interval=interval and tuple(interval))
         fields["repeats"] = [Repeat(**repeat) for repeat in fields.get("repeats", ())]
-        return Result(**fields)
+        return Result(**_with_sampling(fields))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise UsageError(f"{path} is not a result file: {error}") from None
+
+
+def _with_sampling(fields: dict[str, Any]) -> dict[str, Any]:
+    if not (stored := fields.get("sampling")):
+        return fields
+    counters = {name: tuple(ends) for name, ends in stored["counters"].items()}
+    intervals = {"cycles": tuple(stored["cycles"]), "counters": counters}
+    return fields | {"sampling": Sampling(**stored | intervals)}

@@ -8,15 +8,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mtesim.spec import heaps, libc, machines, plugins, programs, sysroots, workloads
-from mtesim.spec.machine_keys import MODES, TAG_STORES
+from mtesim.spec.machine_keys import TAG_STORES
 from mtesim.spec.machines import Machine
 from mtesim.spec.programs import Program
-from mtesim.util.arguments import Parser, assignment, large_number, one_of, whole_number
+from mtesim.spec.run_options import DEFAULT_MACHINE as DEFAULT_MACHINE
+from mtesim.spec.run_options import DEFAULT_SAMPLE_ERROR
+from mtesim.spec.run_options import DEFAULT_WORKLOAD as DEFAULT_WORKLOAD
+from mtesim.spec.run_options import add_options as add_options
+from mtesim.spec.run_options import add_plugin_option as add_plugin_option
+from mtesim.util.arguments import Parser, one_of
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import ROOT
 
-DEFAULT_MACHINE = "pixel8-x3"
-DEFAULT_WORKLOAD = "tag-traffic"
 USAGE = "[OPTIONS] [WORKLOAD [KEY=VALUE ...] | -- PROGRAM [ARG ...]]"
 
 # glibc's settings. 5 leaves the mode to the CPU's preference, the only way to asymmetric mode.
@@ -56,6 +59,10 @@ class Run:
     repeat: int = 1
     plugins: tuple[str, ...] = ()
     """The absolute paths of C++ files that add mechanisms."""
+    sample_error: float | None = None
+    """With --sample, the wanted half-width of the 95% interval, in percent of the cycles."""
+    sample_checks: bool = False
+    """Whether a sampled run checks tags between its windows too."""
 
     def __post_init__(self) -> None:
         threads = self.threads()
@@ -122,6 +129,8 @@ class Run:
         # The workload copies its labels into CSV rows. Machines that share a checkpoint share argv.
         machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
         labels = {"engine": engine} if self.checkpoints else {"machine": machine, "engine": engine}
+        if self.sample_error:  # The guest's own clock does not follow the timing model.
+            labels = {"engine": "untimed"}
         keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
         # A whole path would move the stack, and so the timing, with where mtesim is installed.
         name = "/".join(self.executable().parts[-2:])
@@ -200,6 +209,7 @@ class Run:
             "debian": ",".join(self.debian) or None,
             "heap": self.heap,
             "checkpoints": self.checkpoints,
+            "sample-error": self.sample_error and f"{self.sample_error:g}",
             "compiler": self.compiler if self.workload else None,
         }
         return [
@@ -209,113 +219,10 @@ class Run:
             *(f"--env={name}={value}" for name, value in self.env.items()),
             *(["--overhead"] if self.overhead else []),
             *(["--profile"] if self.profile else []),
+            *(["--sample-checks"] if self.sample_checks else []),
             self.workload or "--",
             *self.words,
         ]
-
-
-def add_plugin_option(parser: Parser) -> None:
-    parser.add_argument(
-        "--plugin",
-        action="append",
-        default=[],
-        metavar="FILE.cc",
-        help="build and load a mechanism of your own; may be repeated",
-    )
-
-
-def add_options(parser: Parser) -> None:
-    """The options that every engine takes."""
-    add = parser.add_argument
-    add("words", nargs="*", help=f"a workload and its keys (default: {DEFAULT_WORKLOAD})")
-    add("--machine", default=DEFAULT_MACHINE, metavar="NAME|FILE.toml", help="default: %(default)s")
-    add(
-        "--mte",
-        default="sync",
-        type=one_of("mode", ("off", *MODES)),
-        metavar="off|sync|async|asymm",
-        help="a workload's mode, or a program's heap tagging (default: %(default)s)",
-    )
-    add(
-        "--tagstore",
-        metavar="|".join(TAG_STORES),
-        help="or a plug-in's (default: the machine's)",
-    )
-    add_plugin_option(parser)
-    add(
-        "--speculative-stores",
-        action="store_true",
-        help="checked stores no longer wait for one another",
-    )
-    add(
-        "--set",
-        action="append",
-        default=[],
-        type=assignment,
-        metavar="KEY=VALUE",
-        help="any key of the machine file; `mtesim list keys` shows them",
-    )
-    add("--overhead", action="store_true", help="also run the baseline, and print the slowdown")
-    add("--profile", action="store_true", help="record the cycles spent at each instruction")
-    add(
-        "--cpus",
-        type=whole_number(1, 64),
-        metavar="N",
-        help="one for each thread (default: 1, or a workload's threads)",
-    )
-    add(
-        "--compiler",
-        type=one_of("compiler", workloads.COMPILERS),
-        metavar="|".join(workloads.COMPILERS),
-        help=f"which build of the workload to run (default: {workloads.COMPILERS[0]})",
-    )
-    add(
-        "--env",
-        action="append",
-        default=[],
-        type=assignment,
-        metavar="NAME=VALUE",
-        help="add to the guest's environment",
-    )
-    add("--sysroot", metavar="DIR", help="where a dynamic program's libraries are")
-    add(
-        "--debian",
-        default=(),
-        type=sysroots.names_in,
-        metavar="PACKAGE,...",
-        help="make the sysroot from these arm64 packages, such as one that has the program",
-    )
-    add(
-        "--heap",
-        type=one_of("heap policy", heaps.policies()),
-        metavar="POLICY",
-        help=f"preload our allocator in a dynamic program: {', '.join(heaps.policies())}",
-    )
-    add(
-        "--skip-insts",
-        default=0,
-        type=large_number(0),
-        metavar="N",
-        help="measure nothing in the first N instructions",
-    )
-    add("--max-insts", type=large_number(1), metavar="N", help="bound each region, as in 5G")
-    add("--checkpoints", metavar="DIR", help="fast-forward once, and keep the state here (gem5)")
-    add("--seed", default=1, type=whole_number(0), metavar="N", help="for tags and workloads")
-    add(
-        "--layout",
-        default=0,
-        type=whole_number(0, 100_000),
-        metavar="N",
-        help="another placement of the stack, the heap and physical frames",
-    )
-    add(
-        "--repeat",
-        default=1,
-        type=whole_number(1, 1000),
-        metavar="N",
-        help="run with N seeds and layouts, and give the spread",
-    )
-    add("--debug-flags", default="", metavar="FLAG,...", help="gem5's, or ours such as Mte")
 
 
 def parse(
@@ -352,6 +259,7 @@ def parse(
         raise UsageError("--debian makes a sysroot, so --sysroot cannot be given too")
     if args.checkpoints == "":
         raise UsageError("--checkpoints needs the name of a folder")
+    sampled = args.sample or args.sample_checks
     run = Run(
         workload=workload,
         words=words,
@@ -373,6 +281,8 @@ def parse(
         repeat=args.repeat,
         plugins=plugins.resolved(args.plugin),
         checkpoints=args.checkpoints,
+        sample_error=args.sample_error or (DEFAULT_SAMPLE_ERROR if sampled else None),
+        sample_checks=args.sample_checks,
         compiler=args.compiler or workloads.COMPILERS[0],
     )
     if check and all(map(plugins.is_current, all_plugins)):

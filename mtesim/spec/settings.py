@@ -29,9 +29,10 @@ _OPTIONS = (
     "sysroot",
     "debian",
     "heap",
+    "sample-error",
 )
-_SPECULATIVE = "speculative-stores"
-_OTHERS = ("workload", "program", "stdin", "plugin", _SPECULATIVE)
+_FLAGS = ("speculative-stores", "sample", "sample-checks")
+_OTHERS = ("workload", "program", "stdin", "plugin", *_FLAGS)
 
 
 def canonical(name: str) -> str:
@@ -59,7 +60,7 @@ def run_of(settings: Settings) -> Run:
             options.append(f"--{name}={text}")
         elif name == "plugin":
             options += [f"--plugin={path}" for path in plugins_of(settings)]
-        elif name == _SPECULATIVE:
+        elif name in _FLAGS:
             if text not in ("true", "false"):
                 raise unknown(f"{name} value", text, ("true", "false"))
             options += [f"--{name}"] if text == "true" else []
@@ -105,6 +106,8 @@ def of_run(run: Run) -> dict[str, object]:
         "layout": run.layout,
         "plugin": list(run.plugins),
         "repeat": run.repeat > 1 and run.repeat,
+        "sample-error": run.sample_error,
+        "sample-checks": run.sample_checks,
     }
     settings |= {name: value for name, value in unusual.items() if value}
     return settings | run.overrides | {f"env.{name}": value for name, value in run.env.items()}

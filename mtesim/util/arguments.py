@@ -76,3 +76,14 @@ def assignment(text: str) -> tuple[str, str]:
     if not name or not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
     return name, value
+
+
+def percentage(text: str) -> float:
+    """A number from 0.1 to 50, with or without a percent sign."""
+    try:
+        value = float(text.strip().removesuffix("%"))
+    except ValueError:
+        value = 0
+    if not 0.1 <= value <= 50:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from 0.1 to 50")
+    return value
