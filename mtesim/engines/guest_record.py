@@ -24,7 +24,7 @@ _CALL_NUMBERS = Path("/usr/include/asm-generic/unistd.h")
 
 def add(result: Result, entries: Iterable[str]) -> Result:
     """The result with what the engine recorded. Call this as soon as the run has ended."""
-    inputs, refused = {}, []
+    entries, refused = list(entries), []
     for entry in entries:
         key, _, value = entry.partition("=")
         if key == "output":
@@ -34,12 +34,20 @@ def add(result: Result, entries: Iterable[str]) -> Result:
             result = replace(result, input_lost=True)
         elif key == "refused":
             refused.append(_call_name(int(value)))
-        else:
+    return replace(result, inputs=inputs_of(entries), refused_calls=refused)
+
+
+def inputs_of(entries: Iterable[str]) -> dict[str, str]:
+    """Each file in the record, with its state. Call this as soon as the guest has stopped."""
+    inputs = {}
+    for entry in entries:
+        key, _, value = entry.partition("=")
+        if key in ("examined", "read"):
             digits, _, stamp = value.partition(" ")
             path = Path(os.fsdecode(bytes.fromhex(digits)))
             if not _NOT_FILES.match(str(path)):
                 inputs[str(path)] = _state_met(path, stamp, read=key == "read")
-    return replace(result, inputs=inputs, refused_calls=refused)
+    return inputs
 
 
 def still_holds(path: str, state: str) -> bool:
