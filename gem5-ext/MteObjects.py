@@ -84,6 +84,12 @@ class MteLinux(ArmEmuLinux):
         PyBindMethod("pagesTagged"),
         PyBindMethod("peakPages"),
         PyBindMethod("record"),
+        PyBindMethod("needs"),
+        PyBindMethod("inputUse"),
+        PyBindMethod("obstacleToReuse"),
+        PyBindMethod("beginJournal"),
+        PyBindMethod("endJournal"),
+        PyBindMethod("hasDiverged"),
         PyBindMethod("obstacle"),
         PyBindMethod("checkpoint"),
     ]
@@ -96,7 +102,12 @@ class MteLinux(ArmEmuLinux):
     guest_cwd = Param.String("", "What getcwd gives at first; by default the host's path")
     stdout_fd = Param.Int(1, "The host descriptor for the guest's standard output")
     stdin_log = Param.String("", "A file to which standard input is copied as it is read")
-    checkpointing = Param.Bool(False, "Hold output back, and stop rather than touch the host")
+    stdin_taken = Param.UInt64(0, "How many bytes of piped input are already in stdin_log")
+    output_log = Param.String("", "A file to which standard output and error are copied")
+    checkpointing = Param.Bool(False, "Hold output back, and stop rather than change the host")
+    private_folder = Param.String("", "If checkpointing, where files that the guest changes go")
+    records_windows = Param.Bool(False, "Use the host, and save checkpoints that need a journal")
+    journal = Param.String("", "A window's journal, which is replayed in place of using the host")
 
     @classmethod
     def _is_compatible_with(cls, obj: object) -> bool:

@@ -31,7 +31,7 @@ class Driver:
         self._system, self._run, self._period = system, run, period
         self._marked = has_markers
         self._wanted = restored or not has_markers
-        self._detailed = not system.cpu[0].switchedOut()
+        self._detailed = system.fast_cpu[0].switchedOut()
         self._start: _Start | None = None
         self._interrupted = False
 
@@ -85,22 +85,18 @@ class Driver:
         if skipping:
             mte.pauseAtInstruction(self._run.skip_insts)
         if measure and self._start is None:
-            m5.stats.reset()
-            self._start = _Start(m5.curTick(), mte.instructions())
-            if self._run.max_insts:
-                mte.pauseAtInstruction(mte.instructions() + self._run.max_insts)
+            self._begin_region()
         return True
 
+    def _begin_region(self) -> None:
+        mte = self._system.mte
+        m5.stats.reset()
+        self._start = _Start(m5.curTick(), mte.instructions())
+        if self._run.max_insts:
+            mte.pauseAtInstruction(mte.instructions() + self._run.max_insts)
+
     def _switch_cores(self) -> None:
-        cores = (self._system.cpu, self._system.fast_cpu)
-        pairs = zip(*(cores if self._detailed else reversed(cores)), strict=True)
-        with quiet.errors_only():
-            m5.drain()
-            if not self._detailed:
-                self._system.warmer.warm()
-            m5.switchCpus(self._system, list(pairs), verbose=False)
-            if self._detailed:
-                self._system.warmer.bypass()
+        switch_cores(self._system, to_detailed=not self._detailed)
         self._detailed = not self._detailed
 
     def _finish_region(self) -> None:
@@ -118,6 +114,18 @@ class Driver:
         m5.stats.dump()
         mte.pauseAtInstruction(0)
         self._start = None
+
+
+def switch_cores(system: Any, to_detailed: bool) -> None:
+    cores = (system.fast_cpu, system.cpu)
+    pairs = zip(*(cores if to_detailed else reversed(cores)), strict=True)
+    with quiet.errors_only():
+        m5.drain()
+        if to_detailed:
+            system.warmer.warm()
+        m5.switchCpus(system, list(pairs), verbose=False)
+        if not to_detailed:
+            system.warmer.bypass()
 
 
 def _outcome(fields: dict[str, str]) -> tuple[int, Ending]:

@@ -6,91 +6,120 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import _m5.core
+import _m5.debug
 import m5
 
-from mte_parts import fast_forward
+from mte_parts import fast_forward, recorder, reporting, window
 from mte_parts import system as systems
 from mte_parts.regions import Driver
-from mtesim.engines import caveats, guest_record, outputs
-from mtesim.engines.gem5 import launch
+from mtesim.engines import caveats, outputs
+from mtesim.engines.gem5 import guest_input, launch, sampling
+from mtesim.engines.gem5.guest_input import GuestInput
 from mtesim.engines.results import Result
 from mtesim.setup import debian, extension, plugin_build
 from mtesim.spec import runs
 from mtesim.util.arguments import Parser
 from mtesim.util.errors import unknown
-from mtesim.util.version import __version__
 
 
 def main(argv: Sequence[str]) -> int:
     """Return the guest's exit status."""
-    parser = Parser(prog="mte_o3.py", usage=f"gem5.opt [-d DIR] configs/%(prog)s {runs.USAGE}")
-    runs.add_options(parser)
-    parser.add_argument(fast_forward.OPTION, type=Path, help=argparse.SUPPRESS)
-    parser.add_argument(launch.CLAIMED_OPTION, action="store_true", help=argparse.SUPPRESS)
-    run, args = runs.parse(parser, argv)
+    run, args = runs.parse(_parser(), argv)
     debian.fetch_for(run)
     if not args.folder_is_claimed:  # Otherwise mtesim started gem5, and has built them.
         plugin_build.ensure(run.plugins)
     run.machine()
     launch.check(run)
     extension.load()
-    if args.make_checkpoint:
-        fast_forward.make(run, launch.program_of(run), args.make_checkpoint)
-        return 0
     wanted = Path(m5.options.outdir)
+    if args.make_checkpoint:
+        fast_forward.make(run, launch.program_of(run), args.make_checkpoint, args.stdin_log)
+        return 0
+    if args.record_windows:
+        host = systems.Host(wanted, _take_stdout(), args.stdin_log)
+        recorder.record(run, host, args.record_windows)
+        return 0
+    _enable_debug_flags(run.debug_flags)
+    if args.time_window:
+        window.time(run, args.time_window)
+        return 0
     with nullcontext(wanted) if args.folder_is_claimed else outputs.claimed(wanted) as folder:
-        return _attend(run, folder)
+        return _attend(run, folder, args.python, args.sampling_jobs)
 
 
-def _attend(run: runs.Run, folder: Path) -> int:
-    source = outputs.prepare_attended(run, folder)
+def _parser() -> Parser:
+    parser = Parser(prog="mte_o3.py", usage=f"gem5.opt [-d DIR] configs/%(prog)s {runs.USAGE}")
+    runs.add_options(parser)
+    add_hidden = partial(parser.add_argument, help=argparse.SUPPRESS)
+    add_hidden(launch.CLAIMED_OPTION, action="store_true")
+    add_hidden(launch.JOBS_OPTION, type=int, default=len(os.sched_getaffinity(0)))
+    helpers = (launch.MAKE_CHECKPOINT_OPTION, launch.RECORD_OPTION, launch.TIME_WINDOW_OPTION)
+    for option in (*helpers, launch.PYTHON_OPTION, launch.STDIN_LOG_OPTION):
+        add_hidden(option, type=Path)
+    return parser
 
-    # Standard output is the guest's alone; whatever gem5 prints goes to standard error.
-    host = systems.Host(folder, os.dup(1), outputs.stdin_log(source))
+
+def _take_stdout() -> int:
+    """Standard output is the guest's alone; whatever gem5 prints goes to standard error."""
+    descriptor = os.dup(1)
     os.dup2(2, 1)
     sys.stdout.flush()
+    return descriptor
+
+
+def _attend(run: runs.Run, folder: Path, python: Path | None, jobs: int) -> int:
+    source = outputs.prepare_attended(run, folder)
+    binary, log, stdout_fd = (
+        extension.RUNNING_GEM5.resolve(),
+        outputs.stdin_log(source),
+        _take_stdout(),
+    )
+
+    is_shared = run.checkpoints or run.sample_error
+    with guest_input.kept_in(folder, log) if is_shared else nullcontext(GuestInput(log)) as stdin:
+        host = systems.Host(folder, stdout_fd, stdin.log)
+        if run.sample_error:
+            sampling_host = sampling.Host(binary, python, folder, stdin, stdout_fd, jobs)
+            result = sampling.simulate(run, sampling_host) or sampling.timed_whole(
+                _simulate(run, host, stdin), run
+            )
+        else:
+            result = _simulate(run, host, stdin)
+    result = caveats.added(result, run, launch.program_of(run))
 
     # gem5 can build only one system, so a baseline gets a process of its own.
-    again = partial(launch.simulate, extension.RUNNING_GEM5.resolve(), stdin=source)
-    return outputs.conclude(run, _simulate(run, host), folder, again)
+    options = launch.sampling_options(python, jobs)
+    again = partial(launch.simulate, binary, stdin=source, options=options)
+    return outputs.conclude(run, result, folder, again)
 
 
-def _simulate(run: runs.Run, host: systems.Host) -> Result:
+def _simulate(run: runs.Run, host: systems.Host, stdin: GuestInput) -> Result:
     machine, program = run.machine(), launch.program_of(run)
-    _enable_debug_flags(run.debug_flags)
+    executable = str(program.path.resolve())
+    with systems.keeping_folder():
+        with fast_forward.checkpoint_for(run, program, stdin, host.stdout_fd) as restored:
+            system = systems.build(run, machine, host, program)
+            systems.instantiate(system, restored.folder if restored else None)
+        systems.start()
 
-    with fast_forward.checkpoint_for(run, program) as restored:
-        system = systems.build(run, machine, host, program)
-        systems.instantiate(system, restored.folder if restored else None)
-    systems.start()
+        started = time.process_time()
+        has_markers = restored.has_markers if restored else program.has_markers
+        driver = Driver(system, run, has_markers, systems.core_period(machine), bool(restored))
+        status, ending = driver.run()
+        seconds = round(time.process_time() - started, 3)
 
-    started = time.process_time()
-    has_markers = restored.has_markers if restored else program.has_markers
-    driver = Driver(system, run, has_markers, systems.core_period(machine), bool(restored))
-    status, ending = driver.run()
+    result = reporting.result_of(run, system, status, ending, driver.regions)
     profile = {hex(pc): cycles for pc, cycles in sorted(driver.profile.items())}
-    result = Result(
-        engine=launch.ENGINE,
-        machine=machine.to_json(),
-        mte=run.mte,
-        exit=status,
-        ending=ending,
-        regions=driver.regions,
-        versions={"mtesim": __version__, "gem5": _m5.core.gem5Version},
-        command=run.command(launch.ENGINE),
-        options=run.arguments(),
-        workload=run.workload,
-        parameters=run.parameters(),
-        pages_tagged=system.workload.pagesTagged(),
-        peak_pages=system.workload.peakPages(),
-        host_seconds=round(time.process_time() - started, 3),
-        profile={str(program.path.resolve()): profile} if run.profile else None,
+    return replace(
+        result,
+        host_seconds=seconds,
+        profile={executable: profile} if run.profile else None,
+        inputs=result.inputs | (restored.inputs if restored else {}),
     )
-    return caveats.added(guest_record.add(result, system.workload.record()), run, program)
 
 
 def _enable_debug_flags(names: str) -> None:

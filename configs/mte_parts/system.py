@@ -1,6 +1,9 @@
 """A whole system for a run: cores, memory, and the guest's process."""
 
 import atexit
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -111,19 +114,20 @@ def _add_mte(system: Any, run: Run, view: View, machine: Machine, host: Host, dr
         seed=run.seed,
         stdout_fd=host.stdout_fd,
         stdin_log=str(host.stdin_log or ""),
+        stdin_taken=host.stdin_log.stat().st_size if host.stdin_log else 0,
         remote_gdb_port=0,
     )
     system.redirect_paths = [_describe_cpu(i, machine, host) for i in range(run.cpus)]
 
 
-def build(run: Run, machine: Machine, host: Host, program: Program) -> Any:
+def build(run: Run, machine: Machine, host: Host, program: Program, restored: bool = False) -> Any:
     """The system with MTE. `cpu` lists its timed cores, and `fast_cpu` those that fast-forward."""
     mte = extension.load()
     view = guest_view.of(run, program, launch.ENGINE)
     system = skeleton(run, machine, program.loadable(host.folder), view)
     _add_mte(system, run, view, machine, host, system.dram_bus.cpu_side_ports)
 
-    start_detailed = not program.has_markers and not run.skip_insts
+    start_detailed = not (program.has_markers or run.skip_insts or restored)
     system.mem_mode = "timing" if start_detailed else "atomic_noncaching"
     kind, parameters = (
         (mte.MteMinorCPU, minor.parameters)
@@ -157,7 +161,6 @@ def build_for_checkpoint(run: Run, host: Host, program: Program) -> Any:
     system.membus = objects.SystemXBar()
     ports = system.system_port = system.membus.cpu_side_ports
     _add_mte(system, run, view, machine, host, system.memory.port)
-    system.workload.checkpointing = True
 
     system.fast_cpu = [make_cpu(system, mte.MteAtomicCPU, i) for i in range(run.cpus)]
     for cpu in system.fast_cpu:
@@ -183,6 +186,30 @@ def instantiate(system: Any, checkpoint: str | None = None) -> Any:
     with quiet.errors_only():
         m5.instantiate(checkpoint)
     return root
+
+
+def save(system: Any, folder: Path) -> None:
+    """Write a checkpoint of a drained system that `build_for_checkpoint` made."""
+    cpus = [part for cpu in system.fast_cpu for part in cpu.descendants()]
+    root = objects.Root.getInstance()
+    saved = [root, system.process, system.mte, system.workload, system.warmer, *cpus]
+    with quiet.errors_only(), plainly_named(folder) as name:
+        system.workload.checkpoint(name, [part.path() for part in saved])
+
+
+@contextmanager
+def plainly_named(folder: Path) -> Iterator[str]:
+    """gem5 takes the name of a checkpoint's folder for a printf format."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{descriptor}"
+    finally:
+        os.close(descriptor)
+
+
+def keeping_folder() -> AbstractContextManager[None]:
+    """A guest's chdir moves gem5 too. Come back afterwards, since a run's paths may be relative."""
+    return chdir(Path.cwd())
 
 
 def start() -> None:

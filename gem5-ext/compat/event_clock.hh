@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "sim/eventq.hh"
 
 namespace gem5::mte
@@ -23,8 +25,10 @@ class BorrowedClock
     BorrowedClock(const BorrowedClock &) = delete;
     BorrowedClock &operator=(const BorrowedClock &) = delete;
 
+    /** The clock stops at 0. */
     void setTicksAgo(Tick ticks)
     {
+        ticks = std::min(ticks, now);
         queue.setCurTick(now - ticks);
         fatal_if(
             curTick() != now - ticks,

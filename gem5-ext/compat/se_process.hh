@@ -1,12 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "base/logging.hh"
 #include "cpu/base.hh"
 #include "mem/page_table.hh"
 #include "model/linux/auxiliary_vector.hh"
 #include "model/linux/linux_abi.hh"
+#include "sim/fd_array.hh"
 #include "sim/process.hh"
 #include "sim/se_workload.hh"
 
@@ -66,6 +69,38 @@ setWorkingFolder(Process &process, const std::string &folder)
 {
     process.tgtCwd = process.hostCwd = folder;
 }
+
+/**
+ * Empties a process's table of descriptors for as long as this object lives.
+ * gem5 would save the descriptors with the process, and a restore would open
+ * each file again with its first flags, O_TRUNC included.
+ *
+ * Assumes that a restore of an empty table leaves the table as it was built.
+ */
+class HiddenDescriptors
+{
+  public:
+    explicit HiddenDescriptors(Process &process) : fds(*process.fds)
+    {
+        for (int fd = 0; fd < fds.getSize(); ++fd) {
+            entries.push_back(fds[fd]);
+            fds.setFDEntry(fd, nullptr);
+        }
+    }
+
+    ~HiddenDescriptors()
+    {
+        for (int fd = 0; fd < fds.getSize(); ++fd)
+            fds.setFDEntry(fd, entries[fd]);
+    }
+
+    HiddenDescriptors(const HiddenDescriptors &) = delete;
+    HiddenDescriptors &operator=(const HiddenDescriptors &) = delete;
+
+  private:
+    FDArray &fds;
+    std::vector<std::shared_ptr<FDEntry>> entries;
+};
 
 /**
  * Make a CPU that has never run look suspended, so that it can be activated,

@@ -24,6 +24,12 @@ Archive::Archive(CheckpointIn &cp) : restoring(true)
     open(cp.getCptDir(), filename);
 }
 
+Archive::Archive(const std::string &path, bool restoring)
+    : restoring(restoring)
+{
+    open("", path);
+}
+
 void
 Archive::open(const std::string &folder, const std::string &name)
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <list>
 #include <map>
 #include <set>
 #include <string>
@@ -28,6 +29,8 @@ class Archive
     /** The file belongs to the section that is being written or read. */
     explicit Archive(CheckpointOut &cp);
     explicit Archive(CheckpointIn &cp);
+    /** A file of its own, outside any checkpoint's sections. */
+    Archive(const std::string &path, bool restoring);
     ~Archive();
 
     Archive(const Archive &) = delete;
@@ -69,6 +72,14 @@ class Archive
             for (Value &value : values)
                 transfer(value);
         }
+    }
+
+    void transfer(std::string &text) { asList<char>(text); }
+
+    template <typename Value>
+    void transfer(std::list<Value> &values)
+    {
+        asList<Value>(values);
     }
 
     template <typename First, typename Second>

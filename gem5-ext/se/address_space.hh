@@ -33,13 +33,16 @@ struct Mapping
     std::shared_ptr<MappedFile> file;
     /** Add this to an address to get the offset in the file. */
     Addr toOffset = 0;
+    /** In a checkpoint, the ID that stands for `file`. */
+    unsigned savedFile = 0;
 
     bool operator==(const Mapping &other) const;
 
     void transfer(Archive &archive)
     {
-        fatal_if(file, "A mapping of a file cannot be saved.");
-        archive(protection, tagged, taggable, mayWrite, shared, toOffset);
+        savedFile = file ? file->id : 0;
+        archive(protection, tagged, taggable, mayWrite, shared, toOffset,
+                savedFile);
     }
 };
 
@@ -102,11 +105,15 @@ class AddressSpace
     std::uint64_t pagesTagged() const { return _pagesTagged; }
 
     /** The page table is left out, because gem5's Process saves it. */
-    void transfer(Archive &archive)
+    void transfer(Archive &archive, const MappedFiles &files)
     {
         archive(areas, resident, stack, _pagesTagged);
-        for (const auto &[start, area] : areas.overlapping({0, MaxAddr}))
+        if (!archive.restoring)
+            return;
+        for (auto &[start, area] : areas.isolate({0, MaxAddr})) {
             used.add(start, area.end);
+            area.mapping.file = files.withId(area.mapping.savedFile);
+        }
     }
 
   private:

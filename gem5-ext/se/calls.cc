@@ -1,8 +1,11 @@
 #include "se/calls.hh"
 
+#include <unistd.h>
+
 #include "arch/arm/regs/int.hh"
 #include "isa/debug_flags.hh"
 #include "se/checkpoint_obstacles.hh"
+#include "sim/core.hh"
 
 namespace gem5::mte
 {
@@ -27,7 +30,36 @@ handlerOf(std::uint64_t number)
                                 : Handler(model::sharedHandler(number));
 }
 
+/** Whether the call's result depends on what standard input is. */
+bool
+usesInput(const Call &call)
+{
+    const StandardStreams &streams = call.kernel.streams;
+    switch (call.number) {
+    case sys::mmap:
+        return !(call.integer(3) & MAP_ANONYMOUS) &&
+               streams.streamOf(call.integer(4)) == STDIN_FILENO;
+    case sys::fstat:
+    case sys::lseek:
+    case sys::newfstatat:
+    case sys::pread64:
+    case sys::read:
+    case sys::readv:
+        return streams.streamOf(call.integer(0)) == STDIN_FILENO;
+    default:
+        return false;
+    }
+}
+
 } // namespace
+
+void
+restartSoon(Call &call)
+{
+    Wait wait;
+    wait.deadline = curTick() + 10 * sim_clock::as_int::us;
+    call.kernel.scheduler.sleep(call.thread, wait);
+}
 
 void
 dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc)
@@ -43,18 +75,22 @@ dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc)
               tc};
 
     const Handler handler = handlerOf(call.number);
-    if (kernel.params.checkpointing) {
-        const std::string obstacle =
-            handler ? obstacleInCall(call)
-                    : csprintf("it makes system call %d", call.number);
-        if (!obstacle.empty())
+    if (kernel.params.checkpointing && handler) {
+        if (const std::string obstacle = confineCall(call); !obstacle.empty())
             return kernel.kill(thread, obstacle);
     }
+    if (kernel.params.records_windows && kernel.obstacleToReuse.empty())
+        kernel.obstacleToReuse = obstacleToReuse(call);
+    if (usesInput(call))
+        kernel.streams.noteInputUsed();
 
     notePath(call);
     Result result = -ENOSYS;
     if (handler) {
-        result = handler(call);
+        result =
+            isSelfContained(call)
+                ? handler(call)
+                : kernel.journal.make(call, [&] { return handler(call); });
         DPRINTFS(MteLinux, &kernel.process,
                  "Thread %d: %s(%#x, %#x, %#x, %#x) = %s\n", thread.task.tid,
                  sys::nameOf(call.number), call.args[0], call.args[1],

@@ -48,6 +48,14 @@ void dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc);
 /** The host's descriptor for one of the guest's, or -1. */
 int hostDescriptor(Process &process, int fd);
 
+bool isPipe(int host_fd);
+
+/** Let other threads run for a while, and then make the call again. */
+void restartSoon(Call &call);
+
+/** The host's descriptor for the directory in argument `index`. */
+int hostDirectory(const Call &call, int index);
+
 /** A directory's host descriptor, and the host's name for a path from it. */
 struct HostPath
 {
@@ -57,7 +65,8 @@ struct HostPath
 
 /** Argument `index` is a directory, and the next a path. None on EFAULT. */
 std::optional<HostPath> hostPath(const Call &call, int index = 0);
-/** The host's name for argument 1, if under a mount or in the sysroot. */
+/** The host's name for argument 1, if under a mount, in the sysroot or
+ * private. */
 std::optional<std::string> relocated(const Call &call);
 /** Make an openat call, on the path that relocated() gave. */
 int openRelocated(Call &call, const std::string &path);

@@ -157,8 +157,10 @@ Result
 writeStat(Call &call, int argument, const struct stat &host)
 {
     abi::Stat guest{};
-    guest.device = host.st_dev;
-    guest.inode = host.st_ino;
+    const auto [device, inode] =
+        call.kernel.privateFiles.identitySeen({host.st_dev, host.st_ino});
+    guest.device = device;
+    guest.inode = inode;
     guest.mode = host.st_mode;
     guest.links = host.st_nlink;
     guest.uid = host.st_uid;

@@ -24,34 +24,64 @@ findRoom(const Kernel &kernel, Addr size)
     return start ? start : kernel.space.findFree(size, abi::AddressSpaceEnd);
 }
 
-/** @return An error, or 0 with the file's part of `mapping` filled in. */
-int
-attachFile(const Call &call, Mapping &mapping)
+/** What openForMapping() returns, besides the file's ID above these bits. */
+enum MappedFileFlag : std::uint8_t
 {
-    Kernel &kernel = call.kernel;
-    const int guest_fd = call.integer(4);
-    const int fd = hostDescriptor(kernel.process, guest_fd);
+    MayWrite = 1,
+    Taggable = 2,
+};
+constexpr unsigned MappedFileFlagBits = 2;
+
+/** The part of mmap that uses the host. `file` holds the file that it finds.
+ */
+std::int64_t
+openForMapping(const Call &call, const Mapping &mapping,
+               MappedFiles::Pointer &file)
+{
+    MappedFiles &files = call.kernel.mappedFiles;
+    const int fd = hostDescriptor(call.kernel.process, call.integer(4));
     struct stat status = {};
     if (fd < 0 || fstat(fd, &status) != 0)
         return -EBADF;
 
     const int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
-    mapping.mayWrite = !mapping.shared || mode == O_RDWR;
-    if (mode == O_WRONLY ||
-        ((mapping.protection & PROT_WRITE) && !mapping.mayWrite))
+    const bool may_write = !mapping.shared || mode == O_RDWR;
+    if (mode == O_WRONLY || ((mapping.protection & PROT_WRITE) && !may_write))
         return -EACCES;
     if (!S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode))
         return -ENODEV;
-    mapping.taggable = model::mapsTaggableMemory(call, fd);
 
-    auto &known = kernel.mappedFiles[{status.st_dev, status.st_ino}];
-    mapping.file = S_ISREG(status.st_mode) ? known.lock() : nullptr;
-    if (!mapping.file)
-        known = mapping.file = std::make_shared<MappedFile>(kernel.frames, fd);
-    else if (mode == O_RDWR)
-        mapping.file->reopen(fd);
+    if (S_ISREG(status.st_mode))
+        file = files.withIdentity({status.st_dev, status.st_ino});
+    if (!file) {
+        file = files.add(true);
+        files.attach(file, fd);
+    } else if (mode == O_RDWR) {
+        file->open(fd);
+    }
+    return std::int64_t{file->id} << MappedFileFlagBits |
+           (may_write ? MayWrite : 0) |
+           (model::mapsTaggableMemory(call, fd) ? Taggable : 0);
+}
+
+/** @return An error, or 0 with the file's part of `mapping` filled in. */
+int
+attachFile(Call &call, Mapping &mapping)
+{
+    Kernel &kernel = call.kernel;
+    const auto open = [&] {
+        return openForMapping(call, mapping, mapping.file);
+    };
+    const std::int64_t found = kernel.journal.make(call, open).value_or(-EIO);
+    if (found < 0)
+        return static_cast<int>(found);
+    mapping.mayWrite = found & MayWrite;
+    mapping.taggable = found & Taggable;
+    mapping.file = kernel.mappedFiles.withId(found >> MappedFileFlagBits);
+    if (!mapping.file) // The call was replayed, and is the file's first.
+        mapping.file = kernel.mappedFiles.add(true);
     if (mapping.taggable && mapping.shared)
-        kernel.openTaggableFiles[guest_fd] = mapping.file;
+        kernel.openTaggableFiles[call.integer(4)] = mapping.file;
     return 0;
 }
 
@@ -73,7 +103,7 @@ sysMmap(Call &call)
         if (const int error = attachFile(call, mapping))
             return error;
     } else if (mapping.shared) {
-        mapping.file = std::make_shared<MappedFile>(kernel.frames);
+        mapping.file = kernel.mappedFiles.add(false);
     }
     if (mapping.tagged && !mapping.taggable)
         return -EINVAL;

@@ -18,14 +18,6 @@ namespace gem5::mte
 namespace
 {
 
-int
-hostDirectory(const Call &call, int index)
-{
-    return call.integer(index) == AT_FDCWD
-               ? AT_FDCWD
-               : hostDescriptor(call.kernel.process, call.integer(index));
-}
-
 Result
 zeroOrErrno(int result)
 {
@@ -63,6 +55,7 @@ sysChdir(Call &call)
         return -EFAULT;
     if (chdir(call.kernel.paths.mounted(*path).value_or(*path).c_str()) != 0)
         return -errno;
+    call.kernel.changedFolder = true;
     std::error_code error;
     setWorkingFolder(call.kernel.process,
                      std::filesystem::current_path(error));
@@ -94,13 +87,45 @@ relocate(const model::GuestPaths &paths, const std::string &path)
     return mounted ? mounted : paths.inSysroot(path);
 }
 
+HostPath
+pathOnHost(const Call &call, int index, const std::string &path)
+{
+    if (const auto elsewhere = relocate(call.kernel.paths, path))
+        return {AT_FDCWD, *elsewhere};
+    const int directory = hostDirectory(call, index);
+    const bool redirect =
+        !path.empty() && (directory == AT_FDCWD || path.front() == '/');
+    return {directory,
+            redirect ? call.kernel.process.checkPathRedirect(path) : path};
+}
+
+std::optional<std::string>
+privateCopy(const Call &call, int index, const std::string &path)
+{
+    const PrivateFiles &files = call.kernel.privateFiles;
+    if (files.empty() || path.empty())
+        return std::nullopt;
+    const HostPath file = pathOnHost(call, index, path);
+    return files.copyOf(PrivateFiles::resolve(file.directory, file.path));
+}
+
 } // namespace
+
+int
+hostDirectory(const Call &call, int index)
+{
+    return call.integer(index) == AT_FDCWD
+               ? AT_FDCWD
+               : hostDescriptor(call.kernel.process, call.integer(index));
+}
 
 std::optional<std::string>
 relocated(const Call &call)
 {
-    return relocate(call.kernel.paths,
-                    call.user.readString(call.pointer(1)).value_or(""));
+    const std::string path =
+        call.user.readString(call.pointer(1)).value_or("");
+    const auto copy = privateCopy(call, 0, path);
+    return copy ? copy : relocate(call.kernel.paths, path);
 }
 
 std::optional<HostPath>
@@ -109,14 +134,9 @@ hostPath(const Call &call, int index)
     const auto path = call.user.readString(call.pointer(index + 1));
     if (!path)
         return std::nullopt;
-    if (const auto elsewhere = relocate(call.kernel.paths, *path))
-        return HostPath{AT_FDCWD, *elsewhere};
-    const int directory = hostDirectory(call, index);
-    const bool redirect =
-        !path->empty() && (directory == AT_FDCWD || path->front() == '/');
-    return HostPath{directory,
-                    redirect ? call.kernel.process.checkPathRedirect(*path)
-                             : *path};
+    if (const auto copy = privateCopy(call, index, *path))
+        return HostPath{AT_FDCWD, *copy};
+    return pathOnHost(call, index, *path);
 }
 
 void

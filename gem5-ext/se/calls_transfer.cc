@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "se/calls.hh"
-#include "sim/core.hh"
 
 /** @file System calls that move bytes to or from the program's buffers. */
 
@@ -45,13 +44,6 @@ trim(const model::UserMemory &user, Transfer &transfer, Addr limit)
 }
 
 bool
-isPipe(int fd)
-{
-    struct stat status = {};
-    return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
-}
-
-bool
 wouldBlock(int fd, Intent intent)
 {
     pollfd query{fd, short(intent == Intent::Write ? POLLIN : POLLOUT), 0};
@@ -63,11 +55,9 @@ receive(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
 {
     const ssize_t count =
         transfer.offset ? pread(fd, data.data(), data.size(), *transfer.offset)
-                        : read(fd, data.data(), data.size());
+                        : call.kernel.streams.read(fd, data);
     if (count < 0)
         return -errno;
-    if (call.kernel.record.copiesInput(fd))
-        call.kernel.record.noteInput(data.data(), count);
 
     Addr done = 0;
     for (const abi::Iovec &buffer : transfer.buffers) {
@@ -86,15 +76,17 @@ send(Call &call, int fd, const Transfer &transfer, std::vector<char> &data)
         call.user.read(buffer.base, data.data() + done, buffer.size);
         done += buffer.size;
     }
+    // On the way to a checkpoint, a standard stream's bytes are only logged.
+    const auto stream = call.kernel.streams.streamOf(call.integer(0));
     ssize_t count = done;
-    if (call.kernel.params.checkpointing && call.integer(0) <= STDERR_FILENO)
-        call.kernel.heldOutput.emplace_back(call.integer(0), data);
-    else if (transfer.offset)
+    if (transfer.offset)
         count = pwrite(fd, data.data(), done, *transfer.offset);
-    else
+    else if (!stream || !call.kernel.params.checkpointing)
         count = write(fd, data.data(), done);
     if (count >= 0) {
         data.resize(count);
+        if (stream)
+            call.kernel.streams.logOutput(*stream, data);
         if (fd == call.kernel.params.stdout_fd)
             call.kernel.record.noteOutput(data);
         return count;
@@ -114,12 +106,10 @@ perform(Call &call, Transfer transfer)
 
     // Blocking the host would stop the thread at a pipe's other end as well,
     // so the call sleeps briefly in simulated time and is then restarted.
-    Scheduler &scheduler = call.kernel.scheduler;
-    const bool others = scheduler.liveThreads() > 1;
-    if (others && wouldBlock(fd, transfer.intent)) {
-        Wait wait;
-        wait.deadline = curTick() + 10 * sim_clock::as_int::us;
-        scheduler.sleep(call.thread, wait);
+    const bool others = call.kernel.scheduler.liveThreads() > 1;
+    if (others && !call.kernel.streams.readsLog(fd) &&
+        wouldBlock(fd, transfer.intent)) {
+        restartSoon(call);
         return std::nullopt;
     }
     const bool may_fill_pipe =
@@ -166,6 +156,13 @@ vectored(Call &call)
 }
 
 } // namespace
+
+bool
+isPipe(int host_fd)
+{
+    struct stat status = {};
+    return fstat(host_fd, &status) == 0 && S_ISFIFO(status.st_mode);
+}
 
 CallTable
 transferCalls()

@@ -1,8 +1,6 @@
 #include "se/kernel.hh"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <array>
 #include <filesystem>
@@ -12,9 +10,9 @@
 #include "isa/debug_flags.hh"
 #include "model/linux/signal_frame.hh"
 #include "se/calls.hh"
+#include "se/open_files.hh"
 #include "se/program_image.hh"
 #include "sim/core.hh"
-#include "sim/fd_array.hh"
 #include "sim/mem_state.hh"
 #include "sim/sim_exit.hh"
 
@@ -53,14 +51,15 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
     : EmulatedKernel(params.mte->settings, optionsIn(params, system)),
       params(params), mte(*params.mte),
       process(*system.threads[0]->getProcessPtr()),
-      stockCall(std::move(stock_call)),
+      stockCall(std::move(stock_call)), journal(params.journal),
       frames(workload, system.physProxy, mte,
              system.memSize() - mte.reservedBytes),
-      space(*process.pTable, frames, mte.tags),
+      mappedFiles(frames, journal), space(*process.pTable, frames, mte.tags),
       heap{process.memState->getBrkPoint(), process.memState->getBrkPoint()},
       mmapCeiling(process.memState->getMmapEnd()),
       scheduler(system, mte, [this] { return codePage() + ParkingOffset; }),
-      costs(mte.settings, mte.counters)
+      streams(params, process, record), privateFiles(params.private_folder),
+      needs(paths, ""), costs(mte.settings, mte.counters)
 {
     for (Thread &thread : scheduler.threads) {
         signals.addThread(thread.signals);
@@ -72,8 +71,6 @@ Kernel::Kernel(const MteLinuxParams &params, System &system,
     }
     // With huge pages, each scattered frame would take megabytes of the host.
     madvise(physicalBytes(system), system.memSize(), MADV_NOHUGEPAGE);
-    process.fds->setFDEntry(1, std::make_shared<FileFDEntry>(
-                                   params.stdout_fd, O_WRONLY, "stdout", 0));
 }
 
 void
@@ -90,26 +87,25 @@ void
 Kernel::transfer(Archive &archive)
 {
     frames.transfer(archive, *process.system);
-    space.transfer(archive);
+    const auto files = mappedFiles.transfer(archive);
+    space.transfer(archive, mappedFiles);
+    std::map<int, unsigned> taggable;
+    for (const auto &[fd, file] : openTaggableFiles)
+        taggable[fd] = file->id;
+    archive(taggable);
+    for (const auto &[fd, id] : taggable)
+        openTaggableFiles[fd] = mappedFiles.withId(id);
     scheduler.transfer(archive);
     signals.transfer(archive);
-    archive(heap, record, heldOutput, threadsCreated, randomsUsed);
+    archive(heap, record, threadsCreated, randomsUsed);
     for (Event &tick : timerTicks)
         archive.event(tick, process);
-}
 
-void
-Kernel::releaseOutput()
-{
-    for (const auto &[fd, data] : std::exchange(heldOutput, {})) {
-        for (std::size_t done = 0; done < data.size();) {
-            const ssize_t count =
-                write(hostDescriptor(process, fd), data.data() + done,
-                      data.size() - done);
-            if (count < 0)
-                break;
-            done += count;
-        }
+    // A window has a journal in place of the host's files.
+    if (!params.records_windows && !journal.isReplaying()) {
+        privateFiles.transfer(archive);
+        OpenFiles(*this).transfer(archive);
+        streams.transfer(archive);
     }
 }
 
@@ -210,6 +206,8 @@ Kernel::enter(Thread &thread)
 void
 Kernel::leave(Thread &thread)
 {
+    if (!ending && journal.hasDiverged())
+        return kill(thread, "it left the path that was recorded");
     deliverSignals(thread);
     if (!ending && thread.state == Thread::Running && thread.owedCycles > 0)
         scheduler.idle(thread, std::exchange(thread.owedCycles, 0));

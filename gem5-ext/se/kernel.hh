@@ -14,7 +14,10 @@
 #include "model/linux/kernel_costs.hh"
 #include "params/MteLinux.hh"
 #include "se/address_space.hh"
+#include "se/call_journal.hh"
+#include "se/private_files.hh"
 #include "se/scheduler.hh"
+#include "se/standard_streams.hh"
 #include "se/user_memory.hh"
 #include "sim/process.hh"
 #include "sim/system.hh"
@@ -36,8 +39,6 @@ class Kernel final : public model::EmulatedKernel
     void boot();
     /** Save the process, or restore it in place of booting. */
     void transfer(Archive &archive);
-    /** Write what a restored process wrote before its checkpoint. */
-    void releaseOutput();
 
     void systemCall(ThreadContext &tc);
     void exception(ThreadContext &tc, const Exception &cause);
@@ -61,7 +62,7 @@ class Kernel final : public model::EmulatedKernel
 
     UserMemory userMemory(const Thread &thread)
     {
-        return {space, frames.memory, mte.tags, thread};
+        return {space, frames.memory, mte.tags, thread, journal};
     }
 
     const MteLinuxParams &params;
@@ -69,13 +70,14 @@ class Kernel final : public model::EmulatedKernel
     Process &process;
     const std::function<void(ThreadContext *)> stockCall;
 
+    CallJournal journal;
     Frames frames;
+    MappedFiles mappedFiles;
     AddressSpace space;
     /** The heap: `end` is the program break, and need not be aligned. */
     Range heap;
     /** New mappings go below this. */
     const Addr mmapCeiling;
-    std::map<model::FileIdentity, std::weak_ptr<MappedFile>> mappedFiles;
     /** By descriptor: files whose tags must outlast their mappings. */
     std::map<int, std::shared_ptr<MappedFile>> openTaggableFiles;
 
@@ -83,8 +85,14 @@ class Kernel final : public model::EmulatedKernel
     model::ProcessSignals signals;
 
     std::optional<Ending> ending;
-    /** Each write on the way to a checkpoint, with its descriptor. */
-    std::vector<std::pair<int, std::vector<char>>> heldOutput;
+
+    StandardStreams streams;
+    PrivateFiles privateFiles;
+    /** The host's files that a checkpoint depends on. */
+    model::GuestRecord needs;
+    bool changedFolder = false;
+    /** The first reason why a recorded run cannot stand for a later run. */
+    std::string obstacleToReuse;
 
   private:
     void printWarning(const std::string &message) override;

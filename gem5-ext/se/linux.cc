@@ -1,8 +1,10 @@
 #include "se/linux.hh"
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/loader/symtab.hh"
+#include "compat/se_process.hh"
 #include "se/checkpoint_obstacles.hh"
 #include "se/kernel.hh"
 
@@ -27,6 +29,16 @@ symbolAt(Addr pc)
     return csprintf("%s+0x%x", symbol->name(), offset);
 }
 
+/** Python takes only UTF-8, and a message may quote a path of any bytes. */
+std::string
+printable(std::string message)
+{
+    std::replace_if(
+        message.begin(), message.end(),
+        [](unsigned char byte) { return byte > '~'; }, '?');
+    return message;
+}
+
 } // namespace
 
 Linux::Linux(const Params &params) : EmuLinux(params)
@@ -49,7 +61,7 @@ Linux::startup()
 {
     EmuLinux::startup();
     if (kernel)
-        return kernel->releaseOutput();
+        return;
     makeKernel();
     kernel->boot();
 }
@@ -76,8 +88,9 @@ Linux::unserialize(CheckpointIn &cp)
 std::string
 Linux::obstacle() const
 {
-    return params().checkpointing ? obstacleToSaving(*kernel)
-                                  : "it has been free to use the host's files";
+    return params().checkpointing || params().records_windows
+               ? obstacleToSaving(*kernel)
+               : "it has been free to use the host's files";
 }
 
 void
@@ -86,8 +99,12 @@ Linux::checkpoint(const std::string &folder,
 {
     std::ofstream cp;
     generateCheckpointOut(folder, cp);
-    for (const std::string &object : objects)
+    for (const std::string &object : objects) {
+        std::optional<HiddenDescriptors> hidden;
+        if (object == kernel->process.name())
+            hidden.emplace(kernel->process);
         find(object.c_str())->serializeSection(cp, object);
+    }
     cp.close();
     fatal_if(!cp, "%s cannot write its checkpoint.", name());
 }
@@ -125,6 +142,8 @@ Linux::ending() const
     if (!ended)
         return {};
     auto fields = ended->fields();
+    if (const auto reason = fields.find("reason"); reason != fields.end())
+        reason->second = printable(reason->second);
     if (ended->signal)
         fields["symbol"] = symbolAt(ended->pc);
     return fields;
@@ -134,6 +153,42 @@ std::vector<std::string>
 Linux::record() const
 {
     return kernel ? kernel->record.entries() : std::vector<std::string>();
+}
+
+std::vector<std::string>
+Linux::needs() const
+{
+    return kernel->needs.entries();
+}
+
+std::map<std::string, std::uint64_t>
+Linux::inputUse() const
+{
+    return kernel->streams.inputUse();
+}
+
+std::string
+Linux::obstacleToReuse() const
+{
+    return printable(kernel->obstacleToReuse);
+}
+
+void
+Linux::beginJournal()
+{
+    kernel->journal.beginRecording();
+}
+
+void
+Linux::endJournal(const std::string &path)
+{
+    kernel->journal.endRecording(path);
+}
+
+bool
+Linux::hasDiverged() const
+{
+    return kernel->journal.hasDiverged();
 }
 
 std::uint64_t

@@ -42,6 +42,17 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
     std::uint64_t peakPages() const;
     /** The entries of the process's GuestRecord. */
     std::vector<std::string> record() const;
+    /** As record(), for the files that a checkpoint depends on. */
+    std::vector<std::string> needs() const;
+    /** See StandardStreams::inputUse(). */
+    std::map<std::string, std::uint64_t> inputUse() const;
+    /** Why the windows of this run cannot serve a later run. May be empty. */
+    std::string obstacleToReuse() const;
+    /** Record a CallJournal, and then write it to a file. */
+    void beginJournal();
+    void endJournal(const std::string &path);
+    /** See CallJournal::hasDiverged(). */
+    bool hasDiverged() const;
     /** Why the process cannot be saved now. Empty if there is no obstacle. */
     std::string obstacle() const;
     /**

@@ -49,10 +49,22 @@ UserMemory::copyIn(Addr vaddr, void *data, Addr size) const
 bool
 UserMemory::copyOut(Addr vaddr, const void *data, Addr size) const
 {
+    journal.noteWrite(vaddr, data, size);
     return forEachPage(vaddr, size, [&](Addr paddr, Addr offset, Addr chunk) {
         memory.writeBlob(paddr, static_cast<const char *>(data) + offset,
                          chunk);
     });
+}
+
+bool
+UserMemory::writeUnchecked(Addr vaddr, const std::vector<char> &bytes) const
+{
+    for (Addr vpage = model::alignDown(vaddr, PageBytes);
+         vpage < vaddr + bytes.size(); vpage += PageBytes) {
+        if (!permits(vpage, Intent::Write))
+            return false;
+    }
+    return copyOut(vaddr, bytes.data(), bytes.size());
 }
 
 } // namespace gem5::mte

@@ -12,10 +12,14 @@ class UserMemory final : public model::UserMemory
 {
   public:
     UserMemory(AddressSpace &space, const PortProxy &memory,
-               const model::TagMemory &tags, const Thread &thread)
+               const model::TagMemory &tags, const Thread &thread,
+               CallJournal &journal)
         : model::UserMemory(thread.task, thread.context.mte, tags),
-          space(space), memory(memory)
+          space(space), memory(memory), journal(journal)
     {}
+
+    /** Repeat a write that passed its tag check when it was recorded. */
+    bool writeUnchecked(Addr vaddr, const std::vector<char> &bytes) const;
 
   private:
     bool permits(Addr vaddr, Intent intent) const override;
@@ -29,6 +33,7 @@ class UserMemory final : public model::UserMemory
 
     AddressSpace &space;
     const PortProxy &memory;
+    CallJournal &journal;
 };
 
 } // namespace gem5::mte

@@ -54,7 +54,7 @@ class GuestRecord
     /** As KEY=VALUE, with paths in hexadecimal. */
     std::vector<std::string> entries() const;
 
-    /** For a checkpoint, before which no input and no file has been read. */
+    /** For a checkpoint, whose manifest lists the files in place of this. */
     template <typename Archive>
     void transfer(Archive &archive)
     {

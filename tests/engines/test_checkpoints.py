@@ -32,9 +32,9 @@ def store(tmp_path):
 
 @pytest.fixture
 def resumed(simulate, guest, store):
-    def run(*options, words=(), **more):
-        program = ["--", guest("resumed"), *words]
-        return simulate("--cpus=3", f"--checkpoints={store}", *options, *program, **more)
+    def run(*options):
+        program = ["--", guest("resumed")]
+        return simulate("--cpus=3", f"--checkpoints={store}", *options, *program)
 
     return run
 
@@ -90,20 +90,6 @@ def test_skipped_instructions_are_a_place_for_a_checkpoint(simulate, guest, stor
     assert MAKING in restored.stderr
     assert restored.result.ending == plain.result.ending
     assert restored.result.instructions == plain.result.instructions > 0
-
-
-def test_input_that_was_read_prevents_a_checkpoint(resumed):
-    for letter in "ab":
-        outcome = resumed(words=["read"], input=letter)
-        assert outcome.stdout.startswith(f"read {letter}\n")
-        assert "no checkpoint: before its first region, it examines its input" in outcome.stderr
-    assert MAKING not in outcome.stderr
-
-
-def test_a_file_is_written_only_once(resumed, tmp_path):
-    path = tmp_path / "appended"
-    assert f"it opens {path}" in resumed(words=["append", path]).stderr
-    assert path.read_text() == "once\n"
 
 
 def test_runs_at_once_make_one_entry_and_measure_alike(resumed, store):

@@ -1,18 +1,15 @@
 /*
  * Sets up state before its region and uses it afterwards, so that a checkpoint
- * which loses any of it shows. An argument asks for something that no
- * checkpoint can follow.
+ * which loses any of it shows.
  */
 
 #define _GNU_SOURCE
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
@@ -85,23 +82,9 @@ now_ns(void)
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-static void
-use_host(char **words)
-{
-    if (!strcmp(words[0], "read")) {
-        printf("read %c\n", getchar());
-    } else {
-        int file = open(words[1], O_WRONLY | O_CREAT | O_APPEND, 0600);
-        if (write(file, "once\n", 5) != 5)
-            abort();
-    }
-}
-
 int
-main(int argc, char **argv)
+main(void)
 {
-    if (argc > 1)
-        use_host(argv + 1);
     check_tags();
     struct sigaction action = {.sa_sigaction = on_fault,
                                .sa_flags = SA_SIGINFO};

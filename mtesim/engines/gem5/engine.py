@@ -1,6 +1,7 @@
 """gem5, as the commands use it."""
 
 import signal
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,12 +32,15 @@ class Gem5Engine:
         stdin: replay.Input = None,
         watch: processes.Watch | None = None,
     ) -> Result:
-        return launch.simulate(self.binary, run, folder, stdin, watch)
+        # A batch fills the cores with runs, so each run keeps to one core.
+        options = launch.sampling_options(sys.executable, jobs=1)
+        return launch.simulate(self.binary, run, folder, stdin, watch, options)
 
     def attend(self, run: Run, folder: Path) -> int:
         results.prepare(folder)
+        options = launch.sampling_options(sys.executable, jobs=None)
         with (
-            processes.start(launch.command(self.binary, run, folder)) as process,
+            processes.start(launch.command(self.binary, run, folder, *options)) as process,
             # gem5 answers SIGINT by writing a partial result, so forward the signal and wait.
             processes.on_interrupt(lambda: process.send_signal(signal.SIGINT)),
         ):

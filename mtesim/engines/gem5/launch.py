@@ -1,5 +1,6 @@
 """Running a simulation in a gem5 process."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from mtesim.engines import outputs, replay, results
@@ -14,6 +15,10 @@ ENGINE = "gem5"
 CONFIG = ROOT / "configs" / "mte_o3.py"
 CLAIMED_OPTION = "--folder-is-claimed"
 """Tells the configuration script that no other run can be using its folder."""
+JOBS_OPTION, PYTHON_OPTION, STDIN_LOG_OPTION = "--sampling-jobs", "--python", "--stdin-log"
+MAKE_CHECKPOINT_OPTION = "--make-checkpoint"
+RECORD_OPTION, TIME_WINDOW_OPTION = "--record-windows", "--time-window"
+"""These options start the configuration script as a helper of another gem5."""
 _HOST_MIB = 1024
 
 
@@ -42,12 +47,24 @@ def program_of(run: Run) -> programs.Program:
 
 def parts() -> list[Path]:
     """The files of ours on which gem5's results depend."""
-    return [extension.STAMP, extension.LIBRARY, *sorted(CONFIG.parent.rglob("*.py"))]
+    scripts = [*sorted(CONFIG.parent.rglob("*.py")), *sorted(Path(__file__).parent.glob("*.py"))]
+    return [extension.STAMP, extension.LIBRARY, *scripts]
 
 
 def command(binary: Path, run: Run, folder: Path, *extra: str) -> list[str]:
     options = ["--quiet", "--listener-mode=off", f"--outdir={folder}"]
     return [str(binary), *options, str(CONFIG), CLAIMED_OPTION, *extra, *run.arguments()]
+
+
+def input_options(log: Path | None) -> list[str]:
+    """For a helper that shares this process's standard input."""
+    return [f"{STDIN_LOG_OPTION}={log}"] if log else []
+
+
+def sampling_options(python: Path | str | None, jobs: int | None) -> list[str]:
+    """The interpreter for a sampled run's survey, and how many simulators may run at once."""
+    values = {PYTHON_OPTION: python, JOBS_OPTION: jobs}
+    return [f"{option}={value}" for option, value in values.items() if value]
 
 
 def simulate(
@@ -56,10 +73,11 @@ def simulate(
     folder: Path,
     stdin: replay.Input = None,
     watch: processes.Watch | None = None,
+    options: Sequence[str] = (),
 ) -> results.Result:
     """Run with all output going to the folder's log."""
     with outputs.logged(folder, stdin) as (source, log):
-        words = command(binary, run, folder)
+        words = command(binary, run, folder, *options)
         process = processes.start(words, stdin=source, stdout=log, stderr=log)
         if watch:
             watch(process)
