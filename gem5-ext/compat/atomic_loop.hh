@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <memory>
 #include <utility>
 
+#include "arch/arm/pcstate.hh"
 #include "arch/generic/decoder.hh"
 #include "cpu/simple/atomic.hh"
 #include "cpu/simple/exec_context.hh"
@@ -89,6 +91,7 @@ class AtomicLoop : public AtomicSimpleCPU
     {}
 
     using Committed = std::pair<SimpleThread *, const StaticInstPtr>;
+    static constexpr unsigned WordBytes = 4;
     /** gem5 notices a signal from the host only between events. */
     static constexpr unsigned MostStepsPerEvent = 1 << 16;
 
@@ -144,8 +147,7 @@ class AtomicLoop : public AtomicSimpleCPU
 
     Fault fetch(SimpleThread &thread, PCStateBase &pc)
     {
-        const Addr vaddr =
-            model::alignDown(pc.instAddr(), sizeof(std::uint32_t));
+        const Addr vaddr = model::alignDown(pc.instAddr(), WordBytes);
         if (!code.bytes || code.vaddr != model::lineOf(vaddr)) {
             setupFetchRequest(ifetch_req);
             if (Fault fault = thread.mmu->translateAtomic(
@@ -154,18 +156,45 @@ class AtomicLoop : public AtomicSimpleCPU
             const Addr line = model::lineOf(ifetch_req->getPaddr());
             code = {model::lineOf(vaddr), self().codeLine(line)};
         }
-        InstDecoder &decoder = *thread.decoder;
-        std::memcpy(decoder.moreBytesPtr(),
-                    code.bytes + vaddr % model::LineBytes,
-                    sizeof(std::uint32_t));
-        decoder.moreBytes(pc, vaddr);
-        curStaticInst = decoder.decode(pc);
+        std::uint32_t word = 0;
+        std::memcpy(&word, code.bytes + vaddr % model::LineBytes, WordBytes);
+        curStaticInst =
+            decode(*thread.decoder, pc.as<ArmISA::PCState>(), word);
         if (curStaticInst->isMacroop())
             curMacroStaticInst = curStaticInst;
         return NoFault;
     }
 
+    /**
+     * Assumes that what an aligned A64 word decodes to depends on the word
+     * alone, and that decoding changes only the PC's size and its next PC.
+     */
+    const StaticInstPtr &decode(InstDecoder &decoder, ArmISA::PCState &pc,
+                                std::uint32_t word)
+    {
+        const Addr vaddr = pc.pc();
+        Decoded &slot = decoded[vaddr / WordBytes % decoded.size()];
+        if (slot.vaddr == vaddr && slot.word == word && slot.inst) {
+            pc.npc(vaddr + WordBytes);
+            pc.size(WordBytes);
+        } else {
+            std::memcpy(decoder.moreBytesPtr(), &word, WordBytes);
+            decoder.moreBytes(pc, model::alignDown(vaddr, WordBytes));
+            slot = {vaddr, word, decoder.decode(pc)};
+        }
+        return slot.inst;
+    }
+
     std::unique_ptr<ProbeListener> listener;
+
+    struct Decoded
+    {
+        Addr vaddr = 0;
+        std::uint32_t word = 0;
+        StaticInstPtr inst;
+    };
+    /** A cache in front of the decoder, indexed by PC. */
+    std::array<Decoded, 4096> decoded;
 
     /** The line last fetched from. Reset whenever the kernel may have run. */
     struct

@@ -102,6 +102,7 @@ AddressSpace::enter(Addr vpage, Addr frame, const Mapping &mapping)
 {
     table.map(vpage, frame, PageBytes,
               flagsOf(mapping) | EmulationPageTable::Clobber);
+    slotOf(vpage) = {};
     resident.insert(vpage);
     if (mapping.tagged && !tags.hasFrame(frame)) {
         tags.addFrame(frame);
@@ -170,6 +171,7 @@ AddressSpace::discard(Range range)
         if (!find(*vpage)->shared)
             frames.free(table.lookup(*vpage)->paddr);
         table.unmap(*vpage, PageBytes);
+        slotOf(*vpage) = {};
         vpage = resident.erase(vpage);
     }
 }
@@ -193,6 +195,7 @@ AddressSpace::move(Range from, Addr to)
                                   resident.lower_bound(from.end));
     for (const Addr vpage : pages) {
         table.remap(vpage, PageBytes, vpage + shift);
+        slotOf(vpage) = slotOf(vpage + shift) = {};
         resident.erase(vpage);
         resident.insert(vpage + shift);
     }

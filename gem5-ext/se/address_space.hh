@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -57,7 +58,14 @@ class AddressSpace
 
     /** Pages that gem5's loader made, which have no flags, permit anything. */
     static std::optional<Page> page(EmulationPageTable &table, Addr vaddr);
-    std::optional<Page> page(Addr vaddr) const { return page(table, vaddr); }
+    std::optional<Page> page(Addr vaddr) const
+    {
+        const Addr vpage = model::alignDown(vaddr, model::PageBytes);
+        Recent &slot = slotOf(vpage);
+        if (slot.vpage != vpage || !slot.page)
+            slot = {vpage, page(table, vaddr)};
+        return slot.page;
+    }
 
     enum class Outcome : std::uint8_t
     {
@@ -117,6 +125,17 @@ class AddressSpace
     }
 
   private:
+    struct Recent
+    {
+        Addr vpage = 0;
+        std::optional<Page> page;
+    };
+
+    Recent &slotOf(Addr vpage) const
+    {
+        return recent[vpage / model::PageBytes % recent.size()];
+    }
+
     /** Give a page a frame, if it has none. False if memory has run out. */
     bool fill(Addr vpage, const Mapping &mapping);
     /** Write the page table entry, and give a tagged page its tags. */
@@ -126,6 +145,9 @@ class AddressSpace
     Frames &frames;
     model::TagMemory &tags;
 
+    /** A cache of the page table. Clear a page's slot when its entry changes.
+     */
+    mutable std::array<Recent, 1024> recent;
     model::AreaMap<Mapping> areas;
     /** The addresses that the areas cover. */
     model::Extents used;
