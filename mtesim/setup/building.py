@@ -25,11 +25,11 @@ def scons(targets: Sequence[str] = ()) -> int:
 
 
 def workloads_built() -> bool:
+    # Reading a workload's declarations is slow, so only one that is missing is asked.
     return all(
-        workloads.load(name).binary_by(compiler).exists()
+        workloads.binary_of(name, compiler).exists() or workloads.load(name).debian
         for name in workloads.names()
         for compiler in workloads.COMPILERS
-        if not workloads.load(name).debian
     )
 
 
@@ -58,10 +58,11 @@ def _ensure(target: str, folders: Sequence[Path], exists: bool, needs: Sequence[
     # The stamp is as old as the newest source at the start of the last build that succeeded.
     stamp = BUILD / f"checked-{target}"
     newest = max(
-        path.stat().st_mtime_ns
+        os.stat(f"{parent}/{name}").st_mtime_ns  # noqa: PTH116
         for folder in (*folders, WORKLOADS)
-        for path in folder.rglob("*")
-        if path.suffix in _SOURCE_SUFFIXES
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.endswith(_SOURCE_SUFFIXES)
     )
     if exists and workloads_built() and stamp.exists() and stamp.stat().st_mtime_ns >= newest:
         return

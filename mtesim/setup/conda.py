@@ -1,6 +1,5 @@
 """Programs that are pinned to one version, and so come from conda-forge."""
 
-import asyncio
 import os
 import shutil
 import subprocess
@@ -83,6 +82,8 @@ class Tool:
         return f"{program} ended with status {status}" if status else None
 
     def _install_with_rattler(self) -> str | None:
+        import asyncio  # Importing it is slow, and every run imports this module.
+
         async def install() -> None:
             import rattler
 

@@ -110,8 +110,7 @@ class Workload:
         return self.binary_by(COMPILERS[0])
 
     def binary_by(self, compiler: str) -> Path:
-        folder = "workloads" if compiler == COMPILERS[0] else f"workloads-{compiler}"
-        return BUILD / folder / self.name
+        return binary_of(self.name, compiler)
 
     def parse(self, args: Sequence[str]) -> dict[str, str]:
         """Check KEY=VALUE words, and return those given. The last of a repeated key wins."""
@@ -138,6 +137,11 @@ class Workload:
 def names() -> list[str]:
     """Every workload's name, sorted."""
     return sorted(_sources(WORKLOADS))
+
+
+def binary_of(name: str, compiler: str) -> Path:
+    folder = "workloads" if compiler == COMPILERS[0] else f"workloads-{compiler}"
+    return BUILD / folder / name
 
 
 def load(name: str) -> Workload:

@@ -1,5 +1,7 @@
 """Reading a user's TOML file."""
 
+import copy
+import functools
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -7,10 +9,16 @@ from typing import Any
 from mtesim.util.errors import UsageError
 
 
+@functools.lru_cache(maxsize=32)
+def _parse(text: str) -> dict[str, Any]:
+    """A run loads its machine several times, and parsing is most of the cost."""
+    return tomllib.loads(text)
+
+
 def read(path: Path, what: str, version: int) -> dict[str, Any]:
     """Read a file of format `version`. A file with no `format` key is taken to have that one."""
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        document = copy.deepcopy(_parse(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
         raise UsageError(f"cannot read the {what} {path}: {error.strerror}") from None
     except UnicodeDecodeError:
