@@ -1,62 +1,62 @@
 #include "model/arch/tag_memory.hh"
 
+#include <algorithm>
+
 namespace mtesim::model
 {
 
-namespace
+void
+TagMemory::Frame::set(const Piece &piece, Tag tag)
 {
-
-struct Nibble
-{
-    unsigned byte, shift;
-};
-
-Nibble
-nibbleOf(Addr paddr)
-{
-    const unsigned granule = paddr % PageBytes / GranuleBytes;
-    return {granule / 2, granule % 2 * 4};
-}
-
-} // namespace
-
-Tag
-TagMemory::tagAt(const Frame &frame, Addr paddr)
-{
-    const Nibble at = nibbleOf(paddr);
-    return makeTag(frame[at.byte] >> at.shift);
+    constexpr unsigned BothNibbles = 0x11;
+    if (!mixed) {
+        if (tag == uniform)
+            return;
+        mixed = std::make_unique<Tags>();
+        mixed->fill(valueOf(uniform) * BothNibbles);
+    }
+    Tags &tags = *mixed;
+    const std::uint8_t pair = valueOf(tag) * BothNibbles;
+    unsigned granule = piece.paddr % PageBytes / GranuleBytes;
+    for (unsigned done = 0; done < piece.size;
+         done += GranuleBytes, ++granule) {
+        const std::uint8_t nibble = 0xf << granule % 2 * 4;
+        tags[granule / 2] = (tags[granule / 2] & ~nibble) | (pair & nibble);
+    }
+    // Blocks are tagged upwards, so the last granule is the time to look.
+    if (granule == PageBytes / GranuleBytes &&
+        std::all_of(tags.begin(), tags.end(),
+                    [pair](std::uint8_t other) { return other == pair; })) {
+        mixed.reset();
+        uniform = tag;
+    }
 }
 
 Tag
 TagMemory::load(const Access &access) const
 {
     const Frame *frame = frameOf(access.pieces[0]);
-    return frame ? tagAt(*frame, access.pieces[0].paddr) : Tag{};
+    return frame ? frame->at(access.pieces[0].paddr) : Tag{};
 }
 
 void
 TagMemory::store(const Access &access)
 {
     for (const Piece &piece : access.pieces) {
-        Frame *frame = frameOf(piece);
-        for (unsigned done = 0; frame && done < piece.size;
-             done += GranuleBytes) {
-            const Nibble at = nibbleOf(piece.paddr + done);
-            (*frame)[at.byte] &= ~(0xf << at.shift);
-            (*frame)[at.byte] |= valueOf(access.newTag) << at.shift;
-        }
+        if (Frame *frame = piece.tagged ? frames.find(piece.paddr) : nullptr)
+            frame->set(piece, access.newTag);
     }
 }
 
-std::optional<Mismatch>
-TagMemory::check(const Access &access) const
+[[gnu::noinline]] std::optional<Mismatch>
+TagMemory::search(const Access &access) const
 {
     Pointer start = access.pointer;
     for (const Piece &piece : access.pieces) {
         const Frame *frame = frameOf(piece);
         for (Addr at = piece.paddr; frame && at < piece.paddr + piece.size;
              at = alignDown(at, GranuleBytes) + GranuleBytes) {
-            const Tag tag = tagAt(*frame, at);
+            const Tag tag = frame->at(at);
             if (tag != access.pointer.tag())
                 return Mismatch{start + (at - piece.paddr), tag};
         }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 
 #include "model/arch/access.hh"
@@ -39,17 +40,51 @@ class TagMemory
     void store(const Access &access);
 
     /** Compare the pointer's tag with each tagged granule touched. */
-    std::optional<Mismatch> check(const Access &access) const;
+    std::optional<Mismatch> check(const Access &access) const
+    {
+        if (plainlyMatches(access))
+            return std::nullopt;
+        return search(access);
+    }
 
   private:
     /** Two tags to a byte. */
-    using Frame = std::array<std::uint8_t, PageBytes / GranuleBytes / 2>;
+    using Tags = std::array<std::uint8_t, PageBytes / GranuleBytes / 2>;
 
-    static Tag tagAt(const Frame &frame, Addr paddr);
-    Frame *frameOf(const Piece &piece) const
+    /** A frame within a large block has one tag throughout, and needs no
+     * array. */
+    struct Frame
+    {
+        std::unique_ptr<Tags> mixed;
+        Tag uniform{};
+
+        Tag at(Addr paddr) const
+        {
+            const unsigned granule = paddr % PageBytes / GranuleBytes;
+            return mixed ? makeTag((*mixed)[granule / 2] >> granule % 2 * 4)
+                         : uniform;
+        }
+
+        void set(const Piece &piece, Tag tag);
+    };
+
+    const Frame *frameOf(const Piece &piece) const
     {
         return piece.tagged ? frames.find(piece.paddr) : nullptr;
     }
+
+    /** Whether an access is within one granule, and has that granule's tag. */
+    bool plainlyMatches(const Access &access) const
+    {
+        const Piece &piece = access.pieces[0];
+        if (piece.paddr % GranuleBytes + piece.size > GranuleBytes ||
+            access.pieces[1].size != 0)
+            return false;
+        const Frame *frame = frameOf(piece);
+        return !frame || frame->at(piece.paddr) == access.pointer.tag();
+    }
+
+    std::optional<Mismatch> search(const Access &access) const;
 
     FrameTable<Frame> frames;
 };

@@ -30,7 +30,8 @@ CheckUnit::CheckUnit(const Params &params)
       storeCheck(params.settings, params.counters),
       tagOps(params.settings, params.counters), rates(params.settings),
       rules(makeRules(params)),
-      delaysLoads(rates.limitLoads() || !rules.empty())
+      delaysLoads(rates.limitLoads() || !rules.empty()),
+      delaysStores(rates.limitStores() || !rules.empty())
 {}
 
 bool

@@ -134,6 +134,9 @@ class CheckUnit
     /** If false, a load that awaits nothing may commit without atHead(). */
     bool mayDelayLoads() const { return delaysLoads; }
 
+    /** If false, a store that is not on the check path needs no atHead(). */
+    bool mayDelayStores() const { return delaysStores; }
+
     /** A store or an atomic has committed without passing atHead(). */
     void untrackedStoreCommitted() { storeCheck.passUnchecked(); }
 
@@ -175,7 +178,7 @@ class CheckUnit
     TagOpRates tagOps;
     AccessRates rates;
     const std::vector<std::unique_ptr<CheckRule>> rules;
-    const bool delaysLoads;
+    const bool delaysLoads, delaysStores;
 
     /** The instruction that atHead() was last called for. */
     struct Head

@@ -55,6 +55,14 @@ class AbsentData
         });
     }
 
+    /** As fetch(), while caches are being warmed and so nothing waits. */
+    void warm(Addr paddr)
+    {
+        const Addr line = lineOf(paddr);
+        store.serve({LineRequest::Kind::Read, line, DataOnly},
+                    [this, line] { lines.setLacksData(line, false); });
+    }
+
   private:
     LineStates &lines;
     TagStore &store;

@@ -46,7 +46,8 @@ LineStates::held(Addr paddr) const
     const Frame *frame = frames.find(paddr);
     if (!frame)
         return DataAndTags;
-    return {dirty(paddr).data || !lacksData(paddr),
+    const std::uint64_t tags_alone = frame->dirtyTags & ~frame->dirtyData;
+    return {(tags_alone & frame->withoutData & bitOf(paddr)) == 0,
             (frame->unreadTags & ~frame->replacedTags & bitOf(paddr)) == 0};
 }
 
@@ -77,14 +78,30 @@ LineStates::noteFill(Addr paddr)
 void
 LineStates::setLacksData(Addr paddr, bool lacks)
 {
-    if (lacks)
-        frames.obtain(paddr).withoutData |= bitOf(paddr);
-    else if (Frame *frame = frames.find(paddr))
-        frame->withoutData &= ~bitOf(paddr);
+    if (lacks == lacksData(paddr))
+        return;
+    Frame &frame = frames.obtain(paddr);
+    setWithoutData(frame, frame.withoutData ^ bitOf(paddr));
+}
+
+void
+LineStates::removeFrame(Addr paddr)
+{
+    if (Frame *frame = frames.find(paddr))
+        setWithoutData(*frame, 0);
+    frames.erase(paddr);
+}
+
+void
+LineStates::setWithoutData(Frame &frame, std::uint64_t lines)
+{
+    framesLackingData -= frame.withoutData != 0 ? 1 : 0;
+    framesLackingData += lines != 0 ? 1 : 0;
+    frame.withoutData = lines;
 }
 
 bool
-LineStates::lacksData(Addr paddr) const
+LineStates::isWithoutData(Addr paddr) const
 {
     const Frame *frame = frames.find(paddr);
     return frame && (frame->withoutData & bitOf(paddr)) != 0;

@@ -42,9 +42,15 @@ class LineStates
     void noteFill(Addr paddr);
 
     void setLacksData(Addr paddr, bool lacks);
-    bool lacksData(Addr paddr) const;
+    bool lacksData(Addr paddr) const
+    {
+        return framesLackingData > 0 && isWithoutData(paddr);
+    }
 
-    void removeFrame(Addr paddr) { frames.erase(paddr); }
+    void removeFrame(Addr paddr);
+
+    /** A hint to the host, which changes nothing that is simulated. */
+    void expect(Addr paddr) const { frames.expect(paddr); }
 
   private:
     /** A bit for each line of the frame. */
@@ -57,7 +63,12 @@ class LineStates
         std::uint64_t replacedTags = 0;
     };
 
+    bool isWithoutData(Addr paddr) const;
+    void setWithoutData(Frame &frame, std::uint64_t lines);
+
     FrameTable<Frame> frames;
+    /** Usually there are none, which spares every access a lookup. */
+    std::size_t framesLackingData = 0;
 };
 
 } // namespace mtesim::model

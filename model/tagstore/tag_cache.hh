@@ -40,7 +40,13 @@ class TagCache
         bool dirty;
     };
 
-    unsigned setOf(Addr line) const { return line / LineBytes % sets.size(); }
+    unsigned setOf(Addr line) const
+    {
+        // A division is slow, and the number of sets is usually a power of
+        // two.
+        const Addr number = line / LineBytes, count = sets.size();
+        return count & (count - 1) ? number % count : number & (count - 1);
+    }
 
     unsigned ways;
     std::vector<std::vector<Entry>> sets;

@@ -82,16 +82,22 @@ Tlb::lookUp()
         cache.after(secondCycles, [this] { lookUp(); });
 }
 
-std::vector<Tlb::Waiter>
+std::vector<Tlb::Waiter> &
 Tlb::takeFrom(std::vector<Waiter> &waiters, Addr page)
 {
-    std::vector<Waiter> taken;
+    taken.clear();
     auto kept = waiters.begin();
     for (Waiter &waiter : waiters) {
-        if (waiter.page == page)
+        if (waiter.page == page) {
             taken.push_back(std::move(waiter));
-        else
-            std::swap(*kept++, waiter);
+            continue;
+        }
+        if (!taken.empty()) {
+            kept->page = waiter.page;
+            kept->side = waiter.side;
+            kept->done.swap(waiter.done);
+        }
+        ++kept;
     }
     waiters.erase(kept, waiters.end());
     return taken;

@@ -71,8 +71,8 @@ class Tlb
 
     void warmMiss(Side side, Addr page);
     void lookUp();
-    static std::vector<Waiter> takeFrom(std::vector<Waiter> &waiters,
-                                        Addr page);
+    /** Remove a page's waiters. The result lasts until the next call. */
+    std::vector<Waiter> &takeFrom(std::vector<Waiter> &waiters, Addr page);
     void awaitWalk(Waiter waiter);
     void startWalks();
     void readLeaf(Addr page);
@@ -97,6 +97,7 @@ class Tlb
     std::vector<Waiter> waiting;
     /** Pages that are waiting for a free walker. */
     std::deque<Addr> unwalked;
+    std::vector<Waiter> taken;
 };
 
 } // namespace mtesim::model

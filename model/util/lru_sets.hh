@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/util/host_memory.hh"
+
 namespace mtesim::model
 {
 
@@ -38,21 +40,19 @@ class LruSets
     /** Prefetch a key's set into the host's caches, to simulate faster. */
     void expect(std::uint64_t key)
     {
-        __builtin_prefetch(setOf(key));
-        __builtin_prefetch(setOf(key) + ways - 1);
+        const Entry *set = setOf(key);
+        prefetchOnHost(set);
+        prefetchOnHost(set + ways - 1);
     }
+
+    /** The entry that inserting a key would evict. */
+    const Entry &victimOf(std::uint64_t key) { return setOf(key)[ways - 1]; }
 
     /** Find an entry, and make it the most recently used. */
     Entry *use(std::uint64_t key)
     {
         Entry *set = setOf(key);
-        if (set->key == key)
-            return set;
-        Entry *entry = find(key);
-        if (!entry)
-            return nullptr;
-        promote(set, entry, *entry);
-        return set;
+        return set->key == key ? set : useOlder(set, key);
     }
 
     /** Insert a key that is absent. @return The evicted entry. */
@@ -72,21 +72,37 @@ class LruSets
 
   private:
     static constexpr std::uint64_t Empty = (1ULL << 62) - 1;
+    /** Up to this many entries, a loop is quicker than a call of memmove. */
+    static constexpr int ShortMove = 3;
 
     Entry *setOf(std::uint64_t key) { return &all[(key & setMask) * ways]; }
 
-    static void promote(Entry *set, Entry *leaving, Entry first)
+    Entry *useOlder(Entry *set, std::uint64_t key) const
     {
-        if (leaving == set + 1) // As when two streams alternate
-            *leaving = *set;
-        else
-            std::copy_backward(set, leaving, leaving + 1);
-        *set = first;
+#pragma GCC unroll 4
+        for (Entry *entry = set + 1, *end = set + ways; entry != end;
+             ++entry) {
+            if (entry->key == key) {
+                promote(set, entry, *entry);
+                return set;
+            }
+        }
+        return nullptr;
     }
 
-    const unsigned ways;
-    const std::size_t setMask;
-    std::vector<Entry> all;
+    static void promote(Entry *set, Entry *leaving, Entry first)
+    {
+        if (leaving - set > ShortMove) {
+            std::copy_backward(set, leaving, leaving + 1);
+            *set = first;
+            return;
+        }
+        for (Entry *entry = set; entry <= leaving; ++entry)
+            std::swap(first, *entry);
+    }
+
+    const std::size_t ways, setMask;
+    std::vector<Entry, TableAllocator<Entry>> all;
 };
 
 } // namespace mtesim::model

@@ -22,6 +22,8 @@ class Profile
 
     explicit Profile(bool enabled) : enabled(enabled) {}
 
+    bool isEnabled() const { return enabled; }
+
     void commit(unsigned core, Addr pc, Cycle now)
     {
         if (enabled)

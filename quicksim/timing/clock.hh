@@ -1,20 +1,30 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <new>
 #include <utility>
-#include <vector>
 
 #include "quicksim/timing/types.hh"
 
 namespace mtesim::quick
 {
 
-/** Simulated time, in the cores' cycles, and what is due to happen in it. */
+/**
+ * Simulated time, in the cores' cycles, and what is due to happen in it.
+ * Events wait in a timing wheel, which has a list for each of the coming
+ * cycles.
+ */
 class Clock
 {
   public:
     explicit Clock(double ghz) : periodPs(std::lround(1000 / ghz)) {}
+    Clock(const Clock &) = delete;
+    Clock &operator=(const Clock &) = delete;
+    ~Clock();
 
     Cycle now() const { return current; }
     Cycle nextEvent() const { return first; }
@@ -31,70 +41,72 @@ class Clock
     }
 
     /** Events of one cycle happen in the order in which they were set. */
-    void after(Cycle delay, Done action)
+    template <typename Action>
+    void after(Cycle delay, Action action)
     {
-        if (spare.empty()) {
-            spare.push_back(actions.size());
-            actions.emplace_back();
-        }
-        actions[spare.back()] = std::move(action);
-        heap.push_back({current + delay, eventsSet++, spare.back()});
-        spare.pop_back();
-        std::push_heap(heap.begin(), heap.end(), Later());
-        first = heap[0].when;
+        static_assert(sizeof(Action) <= sizeof(Event::action) &&
+                      alignof(Action) <= alignof(Event));
+        Event &event = schedule(delay);
+        new (event.action.data()) Action(std::move(action));
+        event.finish = [](void *stored, bool run) {
+            Action &action = *std::launder(static_cast<Action *>(stored));
+            if (run)
+                action();
+            action.~Action();
+        };
     }
 
     /** Move on, through every event that is due by then. */
     void advanceTo(Cycle cycle)
     {
-        while (nextEvent() <= cycle)
-            runNextEvent();
+        while (first <= cycle)
+            runFirstCycle();
         current = cycle;
     }
 
     /** Move on until nothing is left to happen. */
     void settle()
     {
-        while (!heap.empty())
-            runNextEvent();
+        while (first != Never)
+            runFirstCycle();
     }
 
     const std::uint64_t periodPs;
 
   private:
+    static constexpr unsigned WordBits = 64, WheelCycles = 1024;
+
+    /** The action is kept in place, so that setting an event allocates
+     * nothing. */
     struct Event
     {
-        Cycle when;
-        std::uint64_t order;
-        std::size_t action;
+        Event *next = nullptr;
+        /** Runs the action if asked to, and destroys it. Null in a spare
+         * event. */
+        void (*finish)(void *action, bool run) = nullptr;
+        std::array<std::byte, 80> action;
     };
 
-    struct Later
+    struct List
     {
-        bool operator()(const Event &a, const Event &b) const
-        {
-            return a.when != b.when ? a.when > b.when : a.order > b.order;
-        }
+        Event *head = nullptr, *tail = nullptr;
     };
 
-    [[gnu::noinline]] void runNextEvent()
-    {
-        std::pop_heap(heap.begin(), heap.end(), Later());
-        const Event event = heap.back();
-        heap.pop_back();
-        first = heap.empty() ? Never : heap[0].when;
-        current = event.when;
-        const Done action = std::move(actions[event.action]);
-        spare.push_back(event.action);
-        action();
-    }
+    /** Queue an event whose action has yet to be filled in. */
+    Event &schedule(Cycle delay);
+    void runFirstCycle();
+    void run(List &list);
+    Cycle firstInWheel() const;
 
     Cycle current = 0, first = Never;
-    std::uint64_t eventsSet = 0;
-    std::vector<Event> heap;
-    /** Kept outside the heap, so that its entries stay cheap to move. */
-    std::vector<Done> actions;
-    std::vector<std::size_t> spare;
+    std::array<List, WheelCycles> wheel{};
+    /** A bit for each list of the wheel that has events. */
+    std::array<std::uint64_t, WheelCycles / WordBits> occupied{};
+    /** The events that were set more than a turn of the wheel ahead. */
+    std::map<Cycle, List> distant;
+
+    std::deque<Event> events;
+    Event *spare = nullptr;
 };
 
 } // namespace mtesim::quick

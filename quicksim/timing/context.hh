@@ -44,6 +44,8 @@ struct Context
     model::LineStates lines;
     /** Set by the front end: translate an address, if its page has a frame. */
     std::function<std::optional<Addr>(Addr)> peek;
+    /** Call this before a frame is freed or given tags, for WarmingQueue. */
+    Done beforeFramesChange = [] {};
 };
 
 } // namespace mtesim::quick

@@ -1,7 +1,6 @@
 #include "quicksim/timing/mem/cache.hh"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace mtesim::quick
@@ -16,43 +15,47 @@ constexpr std::size_t PrefetchQueueEntries = 32;
 
 Cache::Cache(const Params &params, Clock &clock, Level &below)
     : params(params), clock(clock), below(below),
-      lines(params.kib * (1024 / LineBytes), params.ways),
-      misses(params.mshrs), idle(params.mshrs)
+      lines(params.kib * (1024 / LineBytes), params.ways), misses(params.mshrs)
 {
-    std::iota(idle.begin(), idle.end(), 0);
+    for (Miss &miss : misses)
+        idle.push_back(&miss);
 }
 
 void
 Cache::fetch(const Request &request, Done done)
 {
-    arriving.push_back({request, std::move(done)});
-    clock.after(params.latency, [this] {
-        Waiter waiter = std::move(arriving.front());
-        arriving.pop_front();
-        if (hit(waiter.request))
-            waiter.done();
-        else
-            miss(waiter.request, std::move(waiter.done));
-    });
+    clock.after(params.latency,
+                [this, waiter = Waiter{request, std::move(done)}]() mutable {
+                    if (hit(waiter.request))
+                        waiter.done();
+                    else
+                        miss(waiter);
+                });
 }
 
 void
 Cache::miss(const Request &request, Done done)
 {
     Waiter waiter{request, std::move(done)};
-    if (!join(waiter))
-        stalled.push_back(std::move(waiter));
-    prefetchAhead(request);
+    miss(waiter);
 }
 
-Cache::Miss *
+void
+Cache::miss(Waiter &waiter)
+{
+    if (!join(waiter))
+        stalled.push_back(std::move(waiter));
+    // Moving a waiter takes its callback, and leaves its request.
+    prefetchAhead(waiter.request); // NOLINT(bugprone-use-after-move)
+}
+
+Cache::Miss *&
 Cache::missOn(Addr line)
 {
-    for (const auto &[missing, entry] : busy) {
-        if (missing == line)
-            return &misses[entry];
-    }
-    return nullptr;
+    Miss **link = &busy[line / LineBytes % busy.size()];
+    while (*link && lineOf((*link)->request.paddr) != line)
+        link = &(*link)->nextInBucket;
+    return *link;
 }
 
 bool
@@ -71,30 +74,27 @@ Cache::join(Waiter &waiter)
 Cache::Miss &
 Cache::startMiss(const Request &request, bool prefetch)
 {
-    const unsigned entry = idle.back();
+    Miss &miss = *idle.back();
     idle.pop_back();
-    busy.emplace_back(lineOf(request.paddr), entry);
-    misses[entry].request = request;
-    misses[entry].prefetch = prefetch;
-    below.fetch(request, [this, entry] { fill(entry); });
-    return misses[entry];
+    miss.request = request;
+    miss.prefetch = prefetch;
+    miss.nextInBucket = nullptr;
+    missOn(lineOf(request.paddr)) = &miss;
+    below.fetch(request, [this, &miss] { fill(miss); });
+    return miss;
 }
 
 void
-Cache::fill(unsigned entry)
+Cache::fill(Miss &finished)
 {
-    Miss &finished = misses[entry];
     const Request &request = finished.request;
     const std::uint64_t key = request.paddr / LineBytes;
     if ((params.firstLevel || !request.overwritesLine) && !lines.use(key))
         allocate({key, false, finished.prefetch});
 
     served.swap(finished.waiters);
-    *std::find_if(busy.begin(), busy.end(), [entry](const auto &use) {
-        return use.second == entry;
-    }) = busy.back();
-    busy.pop_back();
-    idle.push_back(entry);
+    missOn(lineOf(request.paddr)) = finished.nextInBucket;
+    idle.push_back(&finished);
 
     for (Waiter &waiter : served) {
         // A write that joined a read may find that the line came shared.
@@ -136,18 +136,14 @@ Cache::whenSettled(Addr line, Done done)
 }
 
 void
-Cache::warm(const Request &request)
+Cache::warmMiss(const Request &request, LruSets::Entry *shared)
 {
-    const std::uint64_t key = request.paddr / LineBytes;
-    LruSets::Entry *line = lines.use(key);
-    if (line && (!request.write || takeForWriting(*line, request)))
-        return;
     below.warm(request);
     const bool dirty = request.write && params.firstLevel;
-    if (line)
-        line->dirty = dirty;
+    if (shared)
+        shared->dirty = dirty;
     else if (params.firstLevel || !request.overwritesLine)
-        allocate({key, dirty, false});
+        allocate({request.paddr / LineBytes, dirty, false});
 }
 
 void

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "quicksim/timing/clock.hh"
@@ -44,11 +45,15 @@ class Cache final : public Level
         return true;
     }
 
-    /** Whether a read hits without triggering the prefetcher. */
-    bool hitQuietly(Addr paddr)
+    /**
+     * Use a line. @return Whether that is all that an access would do: the
+     * line is here, will not trigger the prefetcher, and if written is already
+     * dirty.
+     */
+    [[gnu::always_inline]] bool hitQuietly(Addr paddr, bool write = false)
     {
         const LruSets::Entry *line = lines.use(paddr / LineBytes);
-        return line && !line->prefetched;
+        return line && !line->prefetched && (!write || line->dirty);
     }
 
     /** Serve a request that missed. It queues if every MSHR is busy. */
@@ -57,13 +62,30 @@ class Cache final : public Level
     /** A hint to the host, which changes nothing that is simulated. */
     void expect(Addr paddr) { lines.expect(paddr / LineBytes); }
 
+    /** The line that a fill of `paddr` would now write back, if any. */
+    std::optional<Addr> dirtyVictim(Addr paddr)
+    {
+        const LruSets::Entry &victim = lines.victimOf(paddr / LineBytes);
+        return victim.dirty ? std::optional<Addr>(victim.key * LineBytes)
+                            : std::nullopt;
+    }
+
+    bool holds(Addr paddr) { return lines.find(paddr / LineBytes); }
+
     bool congested() const { return !stalled.empty(); }
 
     /** Call `done` now, or when a miss on this line has been filled. */
     void whenSettled(Addr line, Done done);
 
     void fetch(const Request &request, Done done) override;
-    void warm(const Request &request) override;
+
+    void warm(const Request &request) override
+    {
+        LruSets::Entry *line = lines.use(request.paddr / LineBytes);
+        if (!line || (request.write && !takeForWriting(*line, request)))
+            warmMiss(request, line);
+    }
+
     void writeBack(Addr line) override;
 
     enum class Holding : std::uint8_t
@@ -99,6 +121,7 @@ class Cache final : public Level
         Request request;
         bool prefetch;
         std::vector<Waiter> waiters;
+        Miss *nextInBucket;
     };
 
     bool takeForWriting(LruSets::Entry &line, const Request &request)
@@ -110,11 +133,15 @@ class Cache final : public Level
         return true;
     }
 
-    Miss *missOn(Addr line);
+    /** `shared` is the line, if it is here but may not be written. */
+    void warmMiss(const Request &request, LruSets::Entry *shared);
+    void miss(Waiter &waiter);
+    /** The link that leads to a line's MSHR, or else is null. */
+    Miss *&missOn(Addr line);
     /** @return False if it needs an MSHR, and none is free. */
     bool join(Waiter &waiter);
     Miss &startMiss(const Request &request, bool prefetch);
-    void fill(unsigned entry);
+    void fill(Miss &finished);
     void allocate(LruSets::Entry line);
 
     void prefetchAhead(const Request &request);
@@ -126,10 +153,10 @@ class Cache final : public Level
     LruSets lines;
 
     std::vector<Miss> misses;
-    /** The line and index of each busy MSHR, kept compact for searching. */
-    std::vector<std::pair<Addr, unsigned>> busy;
-    std::vector<unsigned> idle;
-    std::deque<Waiter> arriving, stalled;
+    /** The busy MSHRs, in a hash table by line. */
+    std::array<Miss *, 256> busy{};
+    std::vector<Miss *> idle;
+    std::deque<Waiter> stalled;
     std::vector<Waiter> served;
 
     StridePrefetcher prefetcher;

@@ -19,24 +19,26 @@ constexpr unsigned WriteBatch = 16;
 DramChannel::DramChannel(const Params &params, Clock &clock)
     : timing(params.standard), extra(std::llround(params.extraNs * 1000)),
       progressed(params.progressed), clock(clock), banks(timing.banks)
-{}
+{
+    for (unsigned bank = 0; bank < banks.size(); ++bank)
+        banks[bank].group = bank % timing.bankGroups;
+}
 
 DramChannel::Burst
 DramChannel::locate(Addr address) const
 {
     const Addr stripe = address / StripeBytes;
-    return {address,
-            address / timing.banks / timing.rowBytes,
-            static_cast<unsigned>(stripe % timing.banks),
-            {}};
+    return {address, address / (Addr{timing.banks} * timing.rowBytes),
+            static_cast<unsigned>(stripe % timing.banks), 0};
 }
 
 bool
-DramChannel::queuedWrite(Addr address) const
+DramChannel::queuedWrite(Addr address)
 {
-    return std::any_of(writes.begin(), writes.end(), [&](const Burst &burst) {
-        return burst.address == address;
-    });
+    return writesLike(address) > 0 &&
+           std::any_of(writes.begin(), writes.end(), [&](const Burst &burst) {
+               return burst.address == address;
+           });
 }
 
 Cycle
@@ -51,16 +53,24 @@ DramChannel::read(Addr address, Done done)
 {
     if (queuedWrite(address))
         return clock.after(cyclesUntil(now() + extra), std::move(done));
+    if (spareReaders.empty()) {
+        spareReaders.push_back(readers.size());
+        readers.emplace_back();
+    }
     reads.push_back(locate(address));
-    reads.back().done = std::move(done);
+    reads.back().reader = spareReaders.back();
+    readers[spareReaders.back()].swap(done);
+    spareReaders.pop_back();
     wake();
 }
 
 void
 DramChannel::write(Addr address)
 {
-    if (!queuedWrite(address))
+    if (!queuedWrite(address)) {
         writes.push_back(locate(address));
+        ++writesLike(address);
+    }
     if (writes.size() > FewWrites)
         wake();
 }
@@ -96,54 +106,80 @@ DramChannel::serveNext()
     if (queue.empty())
         return;
 
+    // The search ends early at a burst that no other could go before.
+    const Limits shared = limits();
+    const Picoseconds soonest = std::max(
+        std::min(shared.sameGroup, shared.otherGroup),
+        openBanks > 0 ? shared.now
+                      : avoidRefresh(shared.activate, shared) + timing.rcd);
     auto chosen = queue.begin();
-    Plan best = plan(*chosen);
-    for (auto other = chosen + 1; other != queue.end(); ++other) {
-        if (const Plan when = plan(*other); when.column < best.column) {
+    Plan best = plan(*chosen, shared);
+    for (auto other = chosen + 1;
+         other != queue.end() && best.column > soonest; ++other) {
+        if (const Plan when = plan(*other, shared);
+            when.column < best.column) {
             chosen = other;
             best = when;
         }
     }
-    Burst burst = std::move(*chosen);
+    const Burst burst = *chosen;
     queue.erase(chosen);
     perform(burst, best);
 
-    if (writing)
+    if (writing) {
         ++writesInBatch;
-    else
+        --writesLike(burst.address);
+    } else {
         clock.after(cyclesUntil(best.column + timing.readLatency + extra),
-                    std::move(burst.done));
+                    std::move(readers[burst.reader]));
+        spareReaders.push_back(burst.reader);
+    }
     if (writing || !reads.empty() || writes.size() > FewWrites)
         wake();
     progressed();
 }
 
-DramChannel::Plan
-DramChannel::plan(const Burst &burst) const
+DramChannel::Limits
+DramChannel::limits() const
+{
+    const Picoseconds activate =
+        std::max({now(), activations.back() + timing.rrd,
+                  activations.front() + timing.faw});
+    const Picoseconds turnaround =
+        writing ? timing.readToWrite : timing.writeToRead;
+    const bool turns = writing != lastWrote;
+    return {now(), activate, activate - activate % timing.refi + timing.refi,
+            lastColumn + (turns ? turnaround : timing.sameGroup),
+            lastColumn + (turns ? turnaround : timing.burst)};
+}
+
+Picoseconds
+DramChannel::avoidRefresh(Picoseconds activate, const Limits &limits) const
+{
+    // Each refresh interval ends with a refresh of every bank.
+    Picoseconds end = limits.intervalEnd;
+    while (end <= activate)
+        end += timing.refi;
+    return end - activate <= timing.rfc ? end : activate;
+}
+
+[[gnu::always_inline]] inline DramChannel::Plan
+DramChannel::plan(const Burst &burst, const Limits &limits) const
 {
     const Bank &bank = banks[burst.bank];
-    Plan when{LongAgo, std::max(now(), bank.columnAt)};
+    Plan when{LongAgo, std::max(limits.now, bank.columnAt)};
     if (bank.openRow != burst.row) {
         const Picoseconds closed =
             bank.openRow == NoRow
                 ? bank.activateAt
-                : std::max(now(), bank.prechargeAt) + timing.rp;
+                : std::max(limits.now, bank.prechargeAt) + timing.rp;
         when.activate =
-            std::max({now(), closed, activations.back() + timing.rrd,
-                      activations.front() + timing.faw});
-        // Each refresh interval ends with a refresh of every bank.
-        const Picoseconds left = timing.refi - when.activate % timing.refi;
-        if (left <= timing.rfc)
-            when.activate += left;
+            avoidRefresh(std::max(closed, limits.activate), limits);
         when.column = when.activate + timing.rcd;
     }
-
-    const bool same_group = burst.bank % timing.bankGroups == lastGroup;
-    const Picoseconds gap =
-        writing == lastWrote ? (same_group ? timing.sameGroup : timing.burst)
-        : writing            ? timing.readToWrite
-                             : timing.writeToRead;
-    when.column = std::max(when.column, lastColumn + gap);
+    when.column =
+        std::max(when.column, bank.group == lastGroup ? limits.sameGroup
+                                                      : limits.otherGroup);
     return when;
 }
 
@@ -168,10 +204,11 @@ DramChannel::perform(const Burst &burst, const Plan &when)
         std::any_of(queue.begin(), queue.end(), [&](const Burst &other) {
             return other.bank == burst.bank && other.row == burst.row;
         });
+    openBanks += (wanted ? 1 : 0) - (bank.openRow != NoRow ? 1 : 0);
     bank.openRow = wanted ? burst.row : NoRow;
 
     lastColumn = when.column;
-    lastGroup = burst.bank % timing.bankGroups;
+    lastGroup = bank.group;
     lastWrote = writing;
 }
 

@@ -50,12 +50,14 @@ class DramChannel
     {
         Addr address, row;
         unsigned bank;
-        Done done;
+        /** For a read, the index of its callback in `readers`. */
+        unsigned reader;
     };
 
     struct Bank
     {
         Addr openRow = NoRow;
+        unsigned group = 0;
         Picoseconds activateAt = 0, columnAt = 0, prechargeAt = 0;
     };
 
@@ -65,15 +67,33 @@ class DramChannel
         Picoseconds activate, column;
     };
 
+    /** The limits that the channel now puts on every burst, whatever its bank.
+     */
+    struct Limits
+    {
+        Picoseconds now, activate;
+        /** The end of the refresh interval in which `activate` falls. */
+        Picoseconds intervalEnd;
+        /** For a column command in the last burst's bank group, and in
+         * another. */
+        Picoseconds sameGroup, otherGroup;
+    };
+
     Burst locate(Addr address) const;
-    bool queuedWrite(Addr address) const;
+    unsigned &writesLike(Addr address)
+    {
+        return writeCounts[address / LineBytes % writeCounts.size()];
+    }
+    bool queuedWrite(Addr address);
     Picoseconds now() const { return clock.now() * clock.periodPs; }
     Cycle cyclesUntil(Picoseconds time) const;
 
     void wake();
     void serveNext();
     void chooseDirection();
-    Plan plan(const Burst &burst) const;
+    Limits limits() const;
+    Picoseconds avoidRefresh(Picoseconds activate, const Limits &limits) const;
+    Plan plan(const Burst &burst, const Limits &limits) const;
     void perform(const Burst &burst, const Plan &when);
 
     const DramStandard &timing;
@@ -82,10 +102,18 @@ class DramChannel
     Clock &clock;
 
     std::vector<Burst> reads, writes;
+    /** The reads' callbacks are kept apart, so that bursts are cheap to move.
+     */
+    std::vector<Done> readers;
+    std::vector<unsigned> spareReaders;
+    /** Counts the queued writes by a hash, which spares most bursts a search.
+     */
+    std::array<unsigned, 512> writeCounts{};
     bool awake = false, writing = false;
     unsigned writesInBatch = 0;
 
     std::vector<Bank> banks;
+    unsigned openBanks = 0;
     /** The last four, the oldest first. */
     std::array<Picoseconds, 4> activations{LongAgo, LongAgo, LongAgo, LongAgo};
     Picoseconds lastColumn = LongAgo;

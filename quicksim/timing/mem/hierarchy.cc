@@ -47,11 +47,7 @@ Hierarchy::Private::Private(Context &context, Level &below, Tlb::Tables tables,
       l1d(cacheParams(context, "l1d"), context.clock, l2),
       l2Port(context, l2, core), tlb(context.settings, l2Port, tables),
       prefetcher(context.settings, context.counters, l2Port, tlb, absent)
-{
-    l1d.observer = [this](const Request &request) {
-        prefetcher.observe(request.pc, request.pointer);
-    };
-}
+{}
 
 Hierarchy::Hierarchy(Context &context, unsigned cores)
     : controller(context), context(context),
@@ -64,17 +60,36 @@ Hierarchy::Hierarchy(Context &context, unsigned cores)
           context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
 {
     model::AbsentData &absent = controller.absentData();
-    if (cores == 1) {
-        privates.push_back(
-            std::make_unique<Private>(context, l3, tables, absent, 0));
-        return;
-    }
+    Level &below = cores == 1 ? static_cast<Level &>(l3) : interconnect;
     for (unsigned core = 0; core < cores; ++core) {
-        Private &own = *privates.emplace_back(std::make_unique<Private>(
-            context, interconnect, tables, absent, core));
-        interconnect.attach(core, own.l1d);
-        interconnect.attach(core, own.l2);
+        Private &own = *privates.emplace_back(
+            std::make_unique<Private>(context, below, tables, absent, core));
+        own.l1d.observer = [this, &own](const Request &request) {
+            expectMiss(own, request.paddr);
+            own.prefetcher.observe(request.pc, request.pointer);
+        };
+        if (cores > 1) {
+            interconnect.attach(core, own.l1d);
+            interconnect.attach(core, own.l2);
+        }
     }
+}
+
+void
+Hierarchy::expectMiss(Private &own, Addr paddr)
+{
+    own.l2.expect(paddr);
+    l3.expect(paddr);
+    context.lines.expect(paddr);
+}
+
+void
+Hierarchy::expectVictims(unsigned core, Addr paddr)
+{
+    if (const auto line = of(core).l2.dirtyVictim(paddr))
+        l3.expect(*line);
+    if (const auto line = l3.dirtyVictim(paddr))
+        context.lines.expect(*line);
 }
 
 bool
@@ -109,21 +124,27 @@ Hierarchy::warmFlush(Addr line, bool invalidate)
         controller.writeBack(line);
 }
 
-void
-Hierarchy::warm(unsigned core, const Access &access)
+[[gnu::noinline]] void
+Hierarchy::warmInFull(Private &own, const Access &access)
 {
-    Private &own = of(core);
     own.tlb.warm(Tlb::Data, access.pointer.address());
     if (access.writes() && access.onTaggedPage())
         context.lines.noteWrite(access);
-    for (unsigned piece = 0; piece < 2 && access.pieces[piece].size; ++piece) {
-        const Request request = own.requestFor(access, piece, 0);
-        own.l1d.warm(request);
-        if (access.pieces[piece].tagged &&
-            controller.absentData().usedBy(
-                {request.paddr, request.purpose, request.overwritesLine}))
-            controller.absentData().fetch(request.paddr, [] {});
-    }
+    warmPiece(own, access, 0);
+    if (access.pieces[1].size)
+        warmPiece(own, access, 1);
+}
+
+[[gnu::always_inline]] inline void
+Hierarchy::warmPiece(Private &own, const Access &access, unsigned piece)
+{
+    const Request request = own.requestFor(access, piece, 0);
+    own.l1d.warm(request);
+    model::AbsentData &absent = controller.absentData();
+    if (access.pieces[piece].tagged &&
+        absent.usedBy(
+            {request.paddr, request.purpose, request.overwritesLine}))
+        absent.warm(request.paddr);
 }
 
 } // namespace mtesim::quick

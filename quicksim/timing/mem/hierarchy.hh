@@ -53,20 +53,51 @@ class Hierarchy
     /** Clean a line to memory, and perhaps drop it from every cache. */
     void flush(unsigned core, Addr line, bool invalidate, Done done);
 
-    /** Prefetch the larger tag arrays on the host, to simulate faster. */
-    void expect(unsigned core, Addr paddr)
+    /**
+     * Prefetch on the host what an access will need, to simulate faster.
+     * @return Whether the access would miss in the L1.
+     */
+    bool expect(unsigned core, Addr paddr)
     {
-        of(core).l2.expect(paddr);
-        l3.expect(paddr);
+        Private &own = of(core);
+        if (own.l1d.holds(paddr))
+            return false;
+        expectMiss(own, paddr);
+        return true;
     }
 
+    /** A while after expect(), prefetch what the miss's writebacks will need.
+     */
+    void expectVictims(unsigned core, Addr paddr);
+
     /** Update the TLB and the caches as an access would, but in no time. */
-    void warm(unsigned core, const Access &access);
+    [[gnu::always_inline]] void warm(unsigned core, const Access &access)
+    {
+        if (!warmHit(core, access))
+            warmInFull(of(core), access);
+    }
+
+    /**
+     * Warm for an untagged access that hits in the first TLB and the L1.
+     * @return False for any other access, which must be the next to warm.
+     */
+    [[gnu::always_inline]] bool warmHit(unsigned core, const Access &access)
+    {
+        Private &own = of(core);
+        const model::Piece &first = access.pieces[0];
+        return !first.tagged && access.pieces[1].size == 0 &&
+               own.tlb.hit(Tlb::Data, access.pointer.address()) &&
+               own.l1d.hitQuietly(first.paddr, access.writes());
+    }
+
     void warmFlush(Addr line, bool invalidate);
 
     MemoryController controller;
 
   private:
+    void expectMiss(Private &own, Addr paddr);
+    void warmInFull(Private &own, const Access &access);
+    void warmPiece(Private &own, const Access &access, unsigned piece);
     /** @return Whether any copy was dirty. */
     bool cleanEverywhere(Addr line, bool invalidate);
 

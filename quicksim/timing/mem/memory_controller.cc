@@ -29,8 +29,22 @@ MemoryController::MemoryController(Context &context)
     const DramChannel::Params params{
         dramStandard(settings.text("dram.standard")),
         settings.number("dram.latency_ns"), [this] { serveArrived(); }};
+    channels.reserve(settings.count("dram.channels"));
     while (channels.size() < settings.count("dram.channels"))
         channels.emplace_back(params, context.clock);
+}
+
+MemoryController::Job
+MemoryController::fillJob(const Request &request, Done &&done)
+{
+    return {request.overwritesLine ? Job::Allocate : Job::Fill,
+            {kindOf(request.cause, request.write),
+             lineOf(request.paddr),
+             {},
+             request.core,
+             request.pc},
+            request.purpose,
+            std::move(done)};
 }
 
 void
@@ -41,20 +55,16 @@ MemoryController::fetch(const Request &request, Done done)
                 : governor.read(request.cause, context.clock.nanoseconds());
     if (slow_ns > 0)
         done = [this, slow_ns, done] { after(slow_ns, done); };
-    send({request.overwritesLine ? Job::Allocate : Job::Fill,
-          {kindOf(request.cause, request.write),
-           lineOf(request.paddr),
-           {},
-           request.core,
-           request.pc},
-          request.purpose,
-          std::move(done)});
+    send(fillJob(request, std::move(done)));
 }
 
 void
 MemoryController::warm(const Request &request)
 {
-    fetch(request, [] {});
+    if (warming)
+        send(fillJob(request, [] {}));
+    else
+        fetch(request, [] {});
 }
 
 void
@@ -70,12 +80,19 @@ MemoryController::acknowledge(Done done)
     send({Job::Acknowledge, {}, {}, std::move(done)});
 }
 
-void
-MemoryController::send(Job job)
+[[gnu::always_inline]] inline void
+MemoryController::send(Job &&job)
 {
     if (warming)
-        return serve(job);
-    jobs.push_back(std::move(job));
+        serve(job);
+    else
+        enqueue(job);
+}
+
+[[gnu::noinline]] void
+MemoryController::enqueue(Job &job)
+{
+    jobs.push(std::move(job));
     context.clock.after(busCycles, [this] {
         ++arrived;
         serveArrived();
@@ -98,13 +115,13 @@ MemoryController::serveArrived()
             return;
         }
         Job job = std::move(jobs.front());
-        jobs.pop_front();
+        jobs.pop();
         --arrived;
         serve(job);
     }
 }
 
-void
+[[gnu::always_inline]] inline void
 MemoryController::serve(Job &job)
 {
     model::LineRequest &request = job.request;
@@ -137,8 +154,14 @@ MemoryController::issue(const DramAccess &access, Done done)
     if (warming) {
         if (done)
             done();
-        return;
+    } else {
+        sendToChannel(access, std::move(done));
     }
+}
+
+[[gnu::noinline]] void
+MemoryController::sendToChannel(const DramAccess &access, Done &&done)
+{
     const bool write = access.operation == DramAccess::Write;
     context.trace(
         Topic::MteTagStore, "DRAM %s of %s at %#lx", write ? "write" : "read",

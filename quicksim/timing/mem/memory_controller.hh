@@ -1,13 +1,14 @@
 #pragma once
 
-#include <deque>
 #include <memory>
+#include <vector>
 
 #include "model/tagstore/absent_data.hh"
 #include "model/tagstore/tag_store.hh"
 #include "quicksim/timing/context.hh"
 #include "quicksim/timing/mem/dram_channel.hh"
 #include "quicksim/timing/mem/level.hh"
+#include "quicksim/timing/ring.hh"
 
 namespace mtesim::quick
 {
@@ -54,10 +55,13 @@ class MemoryController final : public Level, private model::Dram
         Done done;
     };
 
-    void send(Job job);
+    static Job fillJob(const Request &request, Done &&done);
+    void send(Job &&job);
+    void enqueue(Job &job);
     void serveArrived();
     void serve(Job &job);
     DramChannel &channelOf(Addr line);
+    void sendToChannel(const model::DramAccess &access, Done &&done);
 
     void issue(const model::DramAccess &access, Done done) override;
     void after(double nanoseconds, Done done) override;
@@ -70,10 +74,10 @@ class MemoryController final : public Level, private model::Dram
     model::MemoryGovernor governor;
     model::FillPolicy fills;
     model::AbsentData absent;
-    std::deque<DramChannel> channels;
+    std::vector<DramChannel> channels;
 
     /** In order. The first `arrived` jobs have crossed the bus. */
-    std::deque<Job> jobs;
+    Fifo<Job> jobs;
     std::size_t arrived = 0;
     bool retrying = false;
 };

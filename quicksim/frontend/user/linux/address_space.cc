@@ -59,6 +59,7 @@ AddressSpace::lookUp(Addr number)
         entry->second = allocate();
     const Addr frame = entry->second;
     if (mapping.tagged && !context.tags.hasFrame(frame)) {
+        context.beforeFramesChange();
         context.tags.addFrame(frame);
         ++pagesTagged;
     }
@@ -83,6 +84,7 @@ AddressSpace::allocate()
 void
 AddressSpace::free(Addr frame)
 {
+    context.beforeFramesChange();
     context.tags.removeFrame(frame);
     context.lines.removeFrame(frame);
     freed.push_back(frame);
