@@ -5,6 +5,7 @@
 
 #include "model/arch/encoding.hh"
 #include "quicksim/timing/memory_operand.hh"
+#include "quicksim/timing/resources.hh"
 
 namespace mtesim::quick
 {
@@ -15,6 +16,9 @@ using Reg = std::uint8_t;
 constexpr Reg LinkRegister = 30, Sp = 31, FirstVector = 32, Flags = 64,
               LoadedTag = 65;
 constexpr unsigned RegCount = 66;
+/** What an unused source holds, and an unused result. Neither has any effect.
+ */
+constexpr Reg NoSource = RegCount, NoResult = RegCount + 1;
 
 /** What an instruction needs of a core. */
 enum class Work : std::uint8_t
@@ -45,6 +49,18 @@ enum class Branch : std::uint8_t
     Return,
 };
 
+/**
+ * The kinds of instruction for which a core has a short path. They have few
+ * operands, and neither order other instructions nor work on tags.
+ */
+enum class Form : std::uint8_t
+{
+    General,
+    Arithmetic,
+    Load,
+    Store,
+};
+
 /** Instructions that the front end must handle, beyond having them timed. */
 enum class Special : std::uint8_t
 {
@@ -69,8 +85,11 @@ enum class Special : std::uint8_t
 struct Instruction
 {
     static constexpr unsigned MaxSources = 6;
+    /** The most operands of an instruction whose form is not General. */
+    static constexpr unsigned FewSources = 3, FewResults = 2;
 
     Work work = Work::Integer;
+    Form form = Form::General;
     Branch branch = Branch::None;
     Special special = Special::None;
     bool calls = false;
@@ -92,11 +111,11 @@ struct Instruction
 
     /** The first `addressSources` make up a memory operand's address. */
     std::uint8_t sourceCount = 0, addressSources = 0;
-    std::array<Reg, MaxSources> sources{};
+    std::array<Reg, MaxSources> sources{NoSource, NoSource, NoSource,
+                                        NoSource, NoSource, NoSource};
     std::uint8_t resultCount = 0;
-    std::array<Reg, 4> results{};
-    /** How many physical registers of each kind the results take. */
-    std::uint8_t integerResults = 0, vectorResults = 0;
+    std::array<Reg, 4> results{NoResult, NoResult, NoResult, NoResult};
+    Resources takes = Resources::RobEntry;
 
     /** A load or store of floating-point or vector registers. */
     bool vectorData = false;

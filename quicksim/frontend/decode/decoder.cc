@@ -179,7 +179,24 @@ addResult(Instruction &inst, Reg reg)
         return;
     inst.results[inst.resultCount++] = reg;
     if (reg < Flags)
-        ++(reg < FirstVector ? inst.integerResults : inst.vectorResults);
+        inst.takes += reg < FirstVector ? Resources::IntegerRegister
+                                        : Resources::VectorRegister;
+}
+
+Form
+formOf(const Instruction &inst)
+{
+    if (inst.sourceCount > Instruction::FewSources ||
+        inst.resultCount > Instruction::FewResults || inst.acquires ||
+        inst.fencesStores)
+        return Form::General;
+    if (inst.work < Work::Irg)
+        return Form::Arithmetic;
+    if (inst.tag)
+        return Form::General;
+    return inst.work == Work::Load    ? Form::Load
+           : inst.work == Work::Store ? Form::Store
+                                      : Form::General;
 }
 
 } // namespace
@@ -217,6 +234,8 @@ Decoder::describe(std::uint32_t word)
     inst.memory = memoryOperandOf(word);
     if (const auto &memory = inst.memory) {
         inst.work = memoryWork(*memory);
+        if (inst.work == Work::Load || inst.work == Work::Prefetch)
+            inst.takes += Resources::LoadQueueEntry;
         inst.acquires = memory->acquires;
         inst.releases = memory->releases;
         inst.invalidates = memory->invalidates;
@@ -245,6 +264,7 @@ Decoder::describe(std::uint32_t word)
         if (disassembly->results[reg])
             addResult(inst, reg);
     }
+    inst.form = formOf(inst);
     return inst;
 }
 
@@ -258,6 +278,7 @@ Decoder::tagMerge(Reg pointer)
         addSource(merge, pointer);
         addResult(merge, pointer);
     }
+    merge.form = formOf(merge);
     return merge;
 }
 
@@ -270,6 +291,7 @@ Decoder::baseUpdate(std::uint32_t word, Reg base)
     const bool structures = (word & 0xbe000000) == 0x0c000000;
     if (structures && field(word, 20, 16) <= LinkRegister)
         addSource(update, field(word, 20, 16));
+    update.form = formOf(update);
     return update;
 }
 

@@ -21,23 +21,37 @@ class Activity
     [[gnu::always_inline]] void at(Cycle cycle)
     {
         if (cycle <= clock.now() + span)
-            note(cycle);
+            soon(cycle);
         else
             atDistant(cycle);
     }
 
-    void nextCycle() { note(clock.now() + 1); }
+    /** As at(), for a cycle that is known to be within the span. */
+    [[gnu::always_inline]] void soon(Cycle cycle)
+    {
+        words[cycle / WordBits] |= 1ULL << cycle % WordBits;
+        last = std::max(last, cycle);
+    }
+
+    void nextCycle() { soon(clock.now() + 1); }
 
     /** Run the core in this cycle. Events run before the cores do. */
-    void thisCycle() { note(clock.now()); }
+    void thisCycle() { soon(clock.now()); }
+
+    bool isActive(Cycle cycle) const
+    {
+        return cycle <= last &&
+               words[cycle / WordBits] >> cycle % WordBits & 1;
+    }
 
     /** Whether the core is to run in this cycle. Clears the request. */
-    bool take()
+    bool take(Cycle now)
     {
-        std::uint64_t &word = words[clock.now() / WordBits];
-        const std::uint64_t bit = word & 1ULL << clock.now() % WordBits;
-        word ^= bit;
-        return bit != 0;
+        std::uint64_t &word = words[now / WordBits];
+        if (!(word >> now % WordBits & 1))
+            return false;
+        word ^= 1ULL << now % WordBits;
+        return true;
     }
 
     /** The core's next active cycle after this one. */
@@ -54,12 +68,6 @@ class Activity
 
   private:
     static constexpr unsigned WordBits = 64;
-
-    [[gnu::always_inline]] void note(Cycle cycle)
-    {
-        words[cycle / WordBits] |= 1ULL << cycle % WordBits;
-        last = std::max(last, cycle);
-    }
 
     [[gnu::noinline]] void atDistant(Cycle cycle)
     {

@@ -32,6 +32,20 @@ runsAtHead(Work work)
     return work >= Work::Atomic;
 }
 
+/** The first few are visited even if unused, which costs less than to ask. */
+template <typename Visit>
+[[gnu::always_inline]] inline void
+forEachResult(const Instruction &inst, Visit visit)
+{
+    for (unsigned i = 0; i < Instruction::FewResults; ++i)
+        visit(inst.results[i]);
+    if (inst.resultCount > Instruction::FewResults) {
+        for (unsigned i = Instruction::FewResults; i < inst.results.size();
+             ++i)
+            visit(inst.results[i]);
+    }
+}
+
 } // namespace
 
 Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
@@ -40,7 +54,7 @@ Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
       robEntries(context.settings.count("core.rob_entries")),
       queueEntries(context.settings.count("core.issue_queue")),
       inOrder(context.settings.flag("core.in_order")),
-      calendar(context.settings),
+      profiled(context.profile.isEnabled()), calendar(context.settings),
       activity(context.clock, calendar.span + FrontEnd::LongestWait),
       frontEnd(context, hierarchy.of(id), activity),
       memory(context, hierarchy, activity,
@@ -51,184 +65,238 @@ Core::Core(Context &context, Hierarchy &hierarchy, unsigned id)
                   passIssued();
                   complete(ops[op], done);
               }}),
-      ops(robEntries + Backlog), links(robEntries * MaxProducers),
-      freeIntegers(context.settings.count("core.int_registers") -
-                   ArchitecturalRegisters),
-      freeVectors(context.settings.count("core.vector_registers") -
-                  ArchitecturalRegisters)
-{}
-
-void
-Core::add(const Step &step, const Access &access, model::Reporting handling)
+      ops(robEntries + Backlog + 1), links(robEntries * MaxProducers),
+      free(Resources::RobEntry, robEntries)
 {
-    Transfer &transfer = usesLoadQueue(step.inst->work)
-                             ? memory.loads[memory.loads.add()]
-                             : memory.stores[memory.stores.add()];
-    transfer.access = access;
-    transfer.access.vectorData = step.inst->vectorData;
-    transfer.inst = step.inst;
-    transfer.pc = step.pc;
-    transfer.seqNum = added;
-    transfer.handling = handling;
-    transfer.translated = Never;
-    ops[added].transfer = &transfer;
-    add(step);
-    if (step.inst->sequel)
-        add({step.inst->sequel, step.pc, step.code, step.next});
+    for (Serial serial = 0; serial < ops.size(); ++serial)
+        ops[serial].next = &ops[serial + 1];
+    oldest->serial = 1;
+
+    const Settings &settings = context.settings;
+    free += {Resources::LoadQueueEntry, settings.count("core.load_queue")};
+    free += {Resources::IntegerRegister,
+             settings.count("core.int_registers") - ArchitecturalRegisters};
+    free += {Resources::VectorRegister,
+             settings.count("core.vector_registers") - ArchitecturalRegisters};
 }
 
+template <bool InOrder>
 [[gnu::always_inline]] inline void
-Core::runCycle()
+Core::runCycle(Cycle now)
 {
-    if (!activity.take())
+    if (!activity.take(now))
         return;
-    const Cycle now = context.clock.now();
-    if (memory.tick() && waitsFor == Shortage::StoreQueue)
-        waitsFor = Shortage::None;
+    if (memory.tick(now))
+        blocked = false;
     if (now >= nextCommit)
         commit(now);
-    if (waitsFor == Shortage::None)
-        dispatch(now);
+    if (!blocked)
+        dispatch<InOrder>(now);
 }
 
-// Unlike runCycle(), this is not inlined, so other files can call it.
 void
 Core::tick()
 {
-    runCycle();
+    if (inOrder)
+        runCycle<true>(context.clock.now());
+    else
+        runCycle<false>(context.clock.now());
 }
 
 void
 Core::runUntilHungry()
 {
+    if (inOrder)
+        runWhileFed<true>();
+    else
+        runWhileFed<false>();
+}
+
+template <bool InOrder>
+[[gnu::noinline]] void
+Core::runWhileFed()
+{
     Clock &clock = context.clock;
-    for (wake(); !hungry(); runCycle()) {
-        const Cycle next = std::min(clock.nextEvent(), activity.next());
-        clock.advanceTo(std::max(next, clock.now() + 1));
+    wake();
+    for (Cycle now = clock.now(); !hungry();) {
+        // The next cycle is the usual answer, and the host need not wait for
+        // it.
+        if (!activity.isActive(++now))
+            now = std::max(now, std::min(clock.nextEvent(), activity.next()));
+        clock.advanceTo(now);
+        runCycle<InOrder>(now);
     }
 }
 
+template <bool InOrder>
 [[gnu::always_inline]] inline void
 Core::dispatch(Cycle now)
 {
-    passIssued();
-    for (unsigned slots = width; dispatched < added; --slots) {
+    queued -= calendar.pass(now);
+    for (unsigned slots = width; undispatched != unadded; --slots) {
         if (queued >= queueEntries)
             return activity.at(calendar.nextIssue());
         if (slots == 0)
-            return activity.nextCycle();
-        Op &op = ops[dispatched];
+            return activity.soon(now + 1);
+        Op &op = *undispatched;
         const Instruction &inst = *op.step.inst;
-        if (inOrder && now < nextDispatch)
+        if (InOrder && now < nextDispatch)
             return activity.at(nextDispatch);
-        if (const Shortage lack = shortageFor(inst); lack != Shortage::None) {
-            waitsFor = lack;
+        if (!free.cover(inst.takes) ||
+            (usesStoreQueue(inst.work) && memory.stores.full())) {
+            blocked = true;
             return;
         }
-        const bool stalls = inOrder && !inst.merges;
-        if (!frontEnd.supplies(op.step) || (stalls && !operandsReady(inst)))
+        const bool stalls = InOrder && !inst.merges;
+        if (!frontEnd.supplies(op.step, now) ||
+            (stalls && operandsReady(inst, now + 1) > now + 1))
             return;
 
-        if (op.mispredicted)
-            frontEnd.stop();
-        else if (inst.branch != Branch::None)
-            frontEnd.follow(op.step);
-        if (dispatched == oldest) // Commit has had its turn in this cycle.
+        if (inst.branch != Branch::None) {
+            if (op.mispredicted)
+                frontEnd.stop();
+            else
+                frontEnd.follow(op.step, now);
+        }
+        if (&op == oldest) // Commit has had its turn in this cycle.
             commitAt(now + 1);
-        enter(op, inst, now);
-        ++dispatched;
+        free -= inst.takes;
+        if (!enterKnown<InOrder>(op, inst, now))
+            enter(op, inst, now);
         if (stalls && op.ready > now + 1)
             nextDispatch = op.ready - 1;
+        undispatched = op.next;
     }
 }
 
-[[gnu::always_inline]] inline Core::Shortage
-Core::shortageFor(const Instruction &inst) const
+[[gnu::always_inline]] inline Cycle
+Core::operandsReady(const Instruction &inst, Cycle earliest) const
 {
-    if (dispatched - oldest == robEntries ||
-        inst.integerResults > freeIntegers || inst.vectorResults > freeVectors)
-        return Shortage::FreedByCommit;
-    if (inst.work < Work::Load)
-        return Shortage::None;
-    if (usesLoadQueue(inst.work))
-        return memory.loads.full() ? Shortage::FreedByCommit : Shortage::None;
-    return usesStoreQueue(inst.work) && memory.stores.full()
-               ? Shortage::StoreQueue
-               : Shortage::None;
+    for (unsigned i = 0; i < Instruction::FewSources; ++i)
+        earliest = std::max(earliest, readyAt[inst.sources[i]]);
+    for (unsigned i = Instruction::FewSources;
+         inst.form == Form::General && i < inst.sourceCount; ++i)
+        earliest = std::max(earliest, readyAt[inst.sources[i]]);
+    return earliest;
 }
 
-bool
-Core::operandsReady(const Instruction &inst) const
+template <bool InOrder>
+[[gnu::always_inline]] inline bool
+Core::enterKnown(Op &op, const Instruction &inst, Cycle now)
 {
-    for (unsigned i = 0; i < inst.sourceCount; ++i) {
-        if (readyAt[inst.sources[i]] > context.clock.now() + 1)
-            return false;
+    const Form form = inst.form;
+    if (form == Form::General)
+        return false;
+    const Cycle ready = operandsReady(inst, now + 1);
+    if (ready == Never)
+        return false;
+
+    ++queued;
+    if (form == Form::Arithmetic) {
+        const Work work = inst.work;
+        const Cycle issued = calendar.book(work, ready);
+        const Cycle done = op.done = issued + calendar.latency(work);
+        for (unsigned i = 0; i < Instruction::FewResults; ++i)
+            readyAt[inst.results[i]] = done;
+        if (InOrder || op.mispredicted) {
+            op.ready = issued;
+            if (queued >= queueEntries)
+                activity.at(issued);
+            wakeStages(op, done);
+        }
+        return true;
+    }
+
+    op.ready = ready;
+    op.unknown = 0;
+    if (form == Form::Load) {
+        enterLoad(op, Work::Load);
+        issueEntered(op, inst, Work::Load);
+    } else {
+        const Reg index = inst.addressSources > 1 ? inst.sources[1] : NoSource;
+        op.addressReady =
+            std::max({now + 1, readyAt[inst.sources[0]], readyAt[index]});
+        op.unknownInAddress = 0;
+        enterStore(op);
+        issueEntered(op, inst, Work::Store);
     }
     return true;
 }
 
-[[gnu::always_inline]] inline void
+[[gnu::noinline]] void
 Core::enter(Op &op, const Instruction &inst, Cycle now)
 {
     const Work work = inst.work;
     op.ready = now + 1;
-    op.done = Never;
     op.unknown = 0;
-    op.firstWaiter = nullptr;
-    op.endOfWaiters = &op.firstWaiter;
 
     unsigned source = 0;
     if (work >= Work::Load) {
-        enterMemory(op, inst);
-        source = inst.addressSources;
+        const bool stores = usesStoreQueue(work);
+        for (const unsigned end = inst.addressSources; source < end; ++source)
+            dependOnRegister(op, inst.sources[source], stores);
+        if (stores) {
+            op.addressReady = op.ready;
+            op.unknownInAddress = op.unknown;
+            enterStore(op);
+        } else if (usesLoadQueue(work)) {
+            enterLoad(op, work);
+        }
+        if (inst.acquires)
+            lastAcquire = op.serial;
+        if (inst.serialises)
+            frontEnd.stop();
     }
     for (const unsigned end = inst.sourceCount; source < end; ++source)
         dependOnRegister(op, inst.sources[source], false);
     if (inst.fencesStores)
         memory.stores.fence();
 
-    Cycle done = Never;
     queued += !runsAtHead(work);
     if (op.unknown == 0 && work < Work::Load && !op.mispredicted && !inOrder) {
-        // The common case, which needs none of issue()'s notifications.
         op.ready = calendar.book(work, op.ready);
-        op.done = done = op.ready + calendar.latency(work);
-    } else if (op.unknown == 0) {
-        issue(op, work);
-        done = op.done;
+        setResults(op, inst, op.ready + calendar.latency(work));
+    } else {
+        issueEntered(op, inst, work);
     }
-
-    for (unsigned i = 0, end = inst.resultCount; i < end; ++i) {
-        readyAt[inst.results[i]] = done;
-        writerOf[inst.results[i]] = &op;
-    }
-    freeIntegers -= inst.integerResults;
-    freeVectors -= inst.vectorResults;
 }
 
 [[gnu::always_inline]] inline void
-Core::enterMemory(Op &op, const Instruction &inst)
+Core::enterLoad(Op &op, Work work)
 {
-    const bool stores = usesStoreQueue(inst.work);
-    for (unsigned i = 0, end = inst.addressSources; i < end; ++i)
-        dependOnRegister(op, inst.sources[i], stores);
-    if (stores) {
-        const Serial reader = memory.stores.dispatch();
-        op.addressReady = op.ready;
-        op.unknownInAddress = op.unknown;
-        if (op.unknown == 0)
-            memory.storeAddressAt(op.ready, *op.transfer);
-        if (reader)
-            dependOnOperation(op, reader);
-    } else if (usesLoadQueue(inst.work)) {
-        dependOnOperation(op, lastAcquire);
-        if (const Transfer *store = memory.loads.dispatch())
-            dependOnOperation(op, store->seqNum);
-    }
-    if (inst.acquires)
-        lastAcquire = dispatched;
-    if (inst.serialises)
-        frontEnd.stop();
+    dependOnOperation(op, lastAcquire);
+    if (const Transfer *store = memory.loads.dispatch(*op.transfer, work))
+        dependOnOperation(op, store->seqNum);
+}
+
+[[gnu::always_inline]] inline void
+Core::enterStore(Op &op)
+{
+    const Serial reader = memory.stores.dispatch(*op.transfer);
+    if (op.unknownInAddress == 0)
+        memory.storeAddressAt(op.addressReady, *op.transfer);
+    dependOnOperation(op, reader);
+}
+
+[[gnu::always_inline]] inline void
+Core::issueEntered(Op &op, const Instruction &inst, Work work)
+{
+    const Cycle done = op.unknown == 0 ? issue(op, work, op.ready) : Never;
+    setResults(op, inst, done);
+    if (done != Never)
+        wakeStages(op, done);
+}
+
+[[gnu::always_inline]] inline void
+Core::setResults(Op &op, const Instruction &inst, Cycle done)
+{
+    op.done = done;
+    forEachResult(inst, [&](Reg reg) { readyAt[reg] = done; });
+    if (done != Never)
+        return;
+    forEachResult(inst, [&](Reg reg) { writerOf[reg] = &op; });
+    op.firstWaiter = nullptr;
+    op.endOfWaiters = &op.firstWaiter;
 }
 
 [[gnu::always_inline]] inline void
@@ -243,7 +311,7 @@ Core::dependOnRegister(Op &op, Reg reg, bool for_address)
 [[gnu::always_inline]] inline void
 Core::dependOnOperation(Op &op, Serial producer)
 {
-    if (producer < oldest)
+    if (producer < oldest->serial)
         return;
     if (ops[producer].done == Never)
         await(op, ops[producer], false);
@@ -260,42 +328,49 @@ Core::await(Op &op, Op &producer, bool for_address)
     ++op.unknown;
 }
 
-[[gnu::always_inline]] inline void
-Core::issue(Op &op, Work work)
+[[gnu::always_inline]] inline Cycle
+Core::issue(Op &op, Work work, Cycle earliest)
 {
     if (runsAtHead(work))
-        return;
-    op.ready = calendar.book(work, op.ready);
+        return Never;
+    op.ready = calendar.book(work, earliest);
     if (queued >= queueEntries) // Dispatch is waiting for this entry.
         activity.at(op.ready);
     const Cycle done = op.ready + calendar.latency(work);
     if (work < Work::Load)
-        complete(op, done);
-    else if (!usesLoadQueue(work))
-        complete(op, memory.stores.execute(*op.transfer, done));
-    else if (memory.loads.resolveEarly(*op.transfer, done - 1))
-        complete(op, done + memory.loads.extraCycles(*op.transfer));
-    else
-        memory.addressAt(done - 1, *op.transfer);
+        return done;
+    if (!usesLoadQueue(work))
+        return memory.stores.execute(*op.transfer, done);
+    if (memory.loads.resolveEarly(*op.transfer, done - 1))
+        return done + memory.loads.extraCycles(*op.transfer);
+    memory.addressAt(done - 1, *op.transfer);
+    return Never;
 }
 
 [[gnu::always_inline]] inline void
 Core::complete(Op &op, Cycle done)
 {
     op.done = done;
-    const Instruction &inst = *op.step.inst;
-    for (unsigned i = 0, end = inst.resultCount; i < end; ++i) {
-        if (writerOf[inst.results[i]] == &op)
-            readyAt[inst.results[i]] = done;
-    }
-    if (&op == &ops[oldest])
+    // A younger writer leaves either its time or itself in the register.
+    forEachResult(*op.step.inst, [&](Reg reg) {
+        const Cycle known = readyAt[reg];
+        readyAt[reg] =
+            (known == Never) & (writerOf[reg] == &op) ? done : known;
+    });
+    wakeStages(op, done);
+    if (op.firstWaiter)
+        wakeConsumers(op.firstWaiter, done);
+}
+
+[[gnu::always_inline]] inline void
+Core::wakeStages(const Op &op, Cycle done)
+{
+    if (&op == oldest)
         commitAt(done + CommitCycles);
     if (inOrder)
         activity.at(std::max(done - 1, context.clock.now() + 1));
     if (op.mispredicted)
         frontEnd.restart(done);
-    if (op.firstWaiter)
-        wakeConsumers(op.firstWaiter, done);
 }
 
 [[gnu::noinline]] void
@@ -311,35 +386,49 @@ Core::wakeConsumers(const Link *link, Cycle done)
                     std::max(op.addressReady, context.clock.now() + 1),
                     *op.transfer);
         }
-        if (--op.unknown == 0)
-            issue(op, op.step.inst->work);
+        if (--op.unknown > 0)
+            continue;
+        if (const Cycle result =
+                issue(op, op.step.inst->work,
+                      std::max(op.ready, calendar.firstOpen()));
+            result != Never)
+            complete(op, result);
     }
 }
 
 [[gnu::always_inline]] inline void
 Core::commit(Cycle now)
 {
-    for (unsigned slots = width; oldest < dispatched; --slots) {
+    for (unsigned slots = width; oldest != undispatched; --slots) {
         if (slots == 0)
-            return activity.nextCycle();
-        Op &op = ops[oldest];
+            return activity.soon(now + 1);
+        Op &op = *oldest;
         const Instruction &inst = *op.step.inst;
-        if (op.done == Never) {
-            if (runsAtHead(inst.work))
-                return startAtHead(op);
-            break;
-        }
-        if (op.done + CommitCycles > now)
-            return commitAt(op.done + CommitCycles);
-        if (inst.work >= Work::Irg && !mayCommit(op))
+        if (op.done > now - CommitCycles) {
+            if (op.done != Never)
+                commitAt(op.done + CommitCycles);
+            else if (runsAtHead(inst.work))
+                startAtHead(op);
+            else
+                nextCommit = Never;
             return;
-        context.profile.commit(id, op.step.pc, now);
-        retire(inst);
+        }
+        if (inst.work >= Work::Irg) {
+            if (!mayCommit(op, now))
+                return;
+            if (inst.work >= Work::Store)
+                retire(inst, now);
+        }
+        if (profiled)
+            context.profile.commit(id, op.step.pc, now);
+        free += inst.takes;
+        blocked = false;
+        oldest = op.next;
     }
     nextCommit = Never;
 }
 
-void
+[[gnu::noinline]] void
 Core::startAtHead(Op &op)
 {
     const Instruction &inst = *op.step.inst;
@@ -358,12 +447,28 @@ Core::startAtHead(Op &op)
         }
     } else if (op.transfer->translated != Never &&
                !std::exchange(headStarted, true)) {
-        memory.stores.commit();
+        memory.stores.commit(context.clock.now());
     }
 }
 
 [[gnu::always_inline]] inline bool
-Core::mayCommit(const Op &op)
+Core::mayCommit(const Op &op, Cycle now)
+{
+    const Form form = op.step.inst->form;
+    model::CheckUnit &checks = memory.checks();
+    if (form == Form::Load && !checks.mayDelayLoads())
+        return op.transfer->awaited == 0;
+    if (form != Form::Store || op.transfer->onCheckPath ||
+        checks.mayDelayStores())
+        return checksAllowCommit(op, now);
+    if (op.transfer->translated == Never)
+        return false;
+    checks.untrackedStoreCommitted();
+    return true;
+}
+
+[[gnu::noinline]] bool
+Core::checksAllowCommit(const Op &op, Cycle now)
 {
     const Instruction &inst = *op.step.inst;
     if (inst.work == Work::Barrier)
@@ -374,7 +479,6 @@ Core::mayCommit(const Op &op)
     if (usesStoreQueue(inst.work) && op.transfer->translated == Never)
         return false;
 
-    const Cycle now = context.clock.now();
     Cycle cycle = 0;
     if (inst.work == Work::Irg) {
         cycle = irgAtHead(op);
@@ -390,30 +494,21 @@ Core::mayCommit(const Op &op)
 Cycle
 Core::irgAtHead(const Op &op)
 {
-    model::CheckedAccess irg{{}, oldest, op.step.pc};
+    model::CheckedAccess irg{{}, op.serial, op.step.pc};
     irg.access.tagOp = model::TagOp::Irg;
     irg.executed = op.ready;
     return memory.checks().atHead(irg, context.clock.now());
 }
 
-void
-Core::retire(const Instruction &inst)
+[[gnu::always_inline]] inline void
+Core::retire(const Instruction &inst, Cycle now)
 {
-    ++oldest;
-    if (waitsFor == Shortage::FreedByCommit)
-        waitsFor = Shortage::None;
-    freeIntegers += inst.integerResults;
-    freeVectors += inst.vectorResults;
-    if (inst.work < Work::Load)
-        return;
-    if (usesLoadQueue(inst.work))
-        memory.loads.commit();
+    if (inst.work < Work::Atomic)
+        memory.stores.commit(now);
     else if (inst.work == Work::Atomic)
         headStarted = false;
-    else if (inst.work != Work::Barrier)
-        memory.stores.commit();
     else if (inst.serialises)
-        frontEnd.restart(context.clock.now());
+        frontEnd.restart(now);
 }
 
 } // namespace mtesim::quick

@@ -21,23 +21,43 @@ class Core
 
     Core(Context &context, Hierarchy &hierarchy, unsigned id);
 
-    unsigned backlog() const { return added - dispatched; }
+    unsigned backlog() const { return unadded->serial - undispatched->serial; }
     /** Whether dispatch could run out of instructions in the next cycle. */
     bool hungry() const { return backlog() <= width; }
-    bool empty() const { return oldest == added; }
+    bool empty() const { return oldest == unadded; }
     bool storesDrained() const { return memory.stores.drained(); }
 
     /** Add the next instruction, which must have no memory operand. */
     [[gnu::always_inline]] void add(const Step &step,
                                     bool mispredicted = false)
     {
-        ops[added].mispredicted = mispredicted;
-        ops[added++].step = step;
+        Op &op = *unadded;
+        op.step = step;
+        op.mispredicted = mispredicted;
+        unadded = op.next;
+        unadded->serial = op.serial + 1;
     }
 
     /** Add a memory instruction, and any base register update that it has. */
-    void add(const Step &step, const Access &access,
-             model::Reporting handling);
+    [[gnu::always_inline]] void add(const Step &step, const Access &access,
+                                    model::Reporting handling)
+    {
+        const Instruction &inst = *step.inst;
+        Transfer &transfer = inst.work <= Work::Prefetch
+                                 ? memory.loads[memory.loads.add()]
+                                 : memory.stores[memory.stores.add()];
+        transfer.access = access;
+        transfer.access.vectorData = inst.vectorData;
+        transfer.inst = &inst;
+        transfer.pc = step.pc;
+        transfer.seqNum = unadded->serial;
+        transfer.handling = handling;
+        transfer.translated = Never;
+        unadded->transfer = &transfer;
+        add(step);
+        if (inst.sequel)
+            add({inst.sequel, step.pc, step.code, step.next});
+    }
 
     /** Run the core in the next cycle. Call this after adding instructions. */
     void wake() { activity.nextCycle(); }
@@ -63,6 +83,9 @@ class Core
 
     struct Op
     {
+        /** The next entry of the ring, which is cheaper than to index it. */
+        Op *next;
+        Serial serial;
         Step step;
         Transfer *transfer;
         /** When the known operands are ready; after issue, the issue cycle. */
@@ -78,26 +101,35 @@ class Core
         Link *firstWaiter, **endOfWaiters;
     };
 
-    /** What has stopped dispatch, so that it need not look every cycle. */
-    enum class Shortage : std::uint8_t
-    {
-        None,
-        FreedByCommit,
-        StoreQueue,
-    };
-
-    void runCycle();
+    template <bool InOrder>
+    void runCycle(Cycle now);
+    template <bool InOrder>
+    void runWhileFed();
+    template <bool InOrder>
     void dispatch(Cycle now);
-    Shortage shortageFor(const Instruction &inst) const;
-    bool operandsReady(const Instruction &inst) const;
+    /** When an instruction's operands are ready, and at least `earliest`. */
+    Cycle operandsReady(const Instruction &inst, Cycle earliest) const;
+    /**
+     * Enter an operation whose form is not General, if its operands' times are
+     * known. Most are such, and need nothing of the lists of waiters.
+     */
+    template <bool InOrder>
+    bool enterKnown(Op &op, const Instruction &inst, Cycle now);
     void enter(Op &op, const Instruction &inst, Cycle now);
-    void enterMemory(Op &op, const Instruction &inst);
+    /** Issue an operation that has just entered, unless it has to wait. */
+    void issueEntered(Op &op, const Instruction &inst, Work work);
+    void setResults(Op &op, const Instruction &inst, Cycle done);
+    void enterLoad(Op &op, Work work);
+    void enterStore(Op &op);
     void dependOnRegister(Op &op, Reg reg, bool for_address);
     void dependOnOperation(Op &op, Serial producer);
     void await(Op &op, Op &producer, bool for_address);
 
-    void issue(Op &op, Work work);
+    /** @return When the result will be ready, or Never if memory is to say. */
+    Cycle issue(Op &op, Work work, Cycle earliest);
     void complete(Op &op, Cycle done);
+    /** Tell the stages that wait for an operation when its result is ready. */
+    void wakeStages(const Op &op, Cycle done);
     /** Tell a producer's consumers when its result will be ready. */
     void wakeConsumers(const Link *link, Cycle done);
     void passIssued() { queued -= calendar.pass(context.clock.now()); }
@@ -111,35 +143,38 @@ class Core
     void commit(Cycle now);
     void startAtHead(Op &op);
     /** Whether CheckUnit lets the oldest operation commit in this cycle. */
-    bool mayCommit(const Op &op);
+    bool mayCommit(const Op &op, Cycle now);
+    bool checksAllowCommit(const Op &op, Cycle now);
     Cycle irgAtHead(const Op &op);
-    void retire(const Instruction &inst);
+    void retire(const Instruction &inst, Cycle now);
 
     Context &context;
     const unsigned id;
     const unsigned width, robEntries, queueEntries;
-    const bool inOrder;
+    const bool inOrder, profiled;
 
     IssueCalendar calendar;
     Activity activity;
     FrontEnd frontEnd;
     LoadStoreUnit memory;
 
-    /** The ROB is from `oldest` to `dispatched`. Serial 0 means none. */
+    /** The ROB is from `oldest` to `undispatched`. Serial 0 means none. */
     Ring<Op> ops;
-    Serial oldest = 1, dispatched = 1, added = 1;
+    Op *oldest = &ops[1], *undispatched = oldest, *unadded = oldest;
     Serial lastAcquire = 0;
     Ring<Link> links;
     Serial linksUsed = 0;
 
     /** When each register is ready, and its producer if that is unknown. */
-    std::array<Cycle, RegCount> readyAt{};
-    std::array<Op *, RegCount> writerOf{};
+    std::array<Cycle, NoResult + 1> readyAt{};
+    std::array<Op *, NoResult + 1> writerOf{};
 
-    unsigned queued = 0, freeIntegers, freeVectors;
+    unsigned queued = 0;
+    Resources free;
     /** On an in-order core, when the previous operation has issued. */
     Cycle nextDispatch = 0;
-    Shortage waitsFor = Shortage::None;
+    /** Dispatch lacks a resource, and need not look until one is freed. */
+    bool blocked = false;
     /** Nothing can commit before this. */
     Cycle nextCommit = Never;
 

@@ -30,14 +30,17 @@ struct DataPort
     template <typename Callback>
     bool access(const Transfer &transfer, unsigned piece, Callback done)
     {
-        const Request request =
-            own.requestFor(transfer.access, piece, transfer.pc);
-        const bool hit = own.l1d.hit(request);
-        if (hit &&
-            !(transfer.access.pieces[piece].tagged && lacksData(request)))
-            return true;
-        wait(request, hit, done);
-        return false;
+        return hitsQuietly(transfer.access.pieces[piece],
+                           transfer.access.writes()) ||
+               request(transfer, piece, done);
+    }
+
+    /** Whether an access hits, with nothing to do but to touch its line. */
+    [[gnu::always_inline]] bool hitsQuietly(const model::Piece &piece,
+                                            bool write)
+    {
+        return !(piece.tagged && context.lines.lacksData(piece.paddr)) &&
+               own.l1d.hitQuietly(piece.paddr, write);
     }
 
     /** Whether neither another core nor a lack of slots can delay a load. */
@@ -50,10 +53,8 @@ struct DataPort
     /** If a load would hit now, assume that it will, and touch its line. */
     bool willHit(const Transfer &load)
     {
-        const model::Piece &piece = load.access.pieces[0];
         return load.pieces() == 1 && isSteadyFor(load) &&
-               !(piece.tagged && context.lines.lacksData(piece.paddr)) &&
-               own.l1d.hitQuietly(piece.paddr);
+               hitsQuietly(load.access.pieces[0], false);
     }
 
     /** Reserve a read port for a load that was resolved ahead of time. */
@@ -93,8 +94,21 @@ struct DataPort
     }
 
     template <typename Callback>
-    [[gnu::noinline]] void wait(const Request &request, bool hit,
-                                Callback done)
+    [[gnu::noinline]] bool request(const Transfer &transfer, unsigned piece,
+                                   Callback done)
+    {
+        const Request request =
+            own.requestFor(transfer.access, piece, transfer.pc);
+        const bool hit = own.l1d.hit(request);
+        if (hit &&
+            !(transfer.access.pieces[piece].tagged && lacksData(request)))
+            return true;
+        wait(request, hit, done);
+        return false;
+    }
+
+    template <typename Callback>
+    void wait(const Request &request, bool hit, Callback done)
     {
         const auto finish = [this, done] {
             activity.thisCycle();

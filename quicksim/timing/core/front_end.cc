@@ -19,7 +19,7 @@ FrontEnd::FrontEnd(Context &context, Hierarchy::Private &memory,
       takenCycles(context.settings.count("core.taken_branch_cycles"))
 {}
 
-bool
+[[gnu::noinline]] bool
 FrontEnd::fetchLine(const Step &step)
 {
     const Request request{step.code, 0, memory.core};
@@ -36,27 +36,10 @@ FrontEnd::fetchLine(const Step &step)
 }
 
 void
-FrontEnd::follow(const Step &branch)
-{
-    // While dispatch waited, fetch ran ahead by as much as its queue holds.
-    if (branch.next != branch.pc + InstructionBytes)
-        resumeAt(std::max(arrival + queueCycles, clock.now()) - queueCycles +
-                 takenCycles);
-}
-
-void
 FrontEnd::lineArrived()
 {
     arrival = clock.now();
     activity.thisCycle();
-}
-
-void
-FrontEnd::resumeAt(Cycle cycle)
-{
-    arrival = cycle;
-    if (cycle > clock.now())
-        activity.at(cycle);
 }
 
 } // namespace mtesim::quick

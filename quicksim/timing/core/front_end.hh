@@ -20,23 +20,37 @@ class FrontEnd
     FrontEnd(Context &context, Hierarchy::Private &memory, Activity &activity);
 
     /** Whether the next instruction has arrived. */
-    bool supplies(const Step &step)
+    bool supplies(const Step &step, Cycle now)
     {
-        return clock.now() >= arrival &&
+        return now >= arrival &&
                (lineOf(step.code) == line || fetchLine(step));
     }
 
     /** Pass a branch that was predicted correctly. */
-    void follow(const Step &branch);
+    void follow(const Step &branch, Cycle now)
+    {
+        if (branch.next == branch.pc + InstructionBytes)
+            return;
+        // While dispatch waited, fetch ran ahead by as much as its queue
+        // holds.
+        resumeAt(std::max(arrival + queueCycles, now) - queueCycles +
+                     takenCycles,
+                 now);
+    }
 
     void stop() { arrival = Never; }
 
     /** Redirect fetch, for a branch or a barrier that resolves in `cycle`. */
-    void restart(Cycle cycle) { resumeAt(cycle + refillCycles); }
+    void restart(Cycle cycle) { resumeAt(cycle + refillCycles, clock.now()); }
 
   private:
     bool fetchLine(const Step &step);
-    void resumeAt(Cycle cycle);
+    void resumeAt(Cycle cycle, Cycle now)
+    {
+        arrival = cycle;
+        if (cycle > now)
+            activity.at(cycle);
+    }
     void lineArrived();
 
     Clock &clock;

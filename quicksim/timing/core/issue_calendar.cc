@@ -39,20 +39,24 @@ IssueCalendar::unitsOf(const Settings &settings)
         settings.flag("mte.timing") ? cycles("tag_ops.irg_latency_cycles") : 1;
     const std::uint16_t load = cycles("l1d.latency_cycles");
     const std::uint16_t store = cycles("core.store_latency_cycles");
-    return {{
-        {Integer, true, 1},
-        {Multiply, true, cycles("core.multiply_cycles")},
-        {Multiply, false, cycles("core.divide_cycles")},
-        {Vector, true, cycles("core.vector_cycles")},
-        {Vector, true, cycles("core.vector_multiply_cycles")},
-        {Vector, true, cycles("core.vector_fused_cycles")},
-        {Vector, false, cycles("core.vector_divide_cycles")},
-        {Integer, true, irg},
-        {Load, true, load},
-        {Load, true, load},
-        {Store, true, store},
-        {Store, true, store},
+    Units units{{
+        {Integer, false, 1},
+        {Multiply, false, cycles("core.multiply_cycles")},
+        {Multiply, true, cycles("core.divide_cycles")},
+        {Vector, false, cycles("core.vector_cycles")},
+        {Vector, false, cycles("core.vector_multiply_cycles")},
+        {Vector, false, cycles("core.vector_fused_cycles")},
+        {Vector, true, cycles("core.vector_divide_cycles")},
+        {Integer, false, irg},
+        {Load, false, load},
+        {Load, false, load},
+        {Store, false, store},
+        {Store, false, store},
     }};
+    for (Unit &unit : units)
+        unit.claim = oneIn(unit.pipe) + oneIn(IssuedByte) +
+                     (unit.pipe >= Load ? oneIn(MemoryByte) : 0);
+    return units;
 }
 
 IssueCalendar::IssueCalendar(const Settings &settings)
@@ -62,9 +66,6 @@ IssueCalendar::IssueCalendar(const Settings &settings)
 IssueCalendar::IssueCalendar(const Settings &settings, const Units &units)
     : span(longestChain(settings, units)), units(units), table(span)
 {
-    for (unsigned pipe = 0; pipe < PipeKinds; ++pipe)
-        claims[pipe] = oneIn(pipe) + oneIn(IssuedByte) +
-                       (pipe >= Load ? oneIn(MemoryByte) : 0);
     const auto limit = [this](unsigned byte, unsigned most) {
         offsets += oneIn(byte) * (0x7f - most);
     };
@@ -80,13 +81,17 @@ IssueCalendar::IssueCalendar(const Settings &settings, const Units &units)
     limit(IssuedByte, settings.count("core.issue_width"));
 }
 
-Cycle
+[[gnu::noinline]] Cycle
 IssueCalendar::occupy(const Unit &unit, Cycle from)
 {
-    Cycle start = from;
-    for (Cycle cycle = from; cycle < start + unit.latency; ++cycle) {
-        if (!hasRoom(cycle,
-                     cycle == start ? claims[unit.pipe] : oneIn(unit.pipe)))
+    // A long queue of divisions need not be searched again for each one.
+    Cycle &first_free = firstFree[unit.pipe];
+    first_free = std::max(first_free, current + 1);
+    while (!hasRoom(first_free, unit.claim))
+        ++first_free;
+    Cycle start = std::max(from, first_free);
+    for (Cycle cycle = start; cycle < start + unit.latency; ++cycle) {
+        if (!hasRoom(cycle, cycle == start ? unit.claim : oneIn(unit.pipe)))
             start = cycle + 1;
     }
     for (Cycle cycle = start + 1; cycle < start + unit.latency; ++cycle)

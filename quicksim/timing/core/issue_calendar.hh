@@ -20,23 +20,26 @@ class IssueCalendar
   public:
     explicit IssueCalendar(const Settings &settings);
 
-    /** Book the first cycle from `earliest` on that has not been passed. */
+    /** The first cycle that has not been passed, and so may be booked. */
+    Cycle firstOpen() const { return current + 1; }
+
+    /** Book the first free cycle from `earliest` on, which must be open. */
     [[gnu::always_inline]] Cycle book(Work work, Cycle earliest)
     {
         const Unit &unit = units[static_cast<unsigned>(work)];
-        Cycle &first_free = firstFree[unit.pipe];
-        first_free = std::max(first_free, current + 1);
-        Cycle cycle = std::max(earliest, first_free);
-        const bool from_first = cycle == first_free;
-        const Bookings claim = claims[unit.pipe];
-        while (!hasRoom(cycle, claim))
-            ++cycle;
-        if (from_first)
-            first_free = cycle;
-        if (!unit.pipelined)
+        Cycle cycle = earliest;
+        if (__builtin_expect(unit.blocks, false)) {
             cycle = occupy(unit, cycle);
+        } else if (!hasRoom(cycle, unit.claim)) {
+            Cycle &first_free = firstFree[unit.pipe];
+            const bool from_first = cycle <= std::max(first_free, current + 1);
+            cycle = std::max(cycle + 1, first_free);
+            while (!hasRoom(cycle, unit.claim))
+                ++cycle;
+            first_free = from_first ? cycle : first_free;
+        }
+        table[cycle] += unit.claim;
         lastBooked = std::max(lastBooked, cycle);
-        table[cycle] += claim;
         return cycle;
     }
 
@@ -50,8 +53,9 @@ class IssueCalendar
     unsigned pass(Cycle cycle)
     {
         unsigned issued = 0;
-        while (current < cycle && current < lastBooked)
-            issued += issuedIn(std::exchange(table[++current], 0));
+        for (Cycle passed = current, end = std::min(cycle, lastBooked);
+             passed < end;)
+            issued += issuedIn(std::exchange(table[++passed], 0));
         current = cycle;
         return issued;
     }
@@ -79,15 +83,6 @@ class IssueCalendar
         PipeKinds,
     };
 
-    struct Unit
-    {
-        Pipe pipe;
-        bool pipelined;
-        std::uint16_t latency;
-    };
-
-    using Units = std::array<Unit, static_cast<unsigned>(Work::Flush) + 1>;
-
     /**
      * A cycle's bookings, counted in the bytes of one word: a byte for each
      * kind of pipe, then the totals. With `offsets` added, one too many sets a
@@ -96,6 +91,18 @@ class IssueCalendar
     using Bookings = std::uint64_t;
     static constexpr unsigned MemoryByte = PipeKinds, IssuedByte = 7;
     static constexpr Bookings TopBits = 0x8080808080808080;
+
+    struct Unit
+    {
+        Pipe pipe;
+        /** An unpipelined unit blocks its pipe for the whole latency. */
+        bool blocks;
+        std::uint32_t latency;
+        /** What an issue adds to a cycle's bookings. */
+        Bookings claim = 0;
+    };
+
+    using Units = std::array<Unit, static_cast<unsigned>(Work::Flush) + 1>;
 
     static constexpr Bookings oneIn(unsigned byte)
     {
@@ -119,8 +126,6 @@ class IssueCalendar
 
     const Units units;
     Bookings offsets = 0;
-    /** What an issue to each kind of pipe adds to a cycle's bookings. */
-    std::array<Bookings, PipeKinds> claims{};
     /** Before this cycle each kind of pipe is known to be fully booked. */
     std::array<Cycle, PipeKinds> firstFree{};
     Ring<Bookings> table;

@@ -11,24 +11,15 @@ using model::ForwardingBlock;
 LoadQueue::LoadQueue(DataPort &port, StoreQueue &stores, unsigned backlog,
                      Completion complete)
     : port(port), stores(stores), complete(std::move(complete)),
-      capacity(port.context.settings.count("core.load_queue")),
       latency(port.context.settings.count("l1d.latency_cycles")),
       vectorCycles(port.context.settings.count("core.vector_load_cycles")),
-      entries(capacity + backlog)
+      entries(port.context.settings.count("core.load_queue") + backlog)
 {}
 
-const Transfer *
-LoadQueue::dispatch()
+[[gnu::noinline]] const Transfer *
+LoadQueue::findProducer(Transfer &load)
 {
-    Transfer &load = entries[dispatched++];
-    load.replayed = false;
-    load.awaited = 0;
-    load.nearStoresEnd = load.inst->work == Work::Prefetch
-                             ? 0
-                             : stores.endOfStoresNear(load.access);
     using Outlook = Transfer::Outlook;
-    load.outlook = load.inst->work == Work::Load ? Outlook::Independent
-                                                 : Outlook::Uncertain;
     for (Serial end = load.nearStoresEnd; end > stores.first(); --end) {
         Transfer &store = stores[end - 1];
         const bool blocks =
@@ -122,7 +113,7 @@ LoadQueue::lineRead(Transfer &load)
         finish(load);
 }
 
-void
+[[gnu::noinline]] void
 LoadQueue::replayHeld()
 {
     retrying.swap(held);

@@ -21,17 +21,26 @@ class LoadQueue
     Serial add() { return added++; }
     Transfer &operator[](Serial serial) { return entries[serial]; }
 
-    bool full() const { return dispatched - oldest >= capacity; }
-
     /** @return The store that must issue before this load, if any. */
-    const Transfer *dispatch();
+    [[gnu::always_inline]] const Transfer *dispatch(Transfer &load, Work work)
+    {
+        using Outlook = Transfer::Outlook;
+        load.replayed = false;
+        load.awaited = 0;
+        load.nearStoresEnd =
+            work == Work::Load ? stores.endOfStoresNear(load.access) : 0;
+        load.outlook =
+            work == Work::Load ? Outlook::Independent : Outlook::Uncertain;
+        return load.nearStoresEnd > stores.first() ? findProducer(load)
+                                                   : nullptr;
+    }
 
     /**
      * Resolve now a load that is all but certain to hit, or to be forwarded,
      * in a later cycle. The load and its dependents then need no events.
      * @return False if the load must be executed in that cycle instead.
      */
-    bool resolveEarly(const Transfer &load, Cycle cycle)
+    [[gnu::always_inline]] bool resolveEarly(const Transfer &load, Cycle cycle)
     {
         using Outlook = Transfer::Outlook;
         const bool reads = load.outlook == Outlook::Independent ||
@@ -52,8 +61,6 @@ class LoadQueue
     {
         return load.access.vectorData ? vectorCycles : 0;
     }
-
-    void commit() { ++oldest; }
 
     /** Replay the held loads whose wait is over. */
     void tick()
@@ -76,6 +83,7 @@ class LoadQueue
         return store.inst->work == Work::Store;
     }
 
+    const Transfer *findProducer(Transfer &load);
     void forward(const model::CheckedAccess &store, Transfer &load);
     void read(Transfer &load);
     void lineRead(Transfer &load);
@@ -89,11 +97,10 @@ class LoadQueue
     DataPort &port;
     StoreQueue &stores;
     const Completion complete;
-    const unsigned capacity;
     const Cycle latency, vectorCycles;
 
     Ring<Transfer> entries;
-    Serial oldest = 0, dispatched = 0, added = 0;
+    Serial added = 0;
     std::vector<Held> held, retrying;
 };
 

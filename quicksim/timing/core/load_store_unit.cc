@@ -14,7 +14,7 @@ LoadStoreUnit::LoadStoreUnit(Context &context, Hierarchy &hierarchy,
       loads(port, stores, params.backlog, params.complete)
 {}
 
-void
+[[gnu::noinline]] void
 LoadStoreUnit::translateDue()
 {
     Transfer *next = std::exchange(calendar[port.now()].first, nullptr);

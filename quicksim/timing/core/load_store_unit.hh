@@ -37,7 +37,7 @@ class LoadStoreUnit
 
     /** As addressAt(), but an unchecked store that hits the TLB needs no
      * event. */
-    void storeAddressAt(Cycle cycle, Transfer &store)
+    [[gnu::always_inline]] void storeAddressAt(Cycle cycle, Transfer &store)
     {
         const bool checked = port.checks.checksBeforeCommit(store.handling);
         if (store.inst->work == Work::Store && !checked &&
@@ -48,11 +48,11 @@ class LoadStoreUnit
     }
 
     /** @return Whether stores have left their queue. */
-    bool tick()
+    [[gnu::always_inline]] bool tick(Cycle now)
     {
-        const bool freed = stores.tick();
+        const bool freed = stores.tick(now);
         loads.tick();
-        if (calendar[port.now()].first)
+        if (calendar[now].first)
             translateDue();
         tagReader.tick();
         return freed;

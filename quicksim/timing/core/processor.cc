@@ -7,8 +7,8 @@ namespace mtesim::quick
 {
 
 Processor::Processor(Context &context, unsigned count)
-    : memory(context, count), clock(context.clock), predictors(count),
-      demands(count, Demand::None)
+    : memory(context, count), clock(context.clock), warming(context, memory),
+      predictors(count), demands(count, Demand::None)
 {
     for (unsigned id = 0; id < count; ++id)
         cores.push_back(std::make_unique<Core>(context, memory, id));
@@ -46,7 +46,7 @@ Processor::run(Cycle deadline)
     });
 }
 
-void
+[[gnu::noinline]] void
 Processor::makeRoom(const Core &core)
 {
     runUntil(Never, [&] { return core.backlog() <= Core::Backlog / 2; });
@@ -69,19 +69,17 @@ Processor::setTiming(bool timing)
     memory.controller.warming = !timing;
 }
 
-void
-Processor::warm(unsigned core, const Instruction &inst, const Access &access)
+[[gnu::noinline]] void
+Processor::warmFlush(const Instruction &inst, const Access &access)
 {
-    if (inst.work == Work::Flush)
-        memory.warmFlush(access.pieces[0].paddr, inst.invalidates);
-    else
-        memory.warm(core, access);
+    warming.catchUp();
+    memory.warmFlush(access.pieces[0].paddr, inst.invalidates);
 }
 
-void
-Processor::warmCode(unsigned core, Addr pc, Addr code)
+[[gnu::noinline]] void
+Processor::warmCodeMiss(Hierarchy::Private &own, Addr pc, Addr code)
 {
-    Hierarchy::Private &own = memory.of(core);
+    warming.catchUp();
     own.tlb.warm(Tlb::Instruction, pc);
     own.l1i.warm({code, 0, own.core});
 }

@@ -5,6 +5,7 @@
 
 #include "quicksim/timing/core/branch_predictor.hh"
 #include "quicksim/timing/core/core.hh"
+#include "quicksim/timing/mem/warming_queue.hh"
 
 namespace mtesim::quick
 {
@@ -45,8 +46,24 @@ class Processor
         withRoom(core).add(step, access, handling);
     }
 
-    void warm(unsigned core, const Instruction &inst, const Access &access);
-    void warmCode(unsigned core, Addr pc, Addr code);
+    /** The effect may wait, but not until the clock moves: see WarmingQueue.
+     */
+    [[gnu::always_inline]] void warm(unsigned core, const Instruction &inst,
+                                     const Access &access)
+    {
+        if (inst.work == Work::Flush)
+            warmFlush(inst, access);
+        else
+            warming.warm(core, access);
+    }
+
+    [[gnu::always_inline]] void warmCode(unsigned core, Addr pc, Addr code)
+    {
+        // No data access changes these two, so a hit may pass those that wait.
+        Hierarchy::Private &own = memory.of(core);
+        if (!own.tlb.hit(Tlb::Instruction, pc) || !own.l1i.hitQuietly(code))
+            warmCodeMiss(own, pc, code);
+    }
 
     /** What a core's thread is waiting for, before it executes any more. */
     enum class Demand : std::uint8_t
@@ -84,11 +101,14 @@ class Processor
     }
 
     void makeRoom(const Core &core);
+    void warmFlush(const Instruction &inst, const Access &access);
+    void warmCodeMiss(Hierarchy::Private &own, Addr pc, Addr code);
 
     template <typename Finished>
     void runUntil(Cycle deadline, Finished finished);
 
     Clock &clock;
+    WarmingQueue warming;
     std::vector<std::unique_ptr<Core>> cores;
     std::vector<BranchPredictor> predictors;
     std::vector<Demand> demands;

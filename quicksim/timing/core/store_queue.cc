@@ -29,9 +29,9 @@ StoreQueue::StoreQueue(DataPort &port, unsigned backlog,
 {}
 
 Serial
-StoreQueue::dispatch()
+StoreQueue::dispatch(Transfer &store)
 {
-    Transfer &store = entries[dispatched++];
+    const Serial own_end = ++dispatched;
     store.ordered = std::exchange(fenced, false) || store.inst->releases;
     store.dataReady = store.complete = Never;
     store.onCheckPath = store.awaitsCheck = false;
@@ -41,7 +41,7 @@ StoreQueue::dispatch()
         return 0;
     const Serial end = endOfStoresNear(store.access);
     forEachBucket(store.access,
-                  [&](unsigned bucket) { lastIn[bucket] = dispatched; });
+                  [&](unsigned bucket) { lastIn[bucket] = own_end; });
     if (end <= oldest)
         return 0;
     const Transfer &last = entries[end - 1];
@@ -51,30 +51,35 @@ StoreQueue::dispatch()
 }
 
 void
-StoreQueue::commit()
+StoreQueue::commit(Cycle now)
 {
     const Access &access = entries[committed++].access;
     if (access.onTaggedPage() && access.writes())
         port.context.lines.noteWrite(access);
-    port.activity.nextCycle();
+    port.activity.soon(now + 1);
 }
 
-void
-StoreQueue::drain()
+[[gnu::noinline]] void
+StoreQueue::drain(Cycle now)
 {
     for (unsigned ports = writePorts; sent < committed; --ports) {
-        if (port.own.l1d.congested() ||
-            (entries[sent].ordered && oldest < sent))
+        Transfer &store = entries[sent];
+        if (port.own.l1d.congested() || (store.ordered && oldest < sent))
             return;
-        if (entries[sent].ordered && port.now() < lastComplete + barrierCycles)
+        if (store.ordered && now < lastComplete + barrierCycles)
             return port.activity.at(lastComplete + barrierCycles);
         if (ports == 0)
-            return port.activity.nextCycle();
-        send(entries[sent++]);
+            return port.activity.soon(now + 1);
+        ++sent;
+        if (store.inst->form == Form::Store && store.pieces() == 1 &&
+            port.hitsQuietly(store.access.pieces[0], true))
+            setComplete(store, now);
+        else
+            send(store);
     }
 }
 
-void
+[[gnu::noinline]] void
 StoreQueue::send(Transfer &store)
 {
     const auto written = [this, &store] { lineWritten(store); };
@@ -95,10 +100,16 @@ StoreQueue::lineWritten(Transfer &store)
 {
     if (--store.linesPending > 0)
         return;
-    store.complete = port.now() + WriteCycles;
-    port.activity.at(store.complete);
+    setComplete(store, port.now());
     if (store.inst->work == Work::Atomic)
         completeAtomic(store.seqNum, port.now() + loadCycles);
+}
+
+void
+StoreQueue::setComplete(Transfer &store, Cycle now)
+{
+    store.complete = now + WriteCycles;
+    port.activity.soon(now + WriteCycles);
 }
 
 } // namespace mtesim::quick

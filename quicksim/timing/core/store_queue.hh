@@ -33,7 +33,7 @@ class StoreQueue
      * it must issue after the loads that read the older store.
      * @return The youngest such load, or 0.
      */
-    Serial dispatch();
+    Serial dispatch(Transfer &store);
 
     /** DMB ST: the next store to be dispatched waits for all older stores. */
     void fence() { fenced = true; }
@@ -69,19 +69,19 @@ class StoreQueue
     }
 
     /** Commit the oldest uncommitted store, which may then go to the L1. */
-    void commit();
+    void commit(Cycle now);
     bool drained() const { return oldest == committed; }
 
     /** Free entries, and send stores. @return Whether an entry was freed. */
-    bool tick()
+    [[gnu::always_inline]] bool tick(Cycle now)
     {
         if (drained())
             return false;
         const Serial before = oldest;
-        while (oldest < sent && entries[oldest].complete <= port.now())
+        while (oldest < sent && entries[oldest].complete <= now)
             lastComplete = entries[oldest++].complete;
         if (sent < committed)
-            drain();
+            drain(now);
         return oldest != before;
     }
 
@@ -92,14 +92,17 @@ class StoreQueue
     void forEachBucket(const Access &access, Visit visit) const
     {
         const Addr start = access.pointer.address();
-        for (Addr at = start / BucketBytes;
-             at * BucketBytes < start + access.size; ++at)
+        const Addr last = (start + access.size - 1) / BucketBytes;
+        Addr at = start / BucketBytes;
+        do
             visit(at & bucketMask);
+        while (at++ < last);
     }
 
-    void drain();
+    void drain(Cycle now);
     void send(Transfer &store);
     void lineWritten(Transfer &store);
+    void setComplete(Transfer &store, Cycle now);
 
     DataPort &port;
     const Completion completeAtomic;

@@ -11,12 +11,12 @@ constexpr Cycle ReadCycles = 2;
 
 } // namespace
 
-void
+[[gnu::noinline]] void
 TagReader::sendQueued()
 {
     using model::TagReadOutcome;
     port.useBookedPorts();
-    for (; !queue.empty(); queue.pop_front()) {
+    for (; !queue.empty(); queue.pop()) {
         Read &read = queue.front();
         const TagReadOutcome outcome =
             port.checks.sendTagRead(read.tags, port.now(), [&] {
@@ -39,7 +39,7 @@ TagReader::sendToL1(Transfer &store, Addr paddr)
     Request request{paddr, store.pc, port.own.core};
     request.cause = Cause::StoreCheck;
     request.pointer = store.access.pointer;
-    if (port.own.l1d.hit(request)) {
+    if (port.own.l1d.hitQuietly(paddr) || port.own.l1d.hit(request)) {
         store.noteArrival(port.now() + ReadCycles);
         return true;
     }

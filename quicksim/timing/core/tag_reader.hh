@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "quicksim/timing/core/data_port.hh"
 
 namespace mtesim::quick
@@ -17,7 +15,7 @@ class TagReader
     void start(Transfer &store)
     {
         port.checks.storeAddressKnown(store, [&](const model::TagRead &read) {
-            queue.push_back({&store, read});
+            queue.push({&store, read});
         });
     }
 
@@ -39,7 +37,7 @@ class TagReader
     bool sendToL1(Transfer &store, Addr paddr);
 
     DataPort &port;
-    std::deque<Read> queue;
+    Fifo<Read> queue;
 };
 
 } // namespace mtesim::quick
