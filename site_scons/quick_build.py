@@ -13,8 +13,9 @@ from mtesim.util.errors import UsageError
 
 _LLVM_PARTS = ("aarch64disassembler", "aarch64desc", "aarch64info")
 _SOURCES = Path("quicksim")
-# Each folder is one translation unit, without its subfolders. The first four need no emulator.
-SELF_CONTAINED = ("timing", "timing/core", "timing/mem", "frontend/decode")
+# Each folder is one translation unit, without its subfolders. The first five need no emulator.
+SELF_CONTAINED = ("timing", "timing/core", "timing/mem", "frontend/decode", "sampling")
+REPLAY = "replay"
 USER_MODE = ("frontend/user", "frontend/user/linux", "frontend/user/qemu")
 
 
@@ -32,7 +33,7 @@ def compiler_flags() -> list[str]:
 
 
 def build(env: Any) -> tuple[Any, Any]:
-    """The plugin, and the program of its unit tests."""
+    """The plugin and the program that times recordings; and the program of their unit tests."""
     env = env.Clone()
     # Optimising across files, the model's too, matters in the inner loops.
     speed = [
@@ -63,6 +64,10 @@ def build(env: Any) -> tuple[Any, Any]:
         str(quick_install.PLUGIN), [*shared, *objects(*USER_MODE)], SHLIBPREFIX=""
     )
 
+    replay = env.Program(str(quick_install.REPLAY), [*shared, *objects(REPLAY)])
+
     cases = env.Object(units.of_folder(env, Path("tests/quicksim")), CCFLAGS=["-O0", "-Wall"])
     libraries = [*env["LIBS"], "gtest", "gtest_main"]
-    return plugin, env.Program("build/tests/quicksim_tests", [*cases, *shared], LIBS=libraries)
+    return [plugin, replay], env.Program(
+        "build/tests/quicksim_tests", [*cases, *shared], LIBS=libraries
+    )

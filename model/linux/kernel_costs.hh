@@ -9,6 +9,20 @@
 namespace mtesim::model
 {
 
+inline bool
+changesMappings(std::uint64_t number)
+{
+    return number == sys::brk || number == sys::munmap ||
+           number == sys::mremap || number == sys::mmap ||
+           number == sys::mprotect || number == sys::madvise;
+}
+
+/** How often a program entered the kernel, for each reason with a cost. */
+struct KernelEvents
+{
+    std::uint64_t calls = 0, mappingCalls = 0, pageFaults = 0, signals = 0;
+};
+
 /**
  * No kernel code runs, so the time that it would take is a parameter. The core
  * idles for that long. Each function counts its cycles, and returns them.
@@ -34,14 +48,14 @@ class KernelCosts
     /** Delivering a signal. The rt_sigreturn is charged as a call. */
     unsigned signal() const { return spend(signalCycles); }
 
-  private:
-    static bool changesMappings(std::uint64_t number)
+    /** The cycles of many events at once, which this does not count. */
+    std::uint64_t totalOf(const KernelEvents &events) const
     {
-        return number == sys::brk || number == sys::munmap ||
-               number == sys::mremap || number == sys::mmap ||
-               number == sys::mprotect || number == sys::madvise;
+        return events.calls * callCycles + events.mappingCalls * mappingCycles +
+               events.pageFaults * pageFaultCycles + events.signals * signalCycles;
     }
 
+  private:
     unsigned spend(unsigned cycles) const
     {
         counters.kernel_cycles += cycles;

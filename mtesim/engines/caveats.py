@@ -31,6 +31,11 @@ def _of_run(result: Result, run: Run, program: Program) -> Iterator[str]:
             "this glibc cannot tag its heap, so the program got mtesim's allocator "
             f"(--heap {run.preloaded_heap()}), as it does in every mode"
         )
+    if result.sampling and not result.sampling.target_met:
+        yield (
+            f"the cycles are known to within {result.sampling.error_percent:.2f}%, not the "
+            f"{result.sampling.target_percent:g}% that was wanted"
+        )
     if result.refused_calls:
         yield (
             "the guest was refused system calls that it may have needed: "

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from mtesim.engines import caveats
+from mtesim.engines import caveats, estimates
 from mtesim.engines.results import LOG_NAME, Overhead, Repeat, Result
 from mtesim.spec.runs import Run
 from mtesim.util.errors import UsageError, say
@@ -49,7 +49,12 @@ def _with_overhead(run: Run, result: Result, folder: Path, simulate: Simulate) -
     _require_success(baseline, "the baseline", place)
     if why := unequal_work(result, baseline):
         raise UsageError(why)
-    found = Overhead(kind, baseline.cycles, result.cycles / baseline.cycles)
+    found = Overhead(
+        kind,
+        baseline.cycles,
+        result.cycles / baseline.cycles,
+        estimates.slowdown_interval(result, baseline),
+    )
     doubts = [*caveats.against(result, baseline), *caveats.of_platform(baseline)]
     return _warned(replace(result, overhead=found), *doubts)
 

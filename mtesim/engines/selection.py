@@ -25,7 +25,7 @@ def add_option(parser: Parser) -> None:
         default="auto",
         type=check_name,
         metavar="|".join(CHOICES),
-        help="auto takes gem5 where it is built and can do the job, and otherwise quick",
+        help="auto takes gem5 where it is built and can do the job; else, or to sample, quick",
     )
 
 
@@ -36,6 +36,8 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
         if run.plugins or plugins.bundled():  # Their keys could not be checked before.
             run.machine()
         debian.fetch_for(run)
+    if name == "auto" and any(run.sample_error for run in runs):
+        name = quick_launch.ENGINE
     if name != quick_launch.ENGINE:
         try:
             for run in runs:

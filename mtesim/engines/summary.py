@@ -63,9 +63,11 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
     count = result.counters
     regions = f" in {len(result.regions)} regions" if len(result.regions) > 1 else ""
     per_op = f", {result.cycles_per_op:.2f} an operation" if result.cycles_per_op else ""
+    margin = f" ± {result.sampling.error_percent:.1f}%" if result.sampling else ""
     rows = [
-        ("cycles", f"{result.cycles:,}{regions}{per_op}"),
+        ("cycles", f"{result.cycles:,}{margin}{regions}{per_op}"),
         ("instructions", f"{result.instructions:,}, IPC {result.instructions / result.cycles:.2f}"),
+        *_sampling(result),
         ("checked", f"{count['checked_loads']:,} loads, {count['checked_stores']:,} stores"),
     ]
     for label, kind in (("DRAM data", "data"), ("DRAM tags", "tag")):
@@ -88,7 +90,11 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
     if overhead := result.overhead:
         against = "MTE off" if overhead.baseline == "mte-off" else "MTE's timing costs off"
         base = f"{overhead.baseline_cycles:,} cycles"
-        rows.append(("slowdown", f"{overhead.slowdown:.2f}x, against {base} with {against}"))
+        ends = overhead.interval
+        within = f" ({ends[0]:.2f}x to {ends[1]:.2f}x)" if ends else ""
+        rows.append(
+            ("slowdown", f"{overhead.slowdown:.2f}x{within}, against {base} with {against}")
+        )
     if result.repeats:
         cycles_of_each = [repeat.cycles for repeat in result.repeats]
         rows.append(
@@ -97,6 +103,16 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
     if slowdowns := [repeat.slowdown for repeat in result.repeats if repeat.slowdown]:
         rows.append(("", f"slowdown {_spread(slowdowns, '{:.3f}x')}"))
     return rows
+
+
+def _sampling(result: Result) -> list[tuple[str, str]]:
+    if not (sampling := result.sampling):
+        return []
+    share = 100 * min(sampling.timed_instructions / max(result.instructions, 1), 1)
+    timed = f"{sampling.windows:,} windows, {share:.3g}% of the instructions; intervals are 95%"
+    unchecked = "no tags were checked between windows; --sample-checks checks them"
+    is_telling = sampling.checks_skipped and result.pages_tagged
+    return [("sampled", timed), *([("", unchecked)] if is_telling else [])]
 
 
 def _spread(values: Sequence[float], form: str) -> str:

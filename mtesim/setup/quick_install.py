@@ -11,6 +11,7 @@ from mtesim.util.errors import UsageError
 from mtesim.util.paths import BUILD
 
 PLUGIN = BUILD / "quick" / "quicksim.so"
+REPLAY = BUILD / "quick" / "replay"
 LLVM_CONFIG = os.environ.get("LLVM_CONFIG") or "llvm-config-19"
 
 QEMU = Tool("QEMU", "qemu-execve-aarch64", "10.2.2", "qemu-execve-aarch64", "550 MB")

@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from mtesim.engines import outputs, replay
-from mtesim.engines.quick import launch, progress
+from mtesim.engines.quick import launch, progress, recordings, sampled
 from mtesim.engines.results import Result
 from mtesim.setup import quick_install
 from mtesim.spec.runs import Run
+from mtesim.util import digests
 from mtesim.util.processes import Watch
 
 
@@ -19,10 +20,10 @@ class Quick:
 
     @property
     def parts(self) -> list[Path]:
-        return [self.qemu, quick_install.PLUGIN]
+        return [self.qemu, quick_install.PLUGIN, quick_install.REPLAY]
 
     def checkpoint_of(self, run: Run) -> str | None:
-        return None
+        return recordings.name_of(run)
 
     def simulate(
         self, run: Run, folder: Path, stdin: replay.Input = None, watch: Watch | None = None
@@ -32,13 +33,22 @@ class Quick:
                 watch(simulation.process)
 
         with outputs.logged(folder, stdin) as (source, log):
-            result = launch.simulate(self.qemu, run, launch.Streams(source, log), started)
+            streams = launch.Streams(source, log)
+            if run.sample_error:
+                name = digests.of_file(stdin) if isinstance(stdin, Path) else repr(stdin)
+                watches = sampled.Watches(started, watch)
+                result = sampled.simulate(self.qemu, run, folder, streams, watches, name)
+            else:
+                result = launch.simulate(self.qemu, run, streams, started)
         result.write(folder)
         return result
 
     def attend(self, run: Run, folder: Path) -> int:
         source = outputs.prepare_attended(run, folder)
         streams = launch.Streams(stdin_log=outputs.stdin_log(source))
-        with progress.attending() as watch:
-            result = launch.simulate(self.qemu, run, streams, watch)
+        with progress.attending(run) as watch:
+            if run.sample_error:
+                result = sampled.simulate(self.qemu, run, folder, streams, sampled.Watches(watch))
+            else:
+                result = launch.simulate(self.qemu, run, streams, watch)
         return outputs.conclude(run, result, folder, partial(self.simulate, stdin=source))

@@ -4,7 +4,7 @@ import fcntl
 import os
 import signal
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,9 +66,13 @@ class Simulation:
         self.process.send_signal(number)
 
 
+Watch = Callable[[Simulation], None]
+"""Is called with the running process, and must not wait for its end."""
+
+
 def check(run: Run) -> programs.Program | None:
     """Refuse a run that this engine cannot make. A workload may yet have to be built."""
-    if run.checkpoints:
+    if run.checkpoints and not run.sample_error:
         raise UsageError("only gem5 has checkpoints; the quick engine cannot take --checkpoints")
     for name in filter(None, run.debug_flags.split(",")):
         if name not in DEBUG_FLAGS:
@@ -96,13 +100,27 @@ def guest_bytes() -> int:
     return min(_GUEST_BYTES, 1 << ((limit - _HOST_BYTES).bit_length() - 1))
 
 
-def simulate(
-    qemu: Path, run: Run, streams: Streams, watch: Callable[[Simulation], None] | None = None
-) -> Result:
-    """`watch` is called with the running process, and must not wait for its end."""
+def program_of(run: Run) -> programs.Program:
     debian.fetch_for(run)
+    return check(run) or programs.inspect(run.built_executable())
+
+
+def simulate(qemu: Path, run: Run, streams: Streams, watch: Watch | None = None) -> Result:
+    """Time every instruction of the run's regions."""
+    program = program_of(run)
+    return caveats.added(execute(qemu, run, program, streams, watch)[0], run, program)
+
+
+def execute(
+    qemu: Path,
+    run: Run,
+    program: programs.Program,
+    streams: Streams,
+    watch: Watch | None = None,
+    more_settings: Sequence[str] = (),
+) -> tuple[Result, jobs.Report]:
+    """Run QEMU. The result lacks the warnings that depend on its counters."""
     machine, command = run.machine(), run.command(ENGINE)
-    program = check(run) or programs.inspect(run.built_executable())
     versions = {"mtesim": __version__, "qemu": quick_install.qemu_version(qemu)}
     view = guest_view.of(run, program, ENGINE)
     options = {
@@ -125,7 +143,7 @@ def simulate(
     settings = [*machine.assignments(), *(f"run.{key}={value}" for key, value in options.items())]
     with (
         _in_memory(program.path) as copy,
-        jobs.create([*settings, f"run.loaded_descriptor={copy}"]) as job,
+        jobs.create([*settings, *more_settings, f"run.loaded_descriptor={copy}"]) as job,
     ):
         process = _start(qemu, run, view, copy, job, streams)
         try:
@@ -163,7 +181,7 @@ def simulate(
         profile=profile,
         warnings=[cramped] if guest_bytes() < _GUEST_BYTES else [],
     )
-    return caveats.added(guest_record.add(result, report.record), run, program)
+    return guest_record.add(result, report.record), report
 
 
 @contextmanager

@@ -7,6 +7,7 @@
 #include "model/arch/bit_fields.hh"
 #include "model/arch/tag_arithmetic.hh"
 #include "model/linux/mte_control.hh"
+#include "quicksim/timing/stand_ins.hh"
 
 namespace mtesim::quick
 {
@@ -28,15 +29,6 @@ constexpr int TimedInstructions = 96, UntimedInstructions = 2048;
 /** gem5's MIDR, so that glibc picks the same routines in both engines. */
 constexpr std::uint64_t Midr = 0x410fd070;
 constexpr int InterruptedStatus = 130;
-
-const Instruction Nothing;
-/** No kernel code runs: the pipeline is emptied, and the core idles. */
-const Instruction InKernel = [] {
-    Instruction flush;
-    flush.work = Work::Barrier;
-    flush.serialises = flush.idles = true;
-    return flush;
-}();
 
 std::uint64_t
 xOrZero(unsigned number)
@@ -72,15 +64,20 @@ setResult(Thread &thread, unsigned reg, std::uint64_t value)
 
 } // namespace
 
-Executor::Executor(const char *job_folder)
-    : job(job_folder), context(job.settings()),
+Executor::Executor(const Job &given)
+    : job(given), context(job.settings()),
       processor(context, context.settings.count("run.cpus")),
       kernel(context, processor,
              [this](const Stop &stop) {
                  report(stop);
                  _exit(stop.ending.status);
              }),
-      regions(context, processor, [this] { kernel.end({"max-insts"}); }),
+      timer(context.clock, processor),
+      sampler(context.settings.has("run.recording")
+                  ? std::make_unique<Sampler>(context, kernel)
+                  : nullptr),
+      regions(context, sampler ? static_cast<Meter &>(*sampler) : timer,
+              [this] { kernel.end({"max-insts"}); }),
       checker(context.tags, context.counters), costs(context.settings),
       kernelCosts(context.settings, context.counters)
 {}
@@ -90,15 +87,26 @@ Executor::blockStarts(const Site &first)
 {
     const Scheduler::Turn turn(kernel.scheduler);
     Thread &thread = turn.thread;
-    if (thread.needsResume || thread.next->inst->branch == Branch::None ||
-        kernel.signals.mayBeHandler(first.pc))
-        resume(thread, first.pc);
-    else
-        retire(thread, first.pc);
-
+    leaveBlock(thread, first.pc);
     thread.budget -= first.left;
     if (thread.budget < 0)
         yieldTurn(thread);
+    followBlock(thread, first);
+}
+
+void
+Executor::leaveBlock(Thread &thread, Addr successor)
+{
+    if (thread.needsResume || thread.next->inst->branch == Branch::None ||
+        kernel.signals.mayBeHandler(successor))
+        resume(thread, successor);
+    else
+        retire(thread, successor);
+}
+
+void
+Executor::followBlock(Thread &thread, const Site &first)
+{
     enterBlock(thread, first);
     if (first.watched)
         begin(thread, first);
@@ -173,6 +181,8 @@ Executor::resume(Thread &thread, Addr pc)
         thread.exclusive.reset();
         if (processor.timing())
             idle(thread, kernelCosts.signal());
+        else if (sampler)
+            sampler->noteSignal(thread);
     }
     thread.syncFault.reset();
     thread.needsResume = thread.raisedInBlock = false;
@@ -195,6 +205,8 @@ Executor::yieldTurn(Thread &thread)
     kernel.scheduler.yield(thread, Demand::Hunger);
     thread.budget =
         processor.timing() ? TimedInstructions : UntimedInstructions;
+    if (sampler)
+        sampler->steer(thread);
     if (context.clock.now() >= thread.asyncFaultDue)
         kernel.signals.enterKernel(thread);
 }
@@ -211,7 +223,7 @@ Executor::enterBlock(Thread &thread, const Site &first)
     // A loop of one block leaves the instruction cache as it was.
     const Site *before = std::exchange(thread.warmedBlock,
                                        processor.timing() ? nullptr : &first);
-    if (processor.timing() || before == &first)
+    if (processor.timing() || sampler || before == &first)
         return;
     for (Addr line = lineOf(code); line < code + first.left * InstructionBytes;
          line += LineBytes)
@@ -226,7 +238,7 @@ Executor::begin(Thread &thread, const Site &site)
     thread.pc = site.pc;
     thread.known &= ~site.changedBefore;
     if (inst.memory)
-        beginAccess(thread, site, *inst.memory);
+        beginAccess(thread, site, *inst.memory, inst.memory->checkedForm);
     else if (inst.branch >= Branch::Indirect)
         thread.target =
             xOrZero(inst.branch == Branch::Return && field(inst.word, 11, 11)
@@ -253,7 +265,7 @@ Executor::beginAfterFault(Thread &thread, const Site &site)
 
 [[gnu::always_inline]] inline void
 Executor::beginAccess(Thread &thread, const Site &site,
-                      const MemoryOperand &operand)
+                      const MemoryOperand &operand, bool checked)
 {
     const Instruction &inst = *site.inst;
     // Field by field: building a whole Access and copying it stalls the host.
@@ -261,7 +273,7 @@ Executor::beginAccess(Thread &thread, const Site &site,
     access.pointer = pointerAt(thread, site, operand);
     access.kind = operand.kind;
     access.size = operand.bytes;
-    access.checkedForm = operand.checkedForm;
+    access.checkedForm = checked;
     access.tagOp.reset();
     if (operand.prefetches &&
         !kernel.space.resident(access.pointer.address())) {
@@ -270,7 +282,7 @@ Executor::beginAccess(Thread &thread, const Site &site,
     }
     const std::uint64_t faults = kernel.space.pageFaults;
     kernel.space.place(access);
-    if (!processor.timing())
+    if (!processor.timing() && !sampler)
         processor.memory.expect(thread.cpu, access.pieces[0].paddr);
     thread.pageFault = kernel.space.pageFaults != faults;
     if (thread.pageFault)
@@ -292,6 +304,16 @@ Executor::beginAccess(Thread &thread, const Site &site,
     }
     if (access.onTaggedPage())
         checkAccess(thread, operand);
+}
+
+void
+Executor::beginUnchecked(Thread &thread, const Site &site)
+{
+    thread.known = 0;
+    if (site.inst->memory)
+        beginAccess(thread, site, *site.inst->memory, false);
+    if (site.inst->special != Special::None)
+        beginSpecial(thread, site);
 }
 
 void
@@ -356,6 +378,8 @@ Executor::beginSpecial(Thread &thread, const Site &site)
         if (processor.timing()) {
             idle(thread, kernelCosts.call(guest::reg(CallNumberRegister)));
             kernel.scheduler.yield(thread, Demand::Drain);
+        } else if (sampler) {
+            sampler->noteCall(thread, guest::reg(CallNumberRegister));
         }
         return kernel.intercept(thread);
     default:
@@ -379,6 +403,8 @@ Executor::retireUpTo(Thread &thread, const Site *end)
         return;
     }
     thread.next = end;
+    if (sampler)
+        sampler->retire(thread, *site, end - site, 0);
     if (!processor.timing())
         return;
     for (const Addr offset = thread.codeOffset; site < end; ++site)
@@ -396,6 +422,8 @@ Executor::retire(Thread &thread, Addr successor)
         retireAccess(thread, step);
     else if (processor.timing())
         processor.time(thread.cpu, step);
+    if (sampler)
+        sampler->retire(thread, site, 1, successor);
 
     if (inst.special != Special::RegionBegin &&
         inst.special != Special::RegionEnd)
@@ -416,7 +444,7 @@ Executor::retireAccess(Thread &thread, const Step &step)
     }
 
     if (!processor.timing()) {
-        if (placed)
+        if (placed && !sampler)
             processor.warm(thread.cpu, *step.inst, access);
     } else if (!placed) {
         processor.time(thread.cpu, {&Nothing, step.pc, step.code, step.next});
@@ -447,8 +475,9 @@ Executor::systemCallEnds(std::int64_t result)
 void
 Executor::programDies()
 {
-    Ending guess =
-        Signals::inferFatalSignal(kernel.scheduler.stopOtherThreads());
+    Thread &thread = kernel.scheduler.stopOtherThreads();
+    catchUpWith(thread);
+    Ending guess = Signals::inferFatalSignal(thread);
     guess.status = 0; // Only the exit status of QEMU will tell.
     report({"emulator", guess});
 }
@@ -456,7 +485,11 @@ Executor::programDies()
 void
 Executor::report(const Stop &stop)
 {
-    job.report(stop, regions.finish(), kernel);
+    Job::freeDescriptors();
+    const std::vector<Region> &measured = regions.finish();
+    if (sampler)
+        sampler->finish();
+    job.report(stop, measured, kernel);
 }
 
 } // namespace mtesim::quick

@@ -5,6 +5,7 @@
 #include "model/linux/kernel_costs.hh"
 #include "quicksim/frontend/user/job.hh"
 #include "quicksim/frontend/user/linux/kernel.hh"
+#include "quicksim/frontend/user/sampler.hh"
 
 namespace mtesim::quick
 {
@@ -15,11 +16,14 @@ namespace mtesim::quick
  * that the instruction has completed. The executor then retires the
  * instruction: tags are written, and the thread's core is given the
  * instruction to time.
+ *
+ * In a sampled run, the instruction goes to a Sampler instead.
  */
 class Executor
 {
   public:
-    explicit Executor(const char *job_folder);
+    explicit Executor(const Job &job);
+    virtual ~Executor() = default;
 
     /** QEMU's events. A block's first instruction gets only blockStarts. */
     void blockStarts(const Site &first);
@@ -29,18 +33,37 @@ class Executor
     /** The emulator is ending the process, as it does for a fatal signal. */
     void programDies();
 
-  private:
+  protected:
+    /** Retire what is left of the block that the thread was followed in. */
+    void leaveBlock(Thread &thread, Addr successor);
+    void followBlock(Thread &thread, const Site &first);
     /** The slow start of a block: after a signal, a system call or a fixup. */
     void resume(Thread &thread, Addr pc);
-    void idle(const Thread &thread, unsigned cycles);
     void yieldTurn(Thread &thread);
+    /** Begin one instruction of a block that is not followed. */
+    void beginUnchecked(Thread &thread, const Site &site);
+    /** Learn how far a dying thread got. */
+    virtual void catchUpWith(Thread &) {}
+
+    Job job;
+    Context context;
+    Processor processor;
+    Kernel kernel;
+    TimingMeter timer;
+    /** Null unless the run is sampled. */
+    const std::unique_ptr<Sampler> sampler;
+    Regions regions;
+    model::TagChecker checker;
+
+  private:
+    void idle(const Thread &thread, unsigned cycles);
     void enterBlock(Thread &thread, const Site &first);
 
     void begin(Thread &thread, const Site &site);
     /** Begin an instruction that follows a fault and will be rolled back. */
     void beginAfterFault(Thread &thread, const Site &site);
     void beginAccess(Thread &thread, const Site &site,
-                     const MemoryOperand &operand);
+                     const MemoryOperand &operand, bool checked);
     void checkAccess(Thread &thread, const MemoryOperand &operand);
     void beginSpecial(Thread &thread, const Site &site);
 
@@ -53,12 +76,6 @@ class Executor
 
     void report(const Stop &stop);
 
-    Job job;
-    Context context;
-    Processor processor;
-    Kernel kernel;
-    Regions regions;
-    model::TagChecker checker;
     const model::CheckCosts costs;
     const model::KernelCosts kernelCosts;
 };

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "quicksim/frontend/user/linux/guest.hh"
+#include "quicksim/timing/settings_file.hh"
 
 namespace mtesim::quick
 {
@@ -52,20 +53,20 @@ Settings
 Job::settings() const
 {
     std::ifstream file(folder + "/settings");
-    std::vector<std::string> assignments;
-    for (std::string text; std::getline(file, text, '\0');)
-        assignments.push_back(text);
-    return Settings(assignments);
+    return readSettings(file);
+}
+
+void
+Job::freeDescriptors()
+{
+    close(STDERR_FILENO + 1);
+    close(STDERR_FILENO + 2);
 }
 
 void
 Job::report(const Stop &stop, const std::vector<Region> &regions,
             const Kernel &kernel) const
 {
-    // The guest may have used up the descriptors, and needs none of them now.
-    close(STDERR_FILENO + 1);
-    close(STDERR_FILENO + 2);
-
     std::ofstream out(folder + "/report");
     for (const Region &region : regions) {
         out << "region=cycles:" << region.cycles
@@ -87,6 +88,8 @@ Job::report(const Stop &stop, const std::vector<Region> &regions,
         static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
     for (const auto &[key, value] : stop.ending.fields())
         put(out, key.c_str(), value);
+    for (const auto &flag : flags)
+        put(out, flag.c_str(), "");
     put(out, "cause", stop.cause);
     if (!out.flush())
         throw std::system_error(errno, std::generic_category(),

@@ -35,6 +35,12 @@ class Job
         return progress->stop.load(std::memory_order_relaxed) == 0;
     }
 
+    /** Close some of the guest's descriptors, in case it has used them up. */
+    static void freeDescriptors();
+
+    /** Add a flag to the report. */
+    void note(const char *flag) { flags.emplace_back(flag); }
+
     void report(const Stop &stop, const std::vector<Region> &regions,
                 const Kernel &kernel) const;
 
@@ -47,6 +53,7 @@ class Job
     const std::string folder;
     Progress *progress;
     std::clock_t started = 0;
+    std::vector<std::string> flags;
 };
 
 } // namespace mtesim::quick

@@ -6,8 +6,8 @@
 namespace mtesim::quick
 {
 
-Regions::Regions(Context &context, Processor &processor, Done stop)
-    : context(context), processor(processor), stop(std::move(stop)),
+Regions::Regions(Context &context, Meter &meter, Done stop)
+    : context(context), meter(meter), stop(std::move(stop)),
       skip(std::stoull(context.settings.text("run.skip_insts"))),
       limit(std::stoull(context.settings.text("run.max_insts"))),
       hasMarkers(context.settings.flag("run.has_markers")),
@@ -32,9 +32,7 @@ Regions::marker(bool begins)
 void
 Regions::advanceUntimedClock()
 {
-    if (!processor.timing())
-        context.clock.advanceTo(context.clock.now() + executed - clocked);
-    clocked = executed;
+    meter.pass(executed - std::exchange(clocked, executed));
 }
 
 void
@@ -48,10 +46,10 @@ Regions::update()
     }
     advanceUntimedClock();
     const bool skipping = executed < skip, measure = inRegion && !skipping;
-    if (measure != processor.timing())
-        processor.setTiming(measure);
-    if (measure && !start) {
-        processor.drain();
+    if (!measure) {
+        meter.rest();
+    } else if (!start) {
+        meter.begin();
         context.counters = {};
         context.profile.take();
         start = {context.clock.now(), executed};
@@ -65,7 +63,8 @@ const std::vector<Region> &
 Regions::finish()
 {
     if (const auto began = std::exchange(start, std::nullopt)) {
-        processor.drain();
+        advanceUntimedClock();
+        meter.end(executed - began->instructions);
         done.push_back({context.clock.now() - began->cycle,
                         executed - began->instructions, context.counters,
                         context.profile.take()});

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "quicksim/timing/core/processor.hh"
+#include "quicksim/frontend/user/meter.hh"
 
 namespace mtesim::quick
 {
@@ -28,7 +28,7 @@ class Regions
 {
   public:
     /** `stop` ends a program with no markers, at the limit. */
-    Regions(Context &context, Processor &processor, Done stop);
+    Regions(Context &context, Meter &meter, Done stop);
 
     void countInstruction()
     {
@@ -44,6 +44,9 @@ class Regions
         executed += count;
         return true;
     }
+
+    /** How many instructions may run before timing starts or stops. */
+    std::uint64_t untilChange() const { return nextChange - executed - 1; }
 
     /** Count a marker instruction, and begin or end a region. */
     void marker(bool begins);
@@ -67,7 +70,7 @@ class Regions
     void update();
 
     Context &context;
-    Processor &processor;
+    Meter &meter;
     const Done stop;
     /** --skip-insts, and --max-insts for each region, where 0 is no limit. */
     const std::uint64_t skip, limit;

@@ -8,6 +8,17 @@ namespace mtesim::quick
 /** A bit for each of X0-X30 and SP. */
 using RegisterSet = std::uint32_t;
 
+/**
+ * Whether an instruction accesses tags or is a DC operation. The emulator does
+ * not report these accesses, as it does ordinary loads and stores.
+ */
+inline bool
+isLineOperation(const Instruction &inst)
+{
+    constexpr unsigned SystemClass = 0x6a;
+    return inst.memory && (inst.tag || inst.word >> 25 == SystemClass);
+}
+
 /** An instruction in a translated block. A block's sites are an array. */
 struct Site
 {
@@ -19,6 +30,13 @@ struct Site
     bool watched;
     /** Registers written since the last watched site, and by this site. */
     RegisterSet changedBefore, changedAfter;
+    /** Of a block's first site: whether a sampled run never skims the block.
+     */
+    bool alwaysFollowed = false;
+    /** Its entry in a recording's table of code, once a window has it. */
+    mutable std::uint32_t recordedAs = Unrecorded;
+
+    static constexpr std::uint32_t Unrecorded = ~0U;
 };
 
 } // namespace mtesim::quick

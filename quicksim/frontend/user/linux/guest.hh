@@ -42,6 +42,25 @@ write(Addr address, const T &value)
     return write(address, &value, sizeof(value));
 }
 
+/**
+ * In a sampled run, each thread has a gate, which the emulator's generated
+ * code consults so as not to call the engine.
+ */
+struct Gate
+{
+    /** A block calls the engine if it takes `count` to this or beyond. */
+    static constexpr std::uint64_t Open = 1ULL << 62;
+
+    /** As a block starts, it adds its length to `count` and sets `pc`. */
+    std::uint64_t count;
+    Addr pc;
+    /** Whether the instructions within a block call the engine. */
+    std::uint64_t follows;
+};
+
+/** `vcpu` is the emulator's number for a thread. A new thread moves gates. */
+Gate &gate(unsigned vcpu);
+
 struct MappedFile
 {
     Addr start, end, offset;

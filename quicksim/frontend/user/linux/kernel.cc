@@ -69,12 +69,21 @@ optionsIn(const Settings &settings)
             settings.count("run.cpus")};
 }
 
+/** A recording serves other machines, whose tag stores may reserve more. */
+Addr
+frameBytesFor(const Settings &settings, const Processor &processor)
+{
+    const Addr memory = Addr{settings.count("dram.size_mib")} << 20;
+    return settings.has("run.recording") ? memory / 8 * 7
+                                         : processor.memory.frameBytes();
+}
+
 } // namespace
 
 Kernel::Kernel(Context &context, Processor &processor, EndRun end_run)
     : EmulatedKernel(context.settings, optionsIn(context.settings)),
       context(context), end(std::move(end_run)),
-      space(context, processor.memory.frameBytes(),
+      space(context, frameBytesFor(context.settings, processor),
             [this] {
                 end(Stop::after(Ending::outOfMemory(scheduler.current().pc)));
             }),

@@ -79,6 +79,8 @@ Scheduler::enter()
     if (self->state == Thread::BlockedInHost) {
         self->state = Thread::Runnable;
         processor.setDemand(self->cpu, Demand::Hunger);
+        if (order)
+            order->woken(*self, holder);
         changed.notify_all();
         if (!holder)
             holder = self;
@@ -141,6 +143,23 @@ Scheduler::handTo(Thread *next)
 }
 
 Thread *
+Scheduler::nextInTurn(const Thread &after)
+{
+    Thread *next = nullptr;
+    for (unsigned turn = 1; turn <= threads.size(); ++turn) {
+        Thread &thread = threads[(after.cpu + turn) % threads.size()];
+        if (thread.state != Thread::Runnable ||
+            (processor.timing() && !processor.demandMet(thread.cpu)))
+            continue;
+        if (!order)
+            return &thread;
+        if (!next || order->timeOf(thread) < order->timeOf(*next))
+            next = &thread;
+    }
+    return next;
+}
+
+Thread *
 Scheduler::choose(const Thread &after)
 {
     for (;;) {
@@ -149,19 +168,15 @@ Scheduler::choose(const Thread &after)
         for (Thread &thread : threads) {
             if (thread.state == Thread::Waiting &&
                 thread.wait.deadline.value_or(Never) <= context.clock.now())
-                wake(thread, thread.wait.onDeadline);
+                endSleep(thread, thread.wait.onDeadline, nullptr);
             if (thread.state == Thread::Waiting)
                 deadline =
                     std::min(deadline, thread.wait.deadline.value_or(Never));
             runnable |= thread.state == Thread::Runnable;
             blocked |= thread.state == Thread::BlockedInHost;
         }
-        for (unsigned turn = 1; turn <= threads.size(); ++turn) {
-            Thread &thread = threads[(after.cpu + turn) % threads.size()];
-            if (thread.state == Thread::Runnable &&
-                (!processor.timing() || processor.demandMet(thread.cpu)))
-                return &thread;
-        }
+        if (Thread *next = nextInTurn(after))
+            return next;
         if (!runnable && deadline == Never) {
             if (!blocked)
                 end(Stop::after(Ending::deadlocked(after.pc)));
@@ -198,12 +213,21 @@ Scheduler::sleep(Thread &thread, const Wait &wait)
 void
 Scheduler::wake(Thread &thread, std::optional<std::int64_t> result)
 {
+    endSleep(thread, result, holder);
+}
+
+void
+Scheduler::endSleep(Thread &thread, std::optional<std::int64_t> result,
+                    Thread *waker)
+{
     thread.call.result = result;
     thread.call.restarts = !result;
     if (!result)
         thread.interrupted = thread.wait;
     thread.state = Thread::Runnable;
     processor.setDemand(thread.cpu, Demand::Hunger);
+    if (order)
+        order->woken(thread, waker);
 }
 
 Thread *
@@ -231,6 +255,8 @@ Scheduler::start(std::int64_t host_tid)
     for (Thread &thread : threads) {
         if (thread.state == Thread::Reserved && host_tid > 0) {
             makeRunnable(thread, host_tid);
+            if (order)
+                order->started(thread, *holder);
             started = &thread;
         } else if (thread.state == Thread::Reserved) {
             thread.state = Thread::Free;

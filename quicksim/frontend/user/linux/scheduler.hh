@@ -10,6 +10,19 @@
 namespace mtesim::quick
 {
 
+/** Clocks for threads that no core is timing. The earliest gets the turn. */
+class TurnOrder
+{
+  public:
+    virtual ~TurnOrder() = default;
+
+    virtual double timeOf(const Thread &thread) const = 0;
+
+    virtual void started(Thread &thread, const Thread &parent) = 0;
+    /** With no waker, the thread's own deadline or the host woke it. */
+    virtual void woken(Thread &thread, Thread *waker) = 0;
+};
+
 /**
  * QEMU runs each guest thread on a host thread. The scheduler lets only one
  * run at a time, by giving the turn to a thread whose core needs instructions.
@@ -77,11 +90,18 @@ class Scheduler
     void calledHost();
 
     std::deque<Thread> threads;
+    /** With none, untimed threads take turns in rotation. */
+    TurnOrder *order = nullptr;
 
   private:
     /** Take the lock, and wait for the calling thread to have the turn. */
     Thread &enter();
     void makeRunnable(Thread &thread, pid_t host_tid);
+    /** End a sleep, on behalf of `waker` if there is one. */
+    void endSleep(Thread &thread, std::optional<std::int64_t> result,
+                  Thread *waker);
+    /** Of the threads that could use the turn now, the one that is next. */
+    Thread *nextInTurn(const Thread &after);
     /** Run the cores until one needs instructions. Null if none can. */
     Thread *choose(const Thread &after);
     void handTo(Thread *next);

@@ -15,6 +15,7 @@
 #include "quicksim/frontend/user/linux/ending.hh"
 #include "quicksim/frontend/user/linux/rollback.hh"
 #include "quicksim/frontend/user/site.hh"
+#include "quicksim/sampling/gear.hh"
 
 namespace mtesim::quick
 {
@@ -81,6 +82,16 @@ struct GuestThread : model::Task
     Addr codeOffset = 0;
     /** Instructions left before the thread yields its turn. */
     int budget = 0;
+
+    /** What a sampled run needs to report of the thread at present. */
+    Gear gear = Gear::Skim;
+    /** The first block that ran unfollowed, or null if the last was followed.
+     */
+    const Site *skimmedFrom = nullptr;
+    /** The number of the thread's gate, and the gate's count before that
+     * block. */
+    unsigned vcpu = 0;
+    std::uint64_t countBefore = 0;
 
     /** A cache of QEMU's slow-to-read registers, and its valid bits. */
     std::array<std::uint64_t, Sp + 1> registers{};

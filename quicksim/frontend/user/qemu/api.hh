@@ -16,6 +16,14 @@ using Id = std::uint64_t;
 struct Block;
 struct Insn;
 struct Register;
+struct Scoreboard;
+
+/** A word that each thread has in a scoreboard. */
+struct Entry
+{
+    Scoreboard *scoreboard;
+    std::size_t offset;
+};
 
 struct RegisterDescriptor
 {
@@ -33,7 +41,10 @@ struct Array
 using Bytes = Array<std::uint8_t>;
 
 constexpr int ApiVersion = 5;
-constexpr int ReadsAndWritesRegisters = 2;
+constexpr int IgnoresRegisters = 0, ReadsAndWritesRegisters = 2;
+constexpr int LoadsAndStores = 3;
+constexpr int InlineAdd = 0, InlineStore = 1;
+constexpr int IfNotEqual = 3, IfAtLeast = 7;
 
 using Word = std::uint64_t;
 using SyscallCallback = void(Id, unsigned, std::int64_t, Word, Word, Word,
@@ -51,6 +62,19 @@ void qemu_plugin_register_vcpu_syscall_ret_cb(Id, void (*)(Id, unsigned,
 void qemu_plugin_register_atexit_cb(Id, void (*)(Id, void *), void *);
 void qemu_plugin_register_vcpu_insn_exec_cb(Insn *, void (*)(unsigned, void *),
                                             int flags, void *);
+void qemu_plugin_register_vcpu_insn_exec_cond_cb(Insn *,
+                                                 void (*)(unsigned, void *),
+                                                 int flags, int condition,
+                                                 Entry, Word, void *);
+void qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(Insn *, int operation,
+                                                         Entry, Word);
+void qemu_plugin_register_vcpu_mem_cb(Insn *,
+                                      void (*)(unsigned, std::uint32_t, Word,
+                                               void *),
+                                      int flags, int directions, void *);
+
+Scoreboard *qemu_plugin_scoreboard_new(std::size_t);
+void *qemu_plugin_scoreboard_find(Scoreboard *, unsigned vcpu);
 
 std::size_t qemu_plugin_tb_n_insns(const Block *);
 Word qemu_plugin_tb_vaddr(const Block *);

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "quicksim/frontend/user/executor.hh"
-#include "quicksim/frontend/user/qemu/api.hh"
+#include "quicksim/frontend/user/qemu/gates.hh"
 #include "quicksim/frontend/user/translations.hh"
 
 /** @file QEMU's callbacks, passed on to the engine. */
@@ -20,6 +20,7 @@ constexpr int FailureStatus = 70;
 // Never destroyed: threads may still be using them as the process ends.
 Executor *executor;
 Translations *translations;
+bool sampled;
 
 /** Nothing catches an exception, so each one ends here. */
 [[noreturn]] void
@@ -72,6 +73,8 @@ translate(Id, Block *block)
                     qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(block, 0)));
 
     Site *sites = translations->add(pc, words);
+    if (sampled)
+        return instrumentWithGates(block, sites);
     for (std::size_t i = 0; i < words.size(); ++i) {
         if (i == 0 || sites[i].watched) {
             qemu_plugin_register_vcpu_insn_exec_cb(
@@ -83,15 +86,20 @@ translate(Id, Block *block)
 }
 
 void
-install(Id id, const char *job)
+install(Id id, const char *folder)
 {
     std::set_terminate(fail);
     filterQemuMessages();
-    executor = new Executor(job);
+    const Job job(folder);
+    sampled = job.settings().has("run.recording");
+    executor = sampled ? &makeGates(job) : new Executor(job);
     translations = new Translations;
 
-    qemu_plugin_register_vcpu_init_cb(id,
-                                      [](Id, unsigned) { findRegisters(); });
+    qemu_plugin_register_vcpu_init_cb(id, [](Id, unsigned vcpu) {
+        findRegisters();
+        if (sampled)
+            openGate(vcpu);
+    });
     qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
     qemu_plugin_register_flush_cb(id, [](Id) { translations->flush(); });
     qemu_plugin_register_vcpu_syscall_cb(

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "quicksim/timing/core/processor.hh"
+
+namespace mtesim::quick
+{
+
+/** Measures the regions that Regions finds, by timing them or by sampling. */
+class Meter
+{
+  public:
+    virtual ~Meter() = default;
+
+    /** The current thread has run instructions, which may have been untimed.
+     */
+    virtual void pass(std::uint64_t instructions) = 0;
+
+    /** Start a region. Any that has not ended is discarded. */
+    virtual void begin() = 0;
+    virtual void end(std::uint64_t instructions) = 0;
+    /** The program is outside any region. */
+    virtual void rest() = 0;
+};
+
+/** Times every instruction of a region. Any other takes one cycle. */
+class TimingMeter final : public Meter
+{
+  public:
+    TimingMeter(Clock &clock, Processor &processor)
+        : clock(clock), processor(processor)
+    {}
+
+    void pass(std::uint64_t instructions) override
+    {
+        if (!processor.timing())
+            clock.advanceTo(clock.now() + instructions);
+    }
+
+    void begin() override
+    {
+        if (!processor.timing())
+            processor.setTiming(true);
+        processor.drain();
+    }
+
+    void end(std::uint64_t) override { processor.drain(); }
+
+    void rest() override
+    {
+        if (processor.timing())
+            processor.setTiming(false);
+    }
+
+  private:
+    Clock &clock;
+    Processor &processor;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,131 @@
+#include "quicksim/frontend/user/qemu/gates.hh"
+
+#include <cstddef>
+#include <cstdlib>
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+using guest::Gate;
+
+SkimmingExecutor *gated;
+qemu::Scoreboard *gates;
+
+void
+gatedBlockStarts(unsigned vcpu, void *site)
+{
+    gated->gatedBlockStarts(vcpu, *static_cast<const Site *>(site));
+}
+
+void
+gatedInstructionStarts(unsigned, void *site)
+{
+    gated->instructionStarts(*static_cast<const Site *>(site));
+}
+
+void
+tagSiteStarts(unsigned, void *site)
+{
+    gated->tagSiteStarts(*static_cast<const Site *>(site));
+}
+
+[[gnu::noinline]] void
+reportLine(void *site, Addr vaddr, Touch::Use use)
+{
+    gated->newLineUsed(*static_cast<const Site *>(site), vaddr, use);
+}
+
+void
+loaded(unsigned, std::uint32_t, qemu::Word vaddr, void *site)
+{
+    if (recentLines.isNewRead(vaddr))
+        reportLine(site, vaddr, Touch::Read);
+}
+
+void
+stored(unsigned, std::uint32_t, qemu::Word vaddr, void *site)
+{
+    if (recentLines.isNewWrite(vaddr))
+        reportLine(site, vaddr, Touch::Write);
+}
+
+/**
+ * Whether an access is to the stack, and close to the last one that the block
+ * reports. Prologues and epilogues have many, which nearly always hit.
+ */
+bool
+repeatsStackAccess(const Instruction &inst, const Instruction *reported)
+{
+    const auto on_stack = [](const MemoryOperand &operand) {
+        return operand.base == MemoryOperand::StackPointer &&
+               operand.index == MemoryOperand::Zero;
+    };
+    return reported && on_stack(*inst.memory) && on_stack(*reported->memory) &&
+           inst.work == reported->work &&
+           std::abs(inst.memory->offset - reported->memory->offset) <
+               int{LineBytes};
+}
+
+} // namespace
+
+Gate &
+guest::gate(unsigned vcpu)
+{
+    return *static_cast<Gate *>(
+        qemu::qemu_plugin_scoreboard_find(gates, vcpu));
+}
+
+Executor &
+qemu::makeGates(const Job &job)
+{
+    gates = qemu_plugin_scoreboard_new(sizeof(Gate));
+    return *(gated = new SkimmingExecutor(job));
+}
+
+void
+qemu::openGate(unsigned vcpu)
+{
+    guest::gate(vcpu).count = Gate::Open;
+}
+
+void
+qemu::instrumentWithGates(Block *block, Site *sites)
+{
+    const Entry count{gates, offsetof(Gate, count)},
+        pc{gates, offsetof(Gate, pc)}, follows{gates, offsetof(Gate, follows)};
+    Insn *first = qemu_plugin_tb_get_insn(block, 0);
+    sites->alwaysFollowed = gated->mustFollow(*sites);
+    qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(first, InlineStore, pc,
+                                                        sites->pc);
+    qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(first, InlineAdd,
+                                                        count, sites->left);
+    qemu_plugin_register_vcpu_insn_exec_cond_cb(
+        first, gatedBlockStarts, ReadsAndWritesRegisters, IfAtLeast, count,
+        sites->alwaysFollowed ? 0 : Gate::Open, sites);
+
+    const Instruction *reported = nullptr;
+    for (unsigned i = 0; i < sites->left; ++i) {
+        Insn *insn = qemu_plugin_tb_get_insn(block, i);
+        const Instruction &inst = *sites[i].inst;
+        if (SkimmingExecutor::isTagSite(*sites, i)) {
+            qemu_plugin_register_vcpu_insn_exec_cb(
+                insn, tagSiteStarts, ReadsAndWritesRegisters, sites + i);
+        } else if (i > 0 && sites[i].watched) {
+            qemu_plugin_register_vcpu_insn_exec_cond_cb(
+                insn, gatedInstructionStarts, ReadsAndWritesRegisters,
+                IfNotEqual, follows, 0, sites + i);
+        }
+        if (!inst.memory || inst.work == Work::Prefetch ||
+            isLineOperation(inst) || repeatsStackAccess(inst, reported))
+            continue;
+        qemu_plugin_register_vcpu_mem_cb(
+            insn, inst.work == Work::Load ? loaded : stored, IgnoresRegisters,
+            LoadsAndStores, sites + i);
+        reported = &inst;
+    }
+}
+
+} // namespace mtesim::quick

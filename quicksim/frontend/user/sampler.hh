@@ -1,0 +1,98 @@
+#pragma once
+
+#include "quicksim/frontend/user/line_filter.hh"
+#include "quicksim/frontend/user/linux/kernel.hh"
+#include "quicksim/frontend/user/meter.hh"
+#include "quicksim/sampling/recorder.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Takes the timing model's place in a sampled run. The sampler tells a
+ * Recorder what the program does, and sets each thread's gear as the recorder
+ * asks.
+ */
+class Sampler final : public Meter, public TurnOrder
+{
+  public:
+    Sampler(Context &context, Kernel &kernel);
+
+    /** Set the gear and the budget of the thread that has the turn. */
+    void steer(Thread &thread);
+
+    /** An ordinary access whose line is not among `recentLines`. */
+    void noteNewLine(const Thread &thread, Addr pc, Addr vaddr,
+                     Touch::Use use);
+    /** The access that the thread has begun is sure to complete. */
+    void noteAccess(const Thread &thread, const Site &site);
+
+    /** A block starts, in any gear but Skim. */
+    void noteCode(const Thread &thread, const Site &first)
+    {
+        const Addr end = first.pc + first.left * InstructionBytes;
+        for (Addr line = lineOf(first.pc); line < end; line += LineBytes) {
+            if (recentLines.isNewRead(line))
+                noteNewLine(thread, line, line, Touch::Code);
+        }
+    }
+
+    /** A block that was not followed has ended, in a lead-in. */
+    void noteSuccessor(const Thread &thread, const Site &first, Addr successor)
+    {
+        const Site &last = (&first)[first.left - 1];
+        if (last.inst->branch != Branch::None)
+            recorder.noteBranch(thread.cpu, *last.inst, last.pc, successor);
+    }
+
+    /** Followed instructions retire. Only the last may be more than
+     * arithmetic. */
+    void retire(const Thread &thread, const Site &first, unsigned count,
+                Addr successor);
+
+    void noteCall(const Thread &thread, std::uint64_t number);
+    void noteSignal(const Thread &thread)
+    {
+        recorder.noteKernel(thread.cpu, &model::KernelEvents::signals);
+    }
+
+    void finish() const { recorder.finish(); }
+
+    void pass(std::uint64_t instructions) override;
+    void begin() override;
+    void end(std::uint64_t instructions) override;
+    void rest() override { recorder.discardRegion(); }
+
+    double timeOf(const Thread &thread) const override
+    {
+        return recorder.clocks.timeOf(thread.cpu);
+    }
+
+    void started(Thread &thread, const Thread &parent) override;
+    void woken(Thread &thread, Thread *waker) override;
+
+    /** --sample-checks: every block is followed, so every access is checked.
+     */
+    const bool keepsChecks;
+
+  private:
+    const Recorder::Runnable &runnable();
+    void add(Slice &slice, const Thread &thread, const Site &first,
+             unsigned count);
+    void noteTouch(const Thread &thread, Addr pc, Pointer pointer,
+                   const model::Piece &piece, Touch::Use use);
+    /** Whether a wait lasted only because its waker had lost the turn. */
+    bool waitedForTurn(const Thread &thread, const Thread &waker) const;
+
+    Context &context;
+    Kernel &kernel;
+    Recorder recorder;
+    Recorder::Runnable runnableCores;
+
+    /** The thread that last ran, and how far since it got the turn. */
+    const Thread *running = nullptr;
+    std::uint64_t inTurn = 0;
+    bool hasRun = false;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,97 @@
+#include "quicksim/sampling/history.hh"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <array>
+#include <utility>
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+using model::TagOp;
+
+/** For each line of a frame, a bit for each kind of later use by one core. */
+struct LaterUses
+{
+    std::uint64_t fetched = 0, written = 0, tagged = 0, flushed = 0;
+
+    /** @return False if the touch adds nothing to the later uses. */
+    bool add(const Touch &touch)
+    {
+        const std::uint64_t bit = 1ULL << touch.line;
+        const auto first = [bit](std::uint64_t &lines) {
+            return !(std::exchange(lines, lines | bit) & bit);
+        };
+        if (touch.use <= Touch::ReadTags)
+            return !(written & bit) && first(fetched);
+        if (touch.use <= Touch::Zero)
+            return first(written);
+        return first(touch.use < Touch::Clean ? tagged : flushed);
+    }
+};
+
+} // namespace
+
+Touch::Use
+Touch::useBy(const Instruction &inst)
+{
+    if (inst.work == Work::Flush)
+        return inst.invalidates ? Invalidate : Clean;
+    if (!inst.tag)
+        return Zero;
+    if (inst.tag->op == TagOp::Ldg)
+        return ReadTags;
+    const bool data = model::shapeOf(inst.tag->op).writesData;
+    if (inst.memory->bytes == LineBytes)
+        return data ? ReplaceTagsAndData : ReplaceTags;
+    return data ? WriteTagsAndData : WriteTags;
+}
+
+Access
+Touch::access(Pointer pointer) const
+{
+    struct Form
+    {
+        AccessKind kind;
+        unsigned size;
+        std::optional<TagOp> op;
+    };
+    static constexpr std::array<Form, Clean> Forms{{
+        {AccessKind::Load, 1, {}},
+        {AccessKind::Load, 1, {}},
+        {AccessKind::TagLoad, model::GranuleBytes, TagOp::Ldg},
+        {AccessKind::Store, 1, {}},
+        {AccessKind::Store, LineBytes, {}},
+        {AccessKind::TagStore, model::GranuleBytes, TagOp::Stg},
+        {AccessKind::TagStore, model::GranuleBytes, TagOp::Stzg},
+        {AccessKind::TagStore, LineBytes, TagOp::DcGva},
+        {AccessKind::TagStore, LineBytes, TagOp::DcGzva},
+    }};
+    const Form &form = Forms[use];
+    Access access{form.kind, pointer, form.size};
+    access.tagOp = form.op;
+    access.pieces[0] = {addressOf(frame, pointer.address()), form.size,
+                        tagged};
+    return access;
+}
+
+void
+compact(History &history, std::size_t depth)
+{
+    llvm::DenseMap<std::uint64_t, LaterUses> frames(1024);
+    auto kept = history.rbegin();
+    for (auto touch = kept; touch != history.rend() && depth > 0; ++touch) {
+        const std::uint64_t key =
+            std::uint64_t{touch->core} << 32 | touch->frame;
+        if (frames[key].add(*touch)) {
+            *kept++ = *touch;
+            --depth;
+        }
+    }
+    history.erase(history.begin(), kept.base());
+}
+
+} // namespace mtesim::quick

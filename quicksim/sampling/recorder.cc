@@ -1,0 +1,251 @@
+#include "quicksim/sampling/recorder.hh"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+/** A fast thread's slice is longer, so as to last as long as the others. */
+constexpr double LongestSlice = 4;
+/** In touches. Streams that make more are fast enough to train sooner. */
+constexpr std::size_t LongestLeadIn = 2048;
+/** Once the paces are known, one window in this many checks them. */
+constexpr unsigned PacingInterval = 16;
+
+} // namespace
+
+Recorder::Recorder(const Settings &settings)
+    : clocks(settings.count("run.cpus")), settings(settings),
+      files(settings.text("run.recording")),
+      params{settings.count("run.window_instructions"),
+             settings.count("run.windows"),
+             std::stoull(settings.text("run.seed"))},
+      warmUp(settings.count("run.warm_up_instructions")),
+      leadIn(settings.count("run.lead_in_instructions")),
+      depth(settings.count("run.history_lines")),
+      cores(settings.count("run.cpus"))
+{
+    window.slices.reserve(cores.size()); // The cores point at their slices.
+}
+
+void
+Recorder::beginRegion(unsigned core, const Runnable &runnable,
+                      bool starts_warm)
+{
+    discardRegion();
+    region = std::make_unique<RegionLog>(
+        files, Schedule(params, earlierRegions), depth);
+    totals = {};
+    totals.startsWarm = starts_warm;
+    totals.proxies = proxies.total;
+    origin = clocks.timeOf(core);
+    clocks.forgetPaths();
+    openWindow(runnable);
+}
+
+void
+Recorder::endRegion(unsigned core, std::uint64_t instructions)
+{
+    // A window that the end has cut short is a poor sample of a long stratum.
+    if (!window.slices.empty() && region->schedule.gapless())
+        closeWindow(core);
+    totals.threaded = pacer != nullptr;
+    totals.whole = !totals.threaded && totals.whole;
+    totals.instructions = instructions;
+    totals.kernelOnPath = clocks.kernelOnPathTo(core);
+    totals.proxies = proxies.total - totals.proxies;
+    index.regions.push_back(
+        {totals, region->finish(clocks.pathTo(core), regionTime(core))});
+    earlierRegions += regionTime(core);
+    discardRegion();
+}
+
+void
+Recorder::discardRegion()
+{
+    region.reset();
+    window.slices.clear();
+    for (Core &core : cores)
+        core.slice = nullptr;
+}
+
+Cycle
+Recorder::regionTime(unsigned core) const
+{
+    return std::llround(std::max(clocks.timeOf(core) - origin, 0.0));
+}
+
+Recorder::Plan
+Recorder::plan(unsigned core, const Runnable &runnable)
+{
+    constexpr Plan Indefinitely{Gear::Skim,
+                                std::numeric_limits<std::uint64_t>::max()};
+    if (!region)
+        return Indefinitely;
+
+    const auto unfinished = [this](unsigned other) {
+        const Core &state = cores[other];
+        return state.wanted == 0 ||
+               (state.slice && state.slice->instructions < state.wanted);
+    };
+    if (!window.slices.empty() &&
+        std::none_of(runnable.begin(), runnable.end(), unfinished))
+        closeWindow(core);
+    if (window.slices.empty() && regionTime(core) >= region->schedule.due())
+        openWindow(runnable);
+
+    if (window.slices.empty()) {
+        const auto left = static_cast<std::uint64_t>(std::ceil(
+            static_cast<double>(region->schedule.due() - regionTime(core)) /
+            clocks.paceOf(core)));
+        return left > leadIn ? Plan{Gear::Skim, left - leadIn}
+                             : Plan{Gear::LeadIn, left};
+    }
+
+    Core &own = cores[core];
+    if (own.wanted == 0) // The thread was asleep when the window opened.
+        join(core, runnable);
+    if (!unfinished(core)) {
+        own.slice = nullptr;
+        return {Gear::LeadIn, params.windowLength};
+    }
+    const std::uint32_t done = own.slice->instructions;
+    if (done < warmUp)
+        return {Gear::Window, warmUp - done};
+    if (!atWarmUp)
+        atWarmUp = proxies.total;
+    return {Gear::Window, own.wanted - done};
+}
+
+void
+Recorder::openWindow(const Runnable &runnable)
+{
+    takeLeadIn(region->schedule.strata().empty() ? 0
+                                                 : leadIn * runnable.size());
+    compact(history, depth);
+    region->open(++stations, history);
+    if (pacer)
+        pacer->warm(history);
+    history.clear();
+    atWarmUp.reset();
+    for (Core &core : cores)
+        core.wanted = 0;
+    for (const unsigned core : runnable) {
+        clocks.visit(core, stations);
+        join(core, runnable);
+    }
+}
+
+void
+Recorder::takeLeadIn(std::uint32_t instructions)
+{
+    window.leadInEnd = executed;
+    std::size_t old =
+        lateTouches.size() - std::min(lateTouches.size(), LongestLeadIn);
+    const bool shortened = old > 0;
+    while (old < lateTouches.size() &&
+           window.leadInEnd - lateTouches[old].when >= instructions)
+        ++old;
+    age(old);
+    window.leadIn = lateTouches;
+    window.leadInStart = shortened && !lateTouches.empty()
+                             ? lateTouches.front().when
+                             : executed - instructions;
+}
+
+void
+Recorder::age(std::size_t count)
+{
+    for (std::size_t i = 0; i < count; ++i)
+        remember(lateTouches[i].touch);
+    lateTouches.erase(lateTouches.begin(),
+                      lateTouches.begin() +
+                          static_cast<std::ptrdiff_t>(count));
+}
+
+void
+Recorder::join(unsigned core, const Runnable &runnable)
+{
+    Core &own = cores[core];
+    own.slice = &window.slices.emplace_back();
+    own.slice->core = core;
+    own.slice->stretches.reserve(params.windowLength / 2);
+    own.slice->references.reserve(params.windowLength);
+    if (!pacer) { // Make up for a late start, so that gapless windows keep up.
+        own.wanted =
+            region->schedule.due() + params.windowLength - regionTime(core);
+        return;
+    }
+    double slowest = 0;
+    for (const unsigned other : runnable)
+        slowest = std::max(slowest, clocks.paceOf(other));
+    own.wanted = static_cast<std::uint32_t>(
+        static_cast<double>(params.windowLength) *
+        std::min(slowest / clocks.paceOf(core), LongestSlice));
+}
+
+void
+Recorder::closeWindow(unsigned core)
+{
+    for (Slice &slice : window.slices) {
+        cores[slice.core].slice = nullptr;
+        // A thread that soon blocked still has something measured.
+        slice.warmUp = std::min(warmUp, slice.instructions / 2);
+    }
+    measurePaces();
+    region->close(window, proxies.total - atWarmUp.value_or(proxies.total),
+                  regionTime(core));
+    totals.whole = region->schedule.gapless();
+    window.slices.clear();
+}
+
+void
+Recorder::measurePaces()
+{
+    const auto unsure = [this](const Slice &slice) {
+        return clocks.needsPace(slice.core);
+    };
+    if (window.slices.size() < 2 ||
+        (stations % PacingInterval != 0 &&
+         std::none_of(window.slices.begin(), window.slices.end(), unsure)))
+        return;
+    pacer->train(window);
+    const std::vector<Measurement> measured = pacer->time(window, {});
+    for (std::size_t i = 0; i < window.slices.size(); ++i) {
+        if (measured[i].instructions >= warmUp)
+            clocks.notePace(window.slices[i].core,
+                            static_cast<double>(measured[i].cycles) /
+                                static_cast<double>(measured[i].instructions));
+    }
+}
+
+void
+Recorder::noteKernel(unsigned core, KernelEvent event)
+{
+    ++(totals.kernel.*event);
+    ++(clocks.kernelOnPathTo(core).*event);
+    if (event == &model::KernelEvents::pageFaults)
+        proxies.notePageFault();
+}
+
+void
+Recorder::noteNewThread(unsigned core, unsigned parent)
+{
+    if (!pacer)
+        pacer = std::make_unique<Replayer>(settings, index.code);
+    clocks.start(core, parent);
+}
+
+void
+Recorder::noteIdle(double cycles, double nanoseconds)
+{
+    origin += cycles;
+    totals.idleNanoseconds += nanoseconds;
+}
+
+} // namespace mtesim::quick

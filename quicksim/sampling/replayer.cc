@@ -1,0 +1,270 @@
+#include "quicksim/sampling/replayer.hh"
+
+#include <algorithm>
+#include <functional>
+
+#include "quicksim/timing/stand_ins.hh"
+
+namespace mtesim::quick
+{
+
+namespace
+{
+
+using Demand = Processor::Demand;
+using Reference = Slice::Reference;
+
+/** How far ahead of a core its instructions are fed, as in a live run. */
+constexpr unsigned FeedInstructions = 96;
+
+std::uint32_t
+pageOf(Pointer pointer)
+{
+    return pointer.address() / PageBytes;
+}
+
+} // namespace
+
+Replayer::Replayer(const Settings &settings, const std::vector<CodeWord> &code)
+    : context(settings), processor(context, settings.count("run.cpus")),
+      costs(settings), code(code)
+{
+    context.peek = [this](Addr vaddr) -> std::optional<Addr> {
+        // A stream may run off either end of the address space.
+        const auto found = vaddr / PageBytes < 1U << 31
+                               ? frames.find(vaddr / PageBytes)
+                               : frames.end();
+        if (found == frames.end())
+            return std::nullopt;
+        return addressOf(found->second, vaddr);
+    };
+}
+
+void
+Replayer::mapPage(std::uint32_t page, std::uint32_t frame, bool tagged)
+{
+    const std::uint64_t mapping =
+        std::uint64_t{page} << 32 | frame << 1 | tagged;
+    if (std::exchange(mappedLately[page % mappedLately.size()], mapping) ==
+        mapping)
+        return;
+    frames[page] = frame;
+    if (tagged)
+        context.tags.addFrame(addressOf(frame));
+    else
+        context.tags.removeFrame(addressOf(frame));
+}
+
+void
+Replayer::warm(const History &history)
+{
+    constexpr std::size_t HostPrefetchDistance = 8;
+    processor.setTiming(false);
+    for (std::size_t i = 0; i < history.size(); ++i) {
+        const Touch &later =
+            history[std::min(i + HostPrefetchDistance, history.size() - 1)];
+        processor.memory.expect(later.core, later.paddr());
+        warm(history[i]);
+    }
+}
+
+void
+Replayer::warm(const Touch &touch)
+{
+    mapPage(touch.page, touch.frame, touch.tagged);
+    if (touch.use == Touch::Code)
+        processor.warmCode(touch.core, touch.vaddr(), touch.paddr());
+    else if (touch.use >= Touch::Clean)
+        processor.memory.warmFlush(touch.paddr(),
+                                   touch.use == Touch::Invalidate);
+    else
+        processor.memory.warm(touch.core,
+                              touch.access(Pointer(touch.vaddr())));
+}
+
+void
+Replayer::train(const Window &window)
+{
+    processor.setTiming(true);
+    for (const LateTouch &late : window.leadIn)
+        mapPage(late.touch.page, late.touch.frame, late.touch.tagged);
+    for (const Slice &slice : window.slices)
+        mapPages(slice);
+
+    Clock &clock = context.clock;
+    const Cycle start = clock.now();
+    const auto wait_until = [&](std::uint32_t when) {
+        const double gone = (when - window.leadInStart) * cyclesAnInstruction;
+        clock.advanceTo(
+            std::max(clock.now(), start + static_cast<Cycle>(gone)));
+    };
+    for (const auto &[touch, when, pc, pointer] : window.leadIn) {
+        wait_until(when);
+        if (touch.use != Touch::Code && touch.use < Touch::Clean) {
+            Hierarchy::Private &own = processor.memory.of(touch.core);
+            const Request request =
+                own.requestFor(touch.access(pointer), 0, pc);
+            if (!own.l1d.hit(request))
+                own.l1d.miss(request, [] {});
+            clock.settle();
+        }
+        warm(touch);
+    }
+    wait_until(window.leadInEnd);
+    clock.settle();
+}
+
+void
+Replayer::warmCode(const Window &window)
+{
+    processor.setTiming(false);
+    for (const Slice &slice : window.slices) {
+        for (const Slice::Stretch &stretch : slice.stretches) {
+            for (unsigned n = 0; n < stretch.count; ++n) {
+                const Addr pc = code[stretch.first + n].pc;
+                processor.warmCode(slice.core, pc,
+                                   addressOf(stretch.frame, pc));
+            }
+        }
+    }
+}
+
+void
+Replayer::mapPages(const Slice &slice)
+{
+    // The histories may not reach back to a page's last use.
+    std::uint32_t last = 0;
+    for (const Reference &reference : slice.references) {
+        const std::uint32_t page = pageOf(reference.pointer);
+        if (!reference.has(Reference::Dropped) &&
+            std::exchange(last, page) != page)
+            mapPage(page, reference.frame(), reference.has(Reference::Tagged));
+    }
+    for (const Reference &reference : slice.references) {
+        if (reference.has(Reference::PageFault)) {
+            frames.erase(pageOf(reference.pointer));
+            mappedLately[pageOf(reference.pointer) % mappedLately.size()] = 0;
+        }
+    }
+}
+
+std::vector<Measurement>
+Replayer::time(const Window &window, const Options &options)
+{
+    while (decoded.size() < code.size())
+        decoded.push_back(&decoder.decode(code[decoded.size()].word));
+    if (!processor.timing())
+        processor.setTiming(true);
+
+    std::vector<Cursor> cursors;
+    for (const Slice &slice : window.slices) {
+        mapPages(slice);
+        cursors.push_back({slice, options.measuresAll ? 0 : slice.warmUp,
+                           cursors.size() == options.profiled});
+        processor.setDemand(slice.core, Demand::Hunger);
+    }
+    std::vector<Measurement> results(cursors.size());
+    for (;; processor.run(Never)) {
+        bool finished = true;
+        for (std::size_t i = 0; i < cursors.size(); ++i) {
+            Cursor &cursor = cursors[i];
+            while (!cursor.finished && processor.demandMet(cursor.slice.core))
+                serve(cursor, options, results[i]);
+            finished &= cursor.finished;
+        }
+        if (finished)
+            return results;
+    }
+}
+
+void
+Replayer::serve(Cursor &cursor, const Options &options, Measurement &result)
+{
+    if (cursor.fed >= cursor.start && !std::exchange(cursor.measuring, true)) {
+        cursor.began = soFar(cursor);
+        if (cursor.profiled && !options.measuresAll)
+            context.profile.take();
+    }
+    if (cursor.fed < cursor.slice.instructions)
+        return feed(cursor);
+
+    if (options.drains)
+        processor.drain();
+    result = soFar(cursor);
+    result.cycles -= cursor.began.cycles;
+    result.instructions -= cursor.began.instructions;
+    result.allInstructions -= cursor.began.allInstructions;
+    std::transform(result.counters.begin(), result.counters.end(),
+                   cursor.began.counters.begin(), result.counters.begin(),
+                   std::minus<>());
+    if (cursor.profiled)
+        result.profile = context.profile.take();
+    if (result.allInstructions > 0)
+        cyclesAnInstruction = static_cast<double>(result.cycles) /
+                              static_cast<double>(result.allInstructions);
+    cursor.finished = true;
+    processor.setDemand(cursor.slice.core, Demand::None);
+}
+
+Measurement
+Replayer::soFar(const Cursor &cursor) const
+{
+    Measurement now{context.clock.now(), cursor.fed, fedInAll, {}, {}};
+    forEachCounter(context.counters,
+                   [&](const char *, const char *, auto value) {
+                       now.counters.push_back(value);
+                   });
+    return now;
+}
+
+void
+Replayer::feed(Cursor &cursor)
+{
+    const Slice &slice = cursor.slice;
+    const std::uint32_t before = cursor.fed;
+    const std::uint32_t end =
+        std::min(before + FeedInstructions,
+                 cursor.measuring ? slice.instructions : cursor.start);
+    while (cursor.fed < end) {
+        const Slice::Stretch &stretch = slice.stretches[cursor.stretch++];
+        Addr pc = code[stretch.first].pc;
+        const Addr offset = addressOf(stretch.frame, pc) - pc;
+        for (unsigned n = 0; n < stretch.count; ++n, pc += InstructionBytes) {
+            const Instruction &inst = *decoded[stretch.first + n];
+            // Of a branch's target, a core needs only to know if it is next.
+            const Step step{&inst, pc, pc + offset,
+                            stretch.taken ? 0 : pc + InstructionBytes};
+            if (inst.memory)
+                feedAccess(slice.core, step,
+                           slice.references[cursor.reference++]);
+            else
+                processor.time(slice.core, step,
+                               stretch.mispredicted &&
+                                   inst.branch != Branch::None);
+        }
+        cursor.fed += stretch.count;
+    }
+    fedInAll += cursor.fed - before;
+}
+
+void
+Replayer::feedAccess(unsigned core, const Step &step,
+                     const Reference &reference)
+{
+    if (reference.has(Reference::Dropped))
+        return processor.time(core, {&Nothing, step.pc, step.code, step.next});
+    const Access access = reference.access(*step.inst);
+    if (reference.has(Reference::PageFault)) {
+        // The kernel's own cycles are counted exactly, apart from the windows.
+        frames[pageOf(reference.pointer)] = reference.frame();
+        context.lines.removeFrame(access.pieces[0].paddr);
+        processor.time(core, {&InKernel, step.pc, step.code, 0});
+    }
+    const model::ThreadState thread = reference.thread();
+    if (thread.reporting(access) != model::Reporting::None)
+        ++(access.writes() ? context.counters.checked_stores
+                           : context.counters.checked_loads);
+    processor.time(core, step, access, costs.handling(thread, access));
+}
+
+} // namespace mtesim::quick

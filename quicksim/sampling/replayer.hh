@@ -1,0 +1,103 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <vector>
+
+#include "model/checks/check_costs.hh"
+#include "quicksim/frontend/decode/decoder.hh"
+#include "quicksim/sampling/history.hh"
+#include "quicksim/sampling/slice.hh"
+#include "quicksim/timing/core/processor.hh"
+
+namespace mtesim::quick
+{
+
+/** What a machine took for the measured part of one slice. */
+struct Measurement
+{
+    Cycle cycles = 0;
+    std::uint64_t instructions = 0;
+    /** Of all cores, in the same cycles. */
+    std::uint64_t allInstructions = 0;
+    std::vector<std::uint64_t> counters;
+    /** Kept only for the slice that `Replayer::time` is told to profile. */
+    model::Profile::Cycles profile;
+};
+
+/** Warms one machine with recorded histories, and times windows on it. */
+class Replayer
+{
+  public:
+    /** The table of code may grow between calls. */
+    Replayer(const Settings &settings, const std::vector<CodeWord> &code);
+
+    void warm(const History &history);
+    /**
+     * Make the accesses of a window's lead-in with timing on, but with no
+     * core. That trains the prefetchers, and whatever else depends on time.
+     */
+    void train(const Window &window);
+    /** Bring a window's instructions into the caches. */
+    void warmCode(const Window &window);
+
+    struct Options
+    {
+        /** Measure the warm-up too, as when no gap precedes the window. */
+        bool measuresAll = false;
+        /** Measure until the last instruction has committed. */
+        bool drains = false;
+        std::size_t profiled = 0;
+    };
+
+    /**
+     * A slice is measured from the dispatch of one instruction to that of
+     * another, so that the pipeline is full at both ends.
+     * @return A measurement for each slice.
+     */
+    std::vector<Measurement> time(const Window &window,
+                                  const Options &options);
+
+    Context context;
+
+  private:
+    /** A core's place in its slice. */
+    struct Cursor
+    {
+        const Slice &slice;
+        /** The number of instructions fed at which measuring starts. */
+        std::uint32_t start;
+        bool profiled;
+        std::uint32_t fed = 0;
+        std::size_t stretch = 0, reference = 0;
+        bool measuring = false, finished = false;
+        Measurement began{};
+    };
+
+    /** Let the prefetchers translate a page, and memory keep its tags. */
+    void mapPage(std::uint32_t page, std::uint32_t frame, bool tagged);
+    void warm(const Touch &touch);
+    void mapPages(const Slice &slice);
+
+    /** Give a hungry core more instructions, or finish its measurement. */
+    void serve(Cursor &cursor, const Options &options, Measurement &result);
+    void feed(Cursor &cursor);
+    void feedAccess(unsigned core, const Step &step,
+                    const Slice::Reference &reference);
+    Measurement soFar(const Cursor &cursor) const;
+
+    Processor processor;
+    const model::CheckCosts costs;
+    const std::vector<CodeWord> &code;
+    Decoder decoder;
+    std::vector<const Instruction *> decoded;
+    llvm::DenseMap<std::uint32_t, std::uint32_t> frames;
+    /** A direct-mapped filter, which spares mapPage most of its work. */
+    std::vector<std::uint64_t> mappedLately =
+        std::vector<std::uint64_t>(1 << 14);
+    std::uint64_t fedInAll = 0;
+    /** Of the last window. This sets the pace of the next lead-in. */
+    double cyclesAnInstruction = 1;
+};
+
+} // namespace mtesim::quick

@@ -1,0 +1,55 @@
+#include "quicksim/sampling/slice.hh"
+
+#include <algorithm>
+
+namespace mtesim::quick
+{
+
+Slice::Reference
+Slice::Reference::of(const Access &access, const model::ThreadState &thread,
+                     bool page_fault)
+{
+    const auto &[first, second] = access.pieces;
+    const bool dropped = first.size == 0;
+    const unsigned flags =
+        first.tagged * Tagged | second.tagged * SecondTagged |
+        access.checkedForm * CheckedForm |
+        thread.checksOverridden * ChecksOverridden | dropped * Dropped |
+        (page_fault && !dropped) * PageFault;
+    const unsigned mode = static_cast<unsigned>(thread.mode);
+    return {access.pointer,
+            static_cast<std::uint32_t>(first.paddr / PageBytes << 6 | flags),
+            static_cast<std::uint32_t>(second.paddr / PageBytes << 6 |
+                                       mode << 4 | valueOf(access.newTag))};
+}
+
+Access
+Slice::Reference::access(const Instruction &inst) const
+{
+    Access access{inst.memory->kind, pointer, inst.memory->bytes,
+                  has(CheckedForm)};
+    if (inst.tag)
+        access.tagOp = inst.tag->op;
+    access.newTag = model::makeTag(secondFrameModeAndTag);
+    const Addr vaddr = pointer.address();
+    const unsigned first =
+        std::min<Addr>(access.size, LineBytes - vaddr % LineBytes);
+    access.pieces[0] = {addressOf(frame(), vaddr), first, has(Tagged)};
+    if (first < access.size) {
+        access.pieces[1] = {
+            addressOf(secondFrameModeAndTag >> 6, vaddr + first),
+            access.size - first, has(SecondTagged)};
+    }
+    return access;
+}
+
+model::ThreadState
+Slice::Reference::thread() const
+{
+    model::ThreadState state;
+    state.mode = static_cast<model::Mode>(secondFrameModeAndTag >> 4 & 3);
+    state.checksOverridden = has(ChecksOverridden);
+    return state;
+}
+
+} // namespace mtesim::quick

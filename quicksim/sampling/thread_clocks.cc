@@ -1,0 +1,78 @@
+#include "quicksim/sampling/thread_clocks.hh"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mtesim::quick
+{
+
+double
+ThreadClocks::latest() const
+{
+    double time = 0;
+    for (const Thread &thread : threads)
+        time = std::max(time, thread.time);
+    return time;
+}
+
+void
+ThreadClocks::start(unsigned core, unsigned parent)
+{
+    threads[core] = threads[parent];
+    threads[core].paces = threads[parent].paces = 0;
+}
+
+void
+ThreadClocks::wake(unsigned core, unsigned waker)
+{
+    if (threads[waker].time <= threads[core].time)
+        return;
+    threads[core].time = threads[waker].time;
+    threads[core].path = threads[waker].path;
+}
+
+void
+ThreadClocks::sleepUntil(unsigned core, double time)
+{
+    threads[core].time = std::max(threads[core].time, time);
+}
+
+void
+ThreadClocks::notePace(unsigned core, double pace)
+{
+    // Average out the noise of single windows, but follow a change of phase.
+    constexpr double NewPhase = 3, SteadyShare = 0.25;
+    Thread &thread = threads[core];
+    if (pace > thread.pace * NewPhase || pace < thread.pace / NewPhase)
+        thread.paces = 0;
+    const double share = std::max(1.0 / ++thread.paces, SteadyShare);
+    thread.pace += share * (pace - thread.pace);
+}
+
+void
+ThreadClocks::visit(unsigned core, std::uint32_t station)
+{
+    Thread &thread = threads[core];
+    links.push_back({{station, core, thread.pace}, thread.path.lastVisit});
+    thread.path.lastVisit = links.size() - 1;
+}
+
+std::vector<ThreadClocks::Visit>
+ThreadClocks::pathTo(unsigned core) const
+{
+    std::vector<Visit> visits;
+    for (std::size_t at = threads[core].path.lastVisit; at != None;
+         at = links[at].previous)
+        visits.push_back(links[at].visit);
+    return visits;
+}
+
+void
+ThreadClocks::forgetPaths()
+{
+    links.clear();
+    for (Thread &thread : threads)
+        thread.path = {};
+}
+
+} // namespace mtesim::quick

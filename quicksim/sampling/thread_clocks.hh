@@ -1,0 +1,89 @@
+#pragma once
+
+#include <vector>
+
+#include "model/linux/kernel_costs.hh"
+#include "quicksim/timing/types.hh"
+
+namespace mtesim::quick
+{
+
+/**
+ * Rough time for threads that nothing is timing. Each thread's clock advances
+ * at its own pace, in cycles an instruction, and a thread that is woken takes
+ * up its waker's time. So slow threads fall behind, and others wait for them.
+ *
+ * The waits give the critical path: the one thread, at each moment, that the
+ * end of the region depends on. A region's cycles are those of that path.
+ */
+class ThreadClocks
+{
+  public:
+    /** A thread was running when a window opened. */
+    struct Visit
+    {
+        std::uint32_t station;
+        unsigned core;
+        double pace;
+    };
+
+    explicit ThreadClocks(unsigned cores) : threads(cores) {}
+
+    double timeOf(unsigned core) const { return threads[core].time; }
+    double paceOf(unsigned core) const { return threads[core].pace; }
+    /** The time of the thread that has got furthest. */
+    double latest() const;
+
+    void run(unsigned core, std::uint64_t instructions)
+    {
+        Thread &thread = threads[core];
+        thread.time += static_cast<double>(instructions) * thread.pace;
+    }
+
+    void start(unsigned core, unsigned parent);
+    void wake(unsigned core, unsigned waker);
+    void sleepUntil(unsigned core, double time);
+
+    /** Adjust a thread's pace to one that a window has shown. */
+    void notePace(unsigned core, double pace);
+    /** Whether too few of a thread's windows have been timed. */
+    bool needsPace(unsigned core) const { return threads[core].paces < 4; }
+
+    void visit(unsigned core, std::uint32_t station);
+    model::KernelEvents &kernelOnPathTo(unsigned core)
+    {
+        return threads[core].path.kernel;
+    }
+
+    /** The visits on the critical path that leads to a thread, last first. */
+    std::vector<Visit> pathTo(unsigned core) const;
+    void forgetPaths();
+
+  private:
+    static constexpr std::size_t None = ~std::size_t{0};
+
+    struct Path
+    {
+        std::size_t lastVisit = None;
+        model::KernelEvents kernel{};
+    };
+
+    struct Thread
+    {
+        double time = 0, pace = 1;
+        unsigned paces = 0;
+        Path path;
+    };
+
+    struct Link
+    {
+        Visit visit;
+        std::size_t previous;
+    };
+
+    std::vector<Thread> threads;
+    /** All paths, as a tree in which they share their beginnings. */
+    std::vector<Link> links;
+};
+
+} // namespace mtesim::quick

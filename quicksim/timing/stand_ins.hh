@@ -1,0 +1,19 @@
+#pragma once
+
+#include "quicksim/timing/instruction.hh"
+
+namespace mtesim::quick
+{
+
+/** Takes the place of a prefetch whose page has no frame. */
+inline const Instruction Nothing;
+
+/** No kernel code runs: the pipeline is emptied, and the core idles. */
+inline const Instruction InKernel = [] {
+    Instruction flush;
+    flush.work = Work::Barrier;
+    flush.serialises = flush.idles = true;
+    return flush;
+}();
+
+} // namespace mtesim::quick
