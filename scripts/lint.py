@@ -48,7 +48,7 @@ def commands(scratch: Path) -> Iterator[list[str]]:
     quick = [*HOST, *quick_build.compiler_flags()]
     calls = files("*.cc", "quicksim/frontend/user/linux")
     yield tidy_together(calls, quick, scratch)
-    for folder in ("frontend/user", "frontend/decode", "timing"):
+    for folder in ("frontend/user", "frontend/decode", "timing", "sampling", "replay"):
         sources = [path for path in files("*.cc", f"quicksim/{folder}") if path not in calls]
         yield tidy_together(sources, quick, scratch)
     yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)

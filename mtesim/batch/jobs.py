@@ -3,6 +3,7 @@
 import os
 import subprocess
 import threading
+import time
 from collections.abc import Generator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -49,16 +50,16 @@ class Job:
         return result
 
     def _simulate(self, watch: Watch | None) -> Result:
-        timers, late = [], threading.Event()
+        timers, late, began = [], threading.Event(), time.monotonic()
 
         def started(process: subprocess.Popen[bytes]) -> None:
             def expire() -> None:
                 late.set()
                 process.kill()
 
-            if self.time_limit:
-                timers.append(threading.Timer(self.time_limit, expire))
-                timers[0].start()
+            if self.time_limit:  # A run may be several processes, one after another.
+                timers.append(threading.Timer(self.time_limit + began - time.monotonic(), expire))
+                timers[-1].start()
             if watch:
                 watch(process)
 

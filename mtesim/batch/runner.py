@@ -2,13 +2,13 @@
 
 import functools
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from mtesim.batch.jobs import KEY_NAME, Job, LocalWorkers, Workers
+from mtesim.batch.sharing import Sharing
 from mtesim.engines import guest_record, results
 from mtesim.engines.interface import Engine
 from mtesim.engines.results import Result
@@ -35,17 +35,20 @@ class Batch:
         time_limit: float | None = None,
         stdin: Mapping[str, Path] | None = None,
         rerun: bool = False,
+        keeps_recordings: bool = False,
     ) -> None:
         """A terse batch prints the number of runs, but no line for each run.
 
-        With `rerun`, runs that were finished before are made again.
+        With `rerun`, runs that were finished before are made again. A sampled run's recording is
+        deleted after its last use, unless the batch `keeps_recordings` for later batches.
         """
         self.failures: dict[str, str] = {}
         self._engine, self._terse, self._time_limit = engine, terse, time_limit
         self._workers = LocalWorkers(jobs) if isinstance(jobs, int) else jobs
         for run in runs.values():
             debian.fetch_for(run)
-        self._runs = _sharing_checkpoints(engine, runs, out / "checkpoints")
+        self._sharing = Sharing(engine, runs, out / "checkpoints")
+        self._runs, self._keeps_recordings = self._sharing.runs, keeps_recordings
         self._stdin, self._rerun = stdin or {}, rerun
         self._folder = out / "runs" / engine.name
         self._digest = functools.cache(digests.of_file)
@@ -73,8 +76,7 @@ class Batch:
                     f"({self._engine.name}, {self._workers.count} at a time)"
                     + (f"; {kept} more are done already" if kept else "")
                 )
-            # Shuffling makes the finished runs a fair sample for estimating the time left.
-            order = sorted(todo, key=lambda name: digests.of_words([name]))
+            order = self._sharing.plan(todo, self._workers.count)
             yield from self._simulate({name: todo[name] for name in order})
 
     def raise_failures(self) -> None:
@@ -93,6 +95,8 @@ class Batch:
         counter = JobCounter(len(jobs), self._workers.count)
         with closing(self._workers.finish(jobs)) as outcomes:
             for name, outcome in outcomes:
+                if not self._keeps_recordings:
+                    self._sharing.release(name)
                 if isinstance(outcome, str):
                     self.failures[name] = outcome
                     text = "failed"
@@ -140,11 +144,3 @@ def _loaded_files(run: Run) -> list[Path]:
     program = programs.inspect(run.executable(), allow_dynamic=True)
     linker = program.linker_in(program.find_sysroot(run.root()))
     return [program.path, linker] if linker else [program.path]
-
-
-def _sharing_checkpoints(engine: Engine, runs: Mapping[str, Run], store: Path) -> dict[str, Run]:
-    """The runs, with `store` as the checkpoint folder of any that could share a checkpoint."""
-    stored = {name: replace(run, checkpoints=str(store)) for name, run in runs.items()}
-    entries = {name: engine.checkpoint_of(run) for name, run in stored.items()}
-    users = Counter(filter(None, entries.values()))
-    return {name: stored[name] if users[entries[name] or ""] > 1 else runs[name] for name in runs}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +26,16 @@ class Model:
     """The model works in logarithms, where a point's error is linear in its runs' cycles."""
 
     def __init__(
-        self, engine: Engine, machine_file: str, targets: Sequence[Point], folder: Path, jobs: int
+        self,
+        engine: Engine,
+        machine_file: str,
+        targets: Sequence[Point],
+        folder: Path,
+        jobs: int,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
+        """`options` are fields to set in every `Run`."""
+        self._options = options or {}
         self.targets = targets
         self._engine, self._folder, self._jobs = engine, folder, jobs
         self._machine = machines.load(machine_file)
@@ -54,9 +63,11 @@ class Model:
             names.append({index: f"{self.runs[index].name} {suffix}" for index in wanted})
             for index, name in names[-1].items():
                 run = self.runs[index].run()
-                runs[name] = replace(run, overrides=run.overrides | changed)
+                runs[name] = replace(run, overrides=run.overrides | changed, **self._options)
 
-        batch = Batch(self._engine, runs, self._folder, self._jobs, terse=True)
+        batch = Batch(
+            self._engine, runs, self._folder, self._jobs, terse=True, keeps_recordings=True
+        )
         cycles = {name: math.log(result.cycles_per_op or math.nan) for name, result in batch}
         batch.raise_failures()
         return [

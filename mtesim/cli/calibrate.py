@@ -12,7 +12,7 @@ from mtesim.cli import batches
 from mtesim.engines import selection
 from mtesim.engines.interface import Engine
 from mtesim.setup import building
-from mtesim.spec import machines
+from mtesim.spec import machines, run_options
 from mtesim.spec.machines import Machine, Setting
 from mtesim.util.arguments import Parser, whole_number
 from mtesim.util.errors import UsageError, unknown
@@ -55,6 +55,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         help="keeps the runs, to resume from (default: %(default)s)",
     )
     add("--no-gem5", action="store_true", help="do not check the result in gem5")
+    run_options.add_sampling_options(parser)
     batches.add_jobs(parser)
     return parser.parse(argv)
 
@@ -73,7 +74,8 @@ def main(argv: Sequence[str]) -> int:
         raise UsageError(f"{machine.name} has none of the modes of {chip}'s fit points")
 
     def model(engine: Engine, points: Sequence[Point]) -> Model:
-        return Model(engine, args.machine, points, args.work, args.jobs)
+        sampling = run_options.sampling_of(args) if engine.name == "quick" else {}
+        return Model(engine, args.machine, points, args.work, args.jobs, sampling)
 
     quick = selection.ready("quick")
     slowdowns = [point for point in sample if point.metric == "slowdown"][:_CHECKED_IN_GEM5]

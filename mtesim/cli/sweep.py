@@ -17,6 +17,7 @@ from mtesim.util.errors import UsageError, say
 
 FAILED_STATUS = 1
 _MOST_SHOWN = 60
+_SAMPLING = ("sample", "sample_error", "sample_checks")
 _NOT_FOR_SWEEPS = {
     "debug_flags": "--debug-flags is for `mtesim run`",
     "profile": "--profile is for `mtesim run`",
@@ -86,11 +87,17 @@ def _study(argv: Sequence[str]) -> tuple[Study, argparse.Namespace, str]:
         plain = Parser()
         runs.add_options(plain)
         given = [k for k, usual in vars(plain.parse([])).items() if getattr(args, k) != usual]
-        if set(given) - {"words", "repeat", "plugin"} or len(args.words) > 1 or "--" in argv:
+        if (
+            set(given) - {"words", "repeat", "plugin", *_SAMPLING}
+            or len(args.words) > 1
+            or "--" in argv
+        ):
             raise UsageError("a study says what to run; change it with --vary KEY=VALUE")
         study = studies.load(args.words[0])
         if args.repeat > 1:
             study = replace(study, fixed={**study.fixed, "repeat": args.repeat})
+        sampling = {settings.canonical(k): getattr(args, k) for k in _SAMPLING if k in given}
+        study = replace(study, fixed={**study.fixed, **sampling})
         if args.plugin:
             plugins = [*settings.plugins_of(study.fixed), *args.plugin]
             study = replace(study, fixed={**study.fixed, "plugin": plugins})
@@ -108,6 +115,7 @@ def _show(study: Study, rows: Sequence[table.Row]) -> None:
     columns = list(dict.fromkeys([*study.keys, "mte"]))
     slowdowns = (
         "slowdown",
+        *table.INTERVAL,
         "common_slowdown",
         *table.SPREAD,
         "gem5_slowdown",

@@ -85,7 +85,8 @@ def find(run: Run, result: Result, baseline: Result, simulate: Simulate) -> list
         plain = simulate(off.without_timing(), "untimed baseline")
         causes = [Cause(EXTRA_INSTRUCTIONS, ((1, tagged), (-1, plain)))]
 
-    if not run.workload:  # Where its output goes can change what a program does.
+    # Where its output goes can change what a program does, and a store can change the windows.
+    if not run.workload or run.sample_error:
         result = simulate(run, "unchanged")
     reached: dict[str | None, tuple[Run, Result]] = {None: (run, result)}
     for mechanism in mechanisms(run.machine()):

@@ -1,8 +1,9 @@
 """explain.json, and its summary for the terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mtesim.engines import overhead, replay, results
 from mtesim.engines.interface import Engine
@@ -82,7 +83,11 @@ def make(engine: Engine, run: Run, folder: Path, stdin: replay.Input = None) -> 
             )
         return again
 
-    causes = finding.find(run.alone(), result, baseline, simulate)
+    with TemporaryDirectory(prefix="recordings-", dir=folder) as store:
+        # Sampled runs that share their windows differ only by the mechanism.
+        shares = run.sample_error and not run.checkpoints
+        again = replace(run, checkpoints=store) if shares else run
+        causes = finding.find(again.alone(), result, baseline, simulate)
     added = result.cycles - baseline.cycles
     ledger = Ledger(result, baseline, causes)
     found = Explanation(

@@ -1,5 +1,8 @@
 """The command-line options that describe a run. `runs.parse` turns them into a `Run`."""
 
+import argparse
+from typing import Any
+
 from mtesim.spec import heaps, sysroots, workloads
 from mtesim.spec.machine_keys import MODES, TAG_STORES
 from mtesim.util.arguments import Parser, assignment, large_number, one_of, percentage, whole_number
@@ -17,6 +20,24 @@ def add_plugin_option(parser: Parser) -> None:
         metavar="FILE.cc",
         help="build and load a mechanism of your own; may be repeated",
     )
+
+
+def add_sampling_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--sample", action="store_true", help="time many short windows, and estimate the totals")
+    add(
+        "--sample-error",
+        type=percentage,
+        metavar="PERCENT",
+        help=f"sample, aiming at this 95%% interval (default: {DEFAULT_SAMPLE_ERROR:g})",
+    )
+    add("--sample-checks", action="store_true", help="sample, and check tags between windows too")
+
+
+def sampling_of(args: argparse.Namespace) -> dict[str, Any]:
+    """The fields of a `Run` that those options set. Each of the options implies --sample."""
+    implied = DEFAULT_SAMPLE_ERROR if args.sample or args.sample_checks else None
+    return {"sample_error": args.sample_error or implied, "sample_checks": args.sample_checks}
 
 
 def add_options(parser: Parser) -> None:
@@ -94,14 +115,7 @@ def add_options(parser: Parser) -> None:
         help="measure nothing in the first N instructions",
     )
     add("--max-insts", type=large_number(1), metavar="N", help="bound each region, as in 5G")
-    add("--sample", action="store_true", help="time many short windows, and estimate the totals")
-    add(
-        "--sample-error",
-        type=percentage,
-        metavar="PERCENT",
-        help=f"sample, aiming at this 95%% interval (default: {DEFAULT_SAMPLE_ERROR:g})",
-    )
-    add("--sample-checks", action="store_true", help="sample, and check tags between windows too")
+    add_sampling_options(parser)
     add("--checkpoints", metavar="DIR", help="fast-forward once, and keep the state here (gem5)")
     add("--seed", default=1, type=whole_number(0), metavar="N", help="for tags and workloads")
     add(

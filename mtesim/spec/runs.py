@@ -12,10 +12,10 @@ from mtesim.spec.machine_keys import TAG_STORES
 from mtesim.spec.machines import Machine
 from mtesim.spec.programs import Program
 from mtesim.spec.run_options import DEFAULT_MACHINE as DEFAULT_MACHINE
-from mtesim.spec.run_options import DEFAULT_SAMPLE_ERROR
 from mtesim.spec.run_options import DEFAULT_WORKLOAD as DEFAULT_WORKLOAD
 from mtesim.spec.run_options import add_options as add_options
 from mtesim.spec.run_options import add_plugin_option as add_plugin_option
+from mtesim.spec.run_options import sampling_of
 from mtesim.util.arguments import Parser, one_of
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import ROOT
@@ -259,7 +259,6 @@ def parse(
         raise UsageError("--debian makes a sysroot, so --sysroot cannot be given too")
     if args.checkpoints == "":
         raise UsageError("--checkpoints needs the name of a folder")
-    sampled = args.sample or args.sample_checks
     run = Run(
         workload=workload,
         words=words,
@@ -281,9 +280,8 @@ def parse(
         repeat=args.repeat,
         plugins=plugins.resolved(args.plugin),
         checkpoints=args.checkpoints,
-        sample_error=args.sample_error or (DEFAULT_SAMPLE_ERROR if sampled else None),
-        sample_checks=args.sample_checks,
         compiler=args.compiler or workloads.COMPILERS[0],
+        **sampling_of(args),
     )
     if check and all(map(plugins.is_current, all_plugins)):
         run.machine()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtesim.engines import overhead
+from mtesim.engines import estimates, overhead
 from mtesim.engines.results import Result
 from mtesim.report import csv_files
 from mtesim.spec.machine_keys import as_text
@@ -22,10 +22,13 @@ FORMAT = 1
 FILE_NAME = "results.csv"
 DESCRIPTIONS = ("workload", "params", "machine", "mte")
 SPREAD = ("slowdown_mean", "slowdown_min", "slowdown_max")
+INTERVAL = ("slowdown_low", "slowdown_high")
 OUTCOMES = (
     "status",
     "cycles",
+    "cycles_error_percent",
     "slowdown",
+    *INTERVAL,
     "common_slowdown",
     *SPREAD,
     "gem5_slowdown",
@@ -39,7 +42,14 @@ OUTCOMES = (
     "peak_pages",
     "memory_ratio",
 )
-_ONLY_IF_USED = (*SPREAD, "gem5_slowdown", "published_slowdown", "published_source")
+_ONLY_IF_USED = (
+    *SPREAD,
+    *INTERVAL,
+    "cycles_error_percent",
+    "gem5_slowdown",
+    "published_slowdown",
+    "published_source",
+)
 TRAILERS = ("role", "engine", "error", "warnings", "folder", "format")
 WARNING_SEPARATOR = " | "
 
@@ -77,8 +87,12 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
         cells |= {"cycles": result.cycles, "cycles_per_op": per_op}
         cells |= {"instructions": result.instructions, "peak_pages": result.peak_pages}
         cells |= result.counters
+        if result.sampling:
+            cells["cycles_error_percent"] = result.sampling.error_percent
     if base := progress.results.get(base_name):
         cells |= {"baseline": baseline[0], "baseline_cycles": base.cycles}
+    if slowdown and result and base and (ends := estimates.slowdown_interval(result, base)):
+        cells |= {name: round(end, 5) for name, end in zip(INTERVAL, ends, strict=True)}
     if result and base and base.peak_pages:
         cells["memory_ratio"] = round(result.peak_pages / base.peak_pages, 5)
     common = progress.common_baseline_of(point)

@@ -10,10 +10,11 @@ from mtesim.util.errors import UsageError, say
 
 
 @contextmanager
-def held(path: Path) -> Iterator[None]:
+def held(path: Path, *, quietly: bool = False) -> Iterator[None]:
     with _opened(path) as file:
         if not _take(file):
-            say(f"mtesim: waiting for another mtesim to finish with {path.parent}")
+            if not quietly:
+                say(f"mtesim: waiting for another mtesim to finish with {path.parent}")
             fcntl.flock(file, fcntl.LOCK_EX)
         yield
 

@@ -21,15 +21,15 @@ struct LaterUses
     /** @return False if the touch adds nothing to the later uses. */
     bool add(const Touch &touch)
     {
-        const std::uint64_t bit = 1ULL << touch.line;
+        const std::uint64_t bit = 1ULL << (touch.bits % PageBytes / LineBytes);
         const auto first = [bit](std::uint64_t &lines) {
             return !(std::exchange(lines, lines | bit) & bit);
         };
-        if (touch.use <= Touch::ReadTags)
+        if (touch.use() <= Touch::ReadTags)
             return !(written & bit) && first(fetched);
-        if (touch.use <= Touch::Zero)
+        if (touch.use() <= Touch::Zero)
             return first(written);
-        return first(touch.use < Touch::Clean ? tagged : flushed);
+        return first(touch.use() < Touch::Clean ? tagged : flushed);
     }
 };
 
@@ -51,7 +51,7 @@ Touch::useBy(const Instruction &inst)
 }
 
 Access
-Touch::access(Pointer pointer) const
+Touch::access() const
 {
     struct Form
     {
@@ -70,11 +70,10 @@ Touch::access(Pointer pointer) const
         {AccessKind::TagStore, LineBytes, TagOp::DcGva},
         {AccessKind::TagStore, LineBytes, TagOp::DcGzva},
     }};
-    const Form &form = Forms[use];
-    Access access{form.kind, pointer, form.size};
+    const Form &form = Forms[use()];
+    Access access{form.kind, pointer(), form.size};
     access.tagOp = form.op;
-    access.pieces[0] = {addressOf(frame, pointer.address()), form.size,
-                        tagged};
+    access.pieces[0] = {paddr(), form.size, tagged()};
     return access;
 }
 
@@ -85,7 +84,7 @@ compact(History &history, std::size_t depth)
     auto kept = history.rbegin();
     for (auto touch = kept; touch != history.rend() && depth > 0; ++touch) {
         const std::uint64_t key =
-            std::uint64_t{touch->core} << 32 | touch->frame;
+            std::uint64_t{touch->core()} << 32 | touch->frame();
         if (frames[key].add(*touch)) {
             *kept++ = *touch;
             --depth;

@@ -32,43 +32,47 @@ struct Touch
         Invalidate,
     };
 
-    /** The numbers of the virtual page and of its physical frame. */
-    std::uint32_t page, frame;
-    /** The line's number within the page. */
-    std::uint8_t line;
-    std::uint8_t core;
-    Use use;
-    bool tagged;
+    /** The pointer, with the core's number in bits that are otherwise 0. */
+    std::uint64_t bits;
+    /** The low half of the PC, by which prefetchers tell streams apart. */
+    std::uint32_t pc;
+    /** A frame's number takes 26 bits. The rest are `tagged` and `use`. */
+    std::uint32_t frameAndUse;
 
-    static Touch of(unsigned core, Use use, Addr vaddr, Addr paddr,
-                    bool tagged)
+    static constexpr unsigned CoreShift = 48;
+
+    static Touch of(unsigned core, Addr pc, Pointer pointer,
+                    const model::Piece &piece, Use use)
     {
-        return {static_cast<std::uint32_t>(vaddr / PageBytes),
-                static_cast<std::uint32_t>(paddr / PageBytes),
-                static_cast<std::uint8_t>(vaddr % PageBytes / LineBytes),
-                static_cast<std::uint8_t>(core),
-                use,
-                tagged};
+        return {(pointer.bits() & ~(0xffULL << CoreShift)) | Addr{core}
+                                                                 << CoreShift,
+                static_cast<std::uint32_t>(pc),
+                static_cast<std::uint32_t>(piece.paddr / PageBytes << 6 |
+                                           piece.tagged << 4 | use)};
     }
 
     /** How a tag instruction or a cache operation uses its line. */
     static Use useBy(const Instruction &inst);
 
-    Addr vaddr() const { return addressOf(page, line * LineBytes); }
-    Addr paddr() const { return addressOf(frame, line * LineBytes); }
+    unsigned core() const { return bits >> CoreShift & 0xff; }
+    Pointer pointer() const { return Pointer(bits & ~(0xffULL << CoreShift)); }
+    Addr vaddr() const { return bits & ((1ULL << CoreShift) - 1); }
+    std::uint32_t frame() const { return frameAndUse >> 6; }
+    Addr paddr() const { return addressOf(frame(), bits); }
+    bool tagged() const { return frameAndUse & 16; }
+    Use use() const { return static_cast<Use>(frameAndUse & 15); }
+    bool isData() const { return use() != Code && use() < Clean; }
 
     /** An access with the same effect on the caches, for a use of data. */
-    Access access(Pointer pointer) const;
+    Access access() const;
 };
 
-/** A touch shortly before a window, with what prefetchers need to learn. */
+/** A touch shortly before a window. */
 struct LateTouch
 {
     Touch touch;
     /** The low half of the instruction count, to within a turn. */
     std::uint32_t when;
-    Addr pc;
-    Pointer pointer;
 };
 
 /**

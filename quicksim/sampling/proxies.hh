@@ -18,7 +18,8 @@ struct Proxies
 {
     enum Event : std::uint8_t
     {
-        /** Misses in direct-mapped caches of about an L2's and an L3's size. */
+        /** Misses in direct-mapped caches of about an L2's and an L3's size.
+         */
         NearMiss,
         FarMiss,
         /** A far miss whose neighbouring lines were not used lately. */
@@ -45,8 +46,9 @@ class ProxyCounter
   public:
     void note(const Touch &touch)
     {
-        const auto line = static_cast<std::uint32_t>(touch.vaddr() / LineBytes);
-        if (touch.use >= Touch::WriteTags)
+        const auto line =
+            static_cast<std::uint32_t>(touch.vaddr() / LineBytes);
+        if (touch.use() >= Touch::WriteTags)
             ++total.counts[Proxies::TagStore];
         if (std::exchange(near[line % near.size()], line) == line)
             return;

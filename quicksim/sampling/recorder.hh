@@ -67,12 +67,11 @@ class Recorder
     }
 
     /** A thread in any other gear has used a line. */
-    void noteTouch(const Touch &touch, Addr pc, Pointer pointer)
+    void noteLateTouch(const Touch &touch)
     {
-        if (touch.use != Touch::Code)
+        if (touch.use() != Touch::Code)
             proxies.note(touch);
-        lateTouches.push_back(
-            {touch, static_cast<std::uint32_t>(executed), pc, pointer});
+        lateTouches.push_back({touch, static_cast<std::uint32_t>(executed)});
     }
 
     /** Train a thread's predictor. @return Whether it mispredicted. */

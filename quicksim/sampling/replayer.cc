@@ -29,6 +29,8 @@ Replayer::Replayer(const Settings &settings, const std::vector<CodeWord> &code)
     : context(settings), processor(context, settings.count("run.cpus")),
       costs(settings), code(code)
 {
+    for (unsigned core = 0; core < settings.count("run.cpus"); ++core)
+        prefetchers.emplace_back(context, processor.memory, core);
     context.peek = [this](Addr vaddr) -> std::optional<Addr> {
         // A stream may run off either end of the address space.
         const auto found = vaddr / PageBytes < 1U << 31
@@ -61,25 +63,27 @@ Replayer::warm(const History &history)
     constexpr std::size_t HostPrefetchDistance = 8;
     processor.setTiming(false);
     for (std::size_t i = 0; i < history.size(); ++i) {
+        const Touch &touch = history[i];
         const Touch &later =
             history[std::min(i + HostPrefetchDistance, history.size() - 1)];
-        processor.memory.expect(later.core, later.paddr());
-        warm(history[i]);
+        processor.memory.expect(later.core(), later.paddr());
+        mapPage(touch);
+        if (touch.isData())
+            prefetchers[touch.core()].observe(touch);
+        warm(touch);
     }
 }
 
 void
 Replayer::warm(const Touch &touch)
 {
-    mapPage(touch.page, touch.frame, touch.tagged);
-    if (touch.use == Touch::Code)
-        processor.warmCode(touch.core, touch.vaddr(), touch.paddr());
-    else if (touch.use >= Touch::Clean)
-        processor.memory.warmFlush(touch.paddr(),
-                                   touch.use == Touch::Invalidate);
+    if (touch.isData())
+        processor.memory.warm(touch.core(), touch.access());
+    else if (touch.use() == Touch::Code)
+        processor.warmCode(touch.core(), touch.vaddr(), touch.paddr());
     else
-        processor.memory.warm(touch.core,
-                              touch.access(Pointer(touch.vaddr())));
+        processor.memory.warmFlush(touch.paddr(),
+                                   touch.use() == Touch::Invalidate);
 }
 
 void
@@ -87,7 +91,7 @@ Replayer::train(const Window &window)
 {
     processor.setTiming(true);
     for (const LateTouch &late : window.leadIn)
-        mapPage(late.touch.page, late.touch.frame, late.touch.tagged);
+        mapPage(late.touch);
     for (const Slice &slice : window.slices)
         mapPages(slice);
 
@@ -98,12 +102,12 @@ Replayer::train(const Window &window)
         clock.advanceTo(
             std::max(clock.now(), start + static_cast<Cycle>(gone)));
     };
-    for (const auto &[touch, when, pc, pointer] : window.leadIn) {
+    for (const auto &[touch, when] : window.leadIn) {
         wait_until(when);
-        if (touch.use != Touch::Code && touch.use < Touch::Clean) {
-            Hierarchy::Private &own = processor.memory.of(touch.core);
+        if (touch.isData()) {
+            Hierarchy::Private &own = processor.memory.of(touch.core());
             const Request request =
-                own.requestFor(touch.access(pointer), 0, pc);
+                own.requestFor(touch.access(), 0, touch.pc);
             if (!own.l1d.hit(request))
                 own.l1d.miss(request, [] {});
             clock.settle();

@@ -2,12 +2,13 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <deque>
 #include <vector>
 
 #include "model/checks/check_costs.hh"
 #include "quicksim/frontend/decode/decoder.hh"
-#include "quicksim/sampling/history.hh"
 #include "quicksim/sampling/slice.hh"
+#include "quicksim/sampling/warming_prefetcher.hh"
 #include "quicksim/timing/core/processor.hh"
 
 namespace mtesim::quick
@@ -76,8 +77,12 @@ class Replayer
 
     /** Let the prefetchers translate a page, and memory keep its tags. */
     void mapPage(std::uint32_t page, std::uint32_t frame, bool tagged);
-    void warm(const Touch &touch);
+    void mapPage(const Touch &touch)
+    {
+        mapPage(touch.vaddr() / PageBytes, touch.frame(), touch.tagged());
+    }
     void mapPages(const Slice &slice);
+    void warm(const Touch &touch);
 
     /** Give a hungry core more instructions, or finish its measurement. */
     void serve(Cursor &cursor, const Options &options, Measurement &result);
@@ -87,6 +92,7 @@ class Replayer
     Measurement soFar(const Cursor &cursor) const;
 
     Processor processor;
+    std::deque<WarmingPrefetcher> prefetchers;
     const model::CheckCosts costs;
     const std::vector<CodeWord> &code;
     Decoder decoder;

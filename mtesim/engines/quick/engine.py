@@ -35,7 +35,7 @@ class Quick:
         with outputs.logged(folder, stdin) as (source, log):
             streams = launch.Streams(source, log)
             if run.sample_error:
-                name = digests.of_file(stdin) if isinstance(stdin, Path) else repr(stdin)
+                name = _name_of(stdin) if run.checkpoints else ""
                 watches = sampled.Watches(started, watch)
                 result = sampled.simulate(self.qemu, run, folder, streams, watches, name)
             else:
@@ -52,3 +52,13 @@ class Quick:
             else:
                 result = launch.simulate(self.qemu, run, streams, watch)
         return outputs.conclude(run, result, folder, partial(self.simulate, stdin=source))
+
+
+def _name_of(stdin: replay.Input) -> str:
+    """Equal only for inputs that are the same."""
+    if isinstance(stdin, replay.SameFile):
+        status = stdin.status
+        return repr((stdin.offset, status.st_dev, status.st_ino, status.st_mtime_ns))
+    if isinstance(stdin, replay.Recording):
+        return f"piped {digests.of_file(stdin.log)}"
+    return digests.of_file(stdin) if stdin else ""

@@ -77,7 +77,7 @@ def stored(folder: Path, program: Program, record: Callable[[Path], Recording]) 
     sources = digests.of_words(
         map(digests.of_file, [program.path, quick_install.PLUGIN, quick_install.REPLAY])
     )
-    with locks.held(folder.with_suffix(".lock")):
+    with locks.held(folder.with_suffix(".lock"), quietly=True):
         if found := _read(folder, sources):
             return found
         try:

@@ -69,21 +69,18 @@ Sampler::noteNewLine(const Thread &thread, Addr pc, Addr vaddr, Touch::Use use)
     Access access{AccessKind::TagLoad, Pointer(vaddr), 1};
     access.pieces[0] = {page.physical(vaddr), 1, page.tagged};
     // QEMU strips the pointer's tag, but a correct pointer has memory's.
-    if (thread.gear != Gear::Skim)
-        access.pointer = access.pointer.withTag(context.tags.load(access));
-    noteTouch(thread, pc, access.pointer, access.pieces[0], use);
+    const Pointer pointer = access.pointer.withTag(context.tags.load(access));
+    noteTouch(thread,
+              Touch::of(thread.cpu, pc, pointer, access.pieces[0], use));
 }
 
 void
-Sampler::noteTouch(const Thread &thread, Addr pc, Pointer pointer,
-                   const model::Piece &piece, Touch::Use use)
+Sampler::noteTouch(const Thread &thread, const Touch &touch)
 {
-    const Touch touch = Touch::of(thread.cpu, use, pointer.address(),
-                                  piece.paddr, piece.tagged);
     if (thread.gear == Gear::Skim)
         recorder.noteTouch(touch);
     else
-        recorder.noteTouch(touch, pc, pointer);
+        recorder.noteLateTouch(touch);
 }
 
 void
@@ -135,7 +132,8 @@ Sampler::noteAccess(const Thread &thread, const Site &site)
     for (const model::Piece &piece : thread.access.pieces) {
         if (piece.size == 0)
             break;
-        noteTouch(thread, site.pc, pointer, piece, Touch::useBy(*site.inst));
+        noteTouch(thread, Touch::of(thread.cpu, site.pc, pointer, piece,
+                                    Touch::useBy(*site.inst)));
         recentLines.forget(pointer.address());
         pointer = pointer + piece.size;
     }

@@ -79,8 +79,7 @@ class Sampler final : public Meter, public TurnOrder
     const Recorder::Runnable &runnable();
     void add(Slice &slice, const Thread &thread, const Site &first,
              unsigned count);
-    void noteTouch(const Thread &thread, Addr pc, Pointer pointer,
-                   const model::Piece &piece, Touch::Use use);
+    void noteTouch(const Thread &thread, const Touch &touch);
     /** Whether a wait lasted only because its waker had lost the turn. */
     bool waitedForTurn(const Thread &thread, const Thread &waker) const;
 
