@@ -31,6 +31,9 @@ class TagMemory
 
     bool hasFrame(Addr paddr) const { return frames.find(paddr) != nullptr; }
 
+    /** A hint to the host, which changes nothing that is simulated. */
+    void expect(Addr paddr) const { frames.expect(paddr); }
+
     std::size_t frameCount() const { return frames.size(); }
 
     /** What a tag load yields: 0 on a page with no tags. */
@@ -51,8 +54,7 @@ class TagMemory
     /** Two tags to a byte. */
     using Tags = std::array<std::uint8_t, PageBytes / GranuleBytes / 2>;
 
-    /** A frame within a large block has one tag throughout, and needs no
-     * array. */
+    /** A frame with one tag throughout, as in a large block, has no array. */
     struct Frame
     {
         std::unique_ptr<Tags> mixed;

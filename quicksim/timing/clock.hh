@@ -76,13 +76,11 @@ class Clock
   private:
     static constexpr unsigned WordBits = 64, WheelCycles = 1024;
 
-    /** The action is kept in place, so that setting an event allocates
-     * nothing. */
+    /** The action is kept in place, so that an event needs no allocation. */
     struct Event
     {
         Event *next = nullptr;
-        /** Runs the action if asked to, and destroys it. Null in a spare
-         * event. */
+        /** Runs the action if asked, and destroys it. Null while spare. */
         void (*finish)(void *action, bool run) = nullptr;
         std::array<std::byte, 80> action;
     };

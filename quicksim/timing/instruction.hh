@@ -16,8 +16,7 @@ using Reg = std::uint8_t;
 constexpr Reg LinkRegister = 30, Sp = 31, FirstVector = 32, Flags = 64,
               LoadedTag = 65;
 constexpr unsigned RegCount = 66;
-/** What an unused source holds, and an unused result. Neither has any effect.
- */
+/** What unused sources and results hold. Neither has any effect. */
 constexpr Reg NoSource = RegCount, NoResult = RegCount + 1;
 
 /** What an instruction needs of a core. */
@@ -81,8 +80,11 @@ enum class Special : std::uint8_t
     ReadMteVersion,
 };
 
-/** A decoded instruction word, independent of its address. */
-struct Instruction
+/**
+ * A decoded instruction word, independent of its address. What an ordinary
+ * instruction needs is all in the first line of the host's cache.
+ */
+struct alignas(LineBytes) Instruction
 {
     static constexpr unsigned MaxSources = 6;
     /** The most operands of an instruction whose form is not General. */
@@ -115,16 +117,18 @@ struct Instruction
                                         NoSource, NoSource, NoSource};
     std::uint8_t resultCount = 0;
     std::array<Reg, 4> results{NoResult, NoResult, NoResult, NoResult};
-    Resources takes = Resources::RobEntry;
 
     /** A load or store of floating-point or vector registers. */
     bool vectorData = false;
+    std::uint32_t word = 0;
+    Resources takes = Resources::RobEntry;
 
     /** A second operation: the update of a base register, or LDG's merge. */
     const Instruction *sequel = nullptr;
 
-    std::uint32_t word = 0;
     std::optional<MemoryOperand> memory;
+    /** If not 0, the first result is that register's old value plus this. */
+    std::int16_t increment = 0;
     std::optional<model::TagInstruction> tag;
 
     /** Whether the engine puts a result of its own in place of QEMU's. */

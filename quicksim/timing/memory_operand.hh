@@ -35,14 +35,20 @@ struct MemoryOperand
         constexpr std::uint64_t CodeBits = 0x7fULL << 48;
         if (authenticated)
             base_value &= ~CodeBits;
+        return Pointer(model::alignDown(
+            base_value + offset + scaled(index_value), block));
+    }
+
+    /** What the index register adds to the address. */
+    std::uint64_t scaled(std::uint64_t index_value) const
+    {
         if (!(extend & 1)) {
             index_value =
                 extend & 4
                     ? std::int64_t{static_cast<std::int32_t>(index_value)}
                     : index_value & 0xffffffff;
         }
-        return Pointer(model::alignDown(
-            base_value + offset + (index_value << shift), block));
+        return index_value << shift;
     }
 };
 

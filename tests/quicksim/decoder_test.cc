@@ -80,6 +80,38 @@ TEST(DecoderTest, ItFindsWhatEachReadsWritesAndNeeds)
     }
 }
 
+TEST(DecoderTest, ItFindsConstantIncrementsOfARegister)
+{
+    const auto ofBase = [](std::uint32_t word) {
+        return decoded(word).sequel->increment;
+    };
+    EXPECT_EQ(decoded(0x91010000).increment, 64);  // add x0, x0, #64
+    EXPECT_EQ(decoded(0xd10083ff).increment, -32); // sub sp, sp, #32
+    EXPECT_EQ(decoded(0xf1000421).increment, -1);  // subs x1, x1, #1
+    EXPECT_EQ(decoded(0x91010020).increment, 0);   // add x0, x1, #64
+    EXPECT_EQ(decoded(0x11010000).increment, 0);   // add w0, w0, #64
+    EXPECT_EQ(decoded(0x91400400).increment, 0);   // add x0, x0, #1, lsl #12
+    EXPECT_EQ(decoded(0xf10007ff).increment, 0);   // cmp sp, #1
+    EXPECT_EQ(decoded(0x91810000).increment, 0);   // addg x0, x0, #16, #0
+    EXPECT_EQ(ofBase(0xb89f8c20), -8);             // ldrsw x0, [x1, #-8]!
+    EXPECT_EQ(ofBase(0xf8008420), 8);              // str x0, [x1], #8
+    EXPECT_EQ(ofBase(0xa9b27bfd), -224); // stp x29, x30, [sp, #-224]!
+    EXPECT_EQ(ofBase(0xacc10440), 32);   // ldp q0, q1, [x2], #32
+    EXPECT_EQ(ofBase(0x4cc27020), 0);    // ld1 {v0.16b}, [x1], x2
+}
+
+TEST(DecoderTest, ItGivesAFormOnlyToOrdinaryInstructions)
+{
+    EXPECT_EQ(decoded(0x91010000).form, Form::Arithmetic); // add
+    EXPECT_EQ(decoded(0xacc10440).form, Form::Load);       // ldp
+    EXPECT_EQ(decoded(0xa9b27bfd).form, Form::Store);      // stp
+    // CASP, IRG, LDG, DC GVA, PRFM, LDAR, DMB ST and LD4.
+    for (const std::uint32_t word :
+         {0x48207c82U, 0x9ac113e0U, 0xd9600020U, 0xd50b7465U, 0xf98000c0U,
+          0xc8dffc20U, 0xd5033ebfU, 0x4c400020U})
+        EXPECT_EQ(decoded(word).form, Form::General) << std::hex << word;
+}
+
 TEST(DecoderTest, ItFindsWhatEachAccesses)
 {
     struct Case

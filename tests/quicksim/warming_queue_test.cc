@@ -28,6 +28,8 @@ TEST(WarmingQueue, HasTheEffectOfWarmingAtOnceWheneverTheClockMoves)
         access.pieces[0].tagged = random() % 4 == 0;
         direct.warm(core, access);
         queue.warm(core, access);
+        if (random() % 16 == 0)
+            queue.advance();
         if (step % 97 != 0)
             continue;
         late.clock.advanceTo(step);

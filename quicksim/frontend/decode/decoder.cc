@@ -183,6 +183,34 @@ addResult(Instruction &inst, Reg reg)
                                         : Resources::VectorRegister;
 }
 
+/** For ADD or SUB of a small constant to a whole register, in place. */
+int
+incrementOf(std::uint32_t word)
+{
+    const unsigned rd = field(word, 4, 0);
+    const bool compares = field(word, 29, 29) && rd == 31;
+    if ((word & 0x9fc00000) != 0x91000000 || rd != field(word, 9, 5) ||
+        compares)
+        return 0;
+    const auto constant = static_cast<int>(field(word, 21, 10));
+    return field(word, 30, 30) ? -constant : constant;
+}
+
+/** For the pre-indexed and post-indexed forms of LDR, STR, LDP and STP. */
+int
+baseIncrementOf(const Instruction &access, const MemoryOperand &memory)
+{
+    const std::uint32_t word = access.word;
+    if (access.tag || field(word, 4, 0) == memory.base)
+        return 0;
+    if ((word & 0x3b200400) == 0x38000400)
+        return model::signedField(word, 20, 12);
+    if ((word & 0x3a800000) == 0x28800000 &&
+        field(word, 14, 10) != memory.base)
+        return model::signedField(word, 21, 15) * (memory.bytes / 2);
+    return 0;
+}
+
 Form
 formOf(const Instruction &inst)
 {
@@ -204,10 +232,10 @@ formOf(const Instruction &inst)
 const Instruction &
 Decoder::decode(std::uint32_t word)
 {
-    const auto found = known.find(word);
-    return found != known.end()
-               ? found->second
-               : known.emplace(word, describe(word)).first->second;
+    const Instruction *&inst = known[word];
+    if (!inst)
+        inst = &all.emplace_back(describe(word));
+    return *inst;
 }
 
 Instruction
@@ -248,7 +276,7 @@ Decoder::describe(std::uint32_t word)
         inst.addressSources = inst.sourceCount;
         if (memory->writesBack) {
             disassembly->results.reset(memory->base);
-            inst.sequel = &baseUpdate(word, memory->base);
+            inst.sequel = &baseUpdate(inst, *memory);
         }
         inst.vectorData = field(word, 27, 26) == 3;
         if (inst.special == Special::Ldg) {
@@ -264,6 +292,7 @@ Decoder::describe(std::uint32_t word)
         if (disassembly->results[reg])
             addResult(inst, reg);
     }
+    inst.increment = incrementOf(word);
     inst.form = formOf(inst);
     return inst;
 }
@@ -271,7 +300,7 @@ Decoder::describe(std::uint32_t word)
 const Instruction &
 Decoder::tagMerge(Reg pointer)
 {
-    Instruction &merge = updates.emplace_back();
+    Instruction &merge = all.emplace_back();
     merge.merges = true;
     addSource(merge, LoadedTag);
     if (pointer <= LinkRegister) {
@@ -283,14 +312,17 @@ Decoder::tagMerge(Reg pointer)
 }
 
 const Instruction &
-Decoder::baseUpdate(std::uint32_t word, Reg base)
+Decoder::baseUpdate(const Instruction &access, const MemoryOperand &memory)
 {
-    Instruction &update = updates.emplace_back();
+    const std::uint32_t word = access.word;
+    const Reg base = memory.base;
+    Instruction &update = all.emplace_back();
     addSource(update, base);
     addResult(update, base);
     const bool structures = (word & 0xbe000000) == 0x0c000000;
     if (structures && field(word, 20, 16) <= LinkRegister)
         addSource(update, field(word, 20, 16));
+    update.increment = baseIncrementOf(access, memory);
     update.form = formOf(update);
     return update;
 }

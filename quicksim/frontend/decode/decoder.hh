@@ -18,11 +18,12 @@ class Decoder
   private:
     Instruction describe(std::uint32_t word);
     const Instruction &tagMerge(Reg pointer);
-    const Instruction &baseUpdate(std::uint32_t word, Reg base);
+    const Instruction &baseUpdate(const Instruction &access,
+                                  const MemoryOperand &memory);
 
     Disassembler disassembler;
-    std::unordered_map<std::uint32_t, Instruction> known;
-    std::deque<Instruction> updates;
+    std::unordered_map<std::uint32_t, const Instruction *> known;
+    std::deque<Instruction> all;
 };
 
 } // namespace mtesim::quick

@@ -37,15 +37,21 @@ xOrZero(unsigned number)
 }
 
 [[gnu::always_inline]] inline std::uint64_t
-valueOf(Thread &thread, const Site &site, unsigned reg)
+valueOf(Thread &thread, unsigned reg)
 {
-    if (reg > Sp)
-        return reg == MemoryOperand::Pc ? site.pc : 0;
     if (!(thread.known >> reg & 1)) {
         thread.registers[reg] = guest::reg(reg);
         thread.known |= 1U << reg;
     }
     return thread.registers[reg];
+}
+
+std::uint64_t
+valueOf(Thread &thread, const Site &site, unsigned reg)
+{
+    if (reg > Sp)
+        return reg == MemoryOperand::Pc ? site.pc : 0;
+    return valueOf(thread, reg);
 }
 
 [[gnu::always_inline]] inline Pointer
@@ -101,7 +107,7 @@ Executor::leaveBlock(Thread &thread, Addr successor)
         kernel.signals.mayBeHandler(successor))
         resume(thread, successor);
     else
-        retire(thread, successor);
+        retireBranch(thread, successor);
 }
 
 void
@@ -124,7 +130,8 @@ Executor::instructionStarts(const Site &site)
         thread.fixup.reset();
         thread.known = 0;
     }
-    retireUpTo(thread, &site);
+    if (!retireOrdinary(thread, &site))
+        retireUpTo(thread, &site);
     begin(thread, site);
 }
 
@@ -215,6 +222,7 @@ Executor::yieldTurn(Thread &thread)
 Executor::enterBlock(Thread &thread, const Site &first)
 {
     thread.next = &first;
+    model::prefetchOnHost(&first + first.left - 1);
     thread.begun = nullptr;
     thread.pc = first.pc;
     // A block never leaves its page.
@@ -233,10 +241,62 @@ Executor::enterBlock(Thread &thread, const Site &first)
 [[gnu::always_inline]] inline void
 Executor::begin(Thread &thread, const Site &site)
 {
-    const Instruction &inst = *site.inst;
     thread.begun = &site;
     thread.pc = site.pc;
     thread.known &= ~site.changedBefore;
+    thread.registers[site.increment.reg] += site.increment.by;
+    if (site.path == Site::Path::General ||
+        (site.path == Site::Path::Access &&
+         !beginOrdinaryAccess(thread, site)))
+        beginGeneral(thread, site);
+    thread.known &= ~site.changedAfter;
+}
+
+[[gnu::always_inline]] inline bool
+Executor::beginOrdinaryAccess(Thread &thread, const Site &site)
+{
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the path implies it.
+    const MemoryOperand &operand = *site.inst->memory;
+    std::uint64_t bits = valueOf(thread, operand.base) + operand.offset;
+    if (operand.index != MemoryOperand::Zero)
+        bits += operand.scaled(valueOf(thread, operand.index));
+    const Addr vaddr = Pointer(bits).address();
+    const unsigned size = operand.bytes;
+    const AddressSpace::Page *page = kernel.space.recentPage(vaddr);
+    if (!page || vaddr % LineBytes + size > LineBytes)
+        return false;
+
+    Access &access = thread.access;
+    const bool tagged = page->tagged;
+    access.pieces[0] = {page->physical(vaddr), size, tagged};
+    access.pieces[1] = {};
+    access.pointer = Pointer(bits);
+    access.kind = operand.kind;
+    access.size = size;
+    access.checkedForm = operand.checkedForm;
+    access.tagOp.reset();
+    thread.pageFault = false;
+    overlapWarming(access);
+    if (tagged)
+        checkAccess(thread, operand);
+    return true;
+}
+
+[[gnu::always_inline]] inline void
+Executor::overlapWarming(const Access &access)
+{
+    if (processor.warming.empty())
+        return;
+    guest::expect(access.pointer.address());
+    if (access.pieces[0].tagged)
+        context.tags.expect(access.pieces[0].paddr);
+    processor.warming.advance();
+}
+
+[[gnu::noinline]] void
+Executor::beginGeneral(Thread &thread, const Site &site)
+{
+    const Instruction &inst = *site.inst;
     if (inst.memory)
         beginAccess(thread, site, *inst.memory, inst.memory->checkedForm);
     else if (inst.branch >= Branch::Indirect)
@@ -246,7 +306,6 @@ Executor::begin(Thread &thread, const Site &site)
                         : field(inst.word, 9, 5));
     if (inst.special != Special::None)
         beginSpecial(thread, site);
-    thread.known &= ~site.changedAfter;
 }
 
 [[gnu::noinline]] void
@@ -282,8 +341,7 @@ Executor::beginAccess(Thread &thread, const Site &site,
     }
     const std::uint64_t faults = kernel.space.pageFaults;
     kernel.space.place(access);
-    if (!processor.timing() && !sampler)
-        processor.memory.expect(thread.cpu, access.pieces[0].paddr);
+    overlapWarming(access);
     thread.pageFault = kernel.space.pageFaults != faults;
     if (thread.pageFault)
         kernel.signals.enterKernel(thread);
@@ -387,7 +445,62 @@ Executor::beginSpecial(Thread &thread, const Site &site)
     }
 }
 
+[[gnu::always_inline]] inline bool
+Executor::retireOrdinary(Thread &thread, const Site *end)
+{
+    const Site *site = thread.next;
+    const bool accesses = site->path == Site::Path::Access;
+    if (site->path == Site::Path::General || sampler ||
+        (accesses && thread.pageFault))
+        return false;
+    const std::size_t count = end - site;
+    const bool timing = processor.timing();
+    Core *core = timing ? processor.coreWithRoom(thread.cpu, count) : nullptr;
+    if ((timing && !core) || !regions.countUnlessChanging(count))
+        return false;
+
+    thread.next = end;
+    const Access &access = thread.access;
+    const bool tagged = accesses && access.onTaggedPage();
+    if (tagged)
+        retireTags(thread, site->pc);
+    if (!timing) {
+        if (accesses)
+            processor.warming.warm(thread.cpu, access);
+        return true;
+    }
+    const Addr offset = thread.codeOffset;
+    if (accesses) {
+        core->add({site->inst, site->pc, site->pc + offset, 0}, access,
+                  tagged ? costs.handling(thread.mte, access)
+                         : model::Reporting::None);
+        ++site;
+    }
+    for (; site < end; ++site)
+        core->add({site->inst, site->pc, site->pc + offset, 0});
+    return true;
+}
+
 [[gnu::always_inline]] inline void
+Executor::retireBranch(Thread &thread, Addr successor)
+{
+    if (sampler)
+        return retire(thread, successor);
+    const Site &site = *thread.next++;
+    if (processor.timing())
+        processor.time(thread.cpu, {site.inst, site.pc,
+                                    site.pc + thread.codeOffset, successor});
+    regions.countInstruction();
+}
+
+[[gnu::always_inline]] inline void
+Executor::retireTags(Thread &thread, Addr pc)
+{
+    if (const auto mismatch = checker.retire(thread.mte, thread.access))
+        kernel.signals.noteAsyncFault(thread, pc, *mismatch);
+}
+
+[[gnu::noinline]] void
 Executor::retireUpTo(Thread &thread, const Site *end)
 {
     if (thread.next->watched)
@@ -412,7 +525,7 @@ Executor::retireUpTo(Thread &thread, const Site *end)
                        {site->inst, site->pc, site->pc + offset, 0});
 }
 
-[[gnu::always_inline]] inline void
+[[gnu::noinline]] void
 Executor::retire(Thread &thread, Addr successor)
 {
     const Site &site = *thread.next++;
@@ -438,10 +551,8 @@ Executor::retireAccess(Thread &thread, const Step &step)
     const Access &access = thread.access;
     const bool placed = access.pieces[0].size != 0;
     const bool concerns_mte = access.onTaggedPage() || access.tagOp;
-    if (concerns_mte) {
-        if (const auto mismatch = checker.retire(thread.mte, access))
-            kernel.signals.noteAsyncFault(thread, step.pc, *mismatch);
-    }
+    if (concerns_mte)
+        retireTags(thread, step.pc);
 
     if (!processor.timing()) {
         if (placed && !sampler)

@@ -60,6 +60,11 @@ class Executor
     void enterBlock(Thread &thread, const Site &first);
 
     void begin(Thread &thread, const Site &site);
+    /** The short path. @return False if the access needs the general one. */
+    bool beginOrdinaryAccess(Thread &thread, const Site &site);
+    void beginGeneral(Thread &thread, const Site &site);
+    /** Warm for earlier accesses while the host fetches for this one. */
+    void overlapWarming(const Access &access);
     /** Begin an instruction that follows a fault and will be rolled back. */
     void beginAfterFault(Thread &thread, const Site &site);
     void beginAccess(Thread &thread, const Site &site,
@@ -69,9 +74,14 @@ class Executor
 
     /** Retire the thread's instructions before `end`, which has not run. */
     void retireUpTo(Thread &thread, const Site *end);
+    /** The short path. @return False if retireUpTo() is needed instead. */
+    bool retireOrdinary(Thread &thread, const Site *end);
+    void retireBranch(Thread &thread, Addr successor);
 
     /** Retire the next instruction. `successor` is the PC that followed. */
     void retire(Thread &thread, Addr successor);
+    /** Count a tagged access, write its tags, and note an async fault. */
+    void retireTags(Thread &thread, Addr pc);
     void retireAccess(Thread &thread, const Step &step);
 
     void report(const Stop &stop);

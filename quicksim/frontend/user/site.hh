@@ -28,8 +28,26 @@ struct Site
     unsigned left;
     /** Whether the engine must be called before the instruction runs. */
     bool watched;
+    /** The executor's short paths, for instructions with nothing special. */
+    enum class Path : std::uint8_t
+    {
+        General,
+        /** Arithmetic, or a branch whose target is not in a register. */
+        NoAccess,
+        /** An ordinary load or store. */
+        Access,
+    } path;
     /** Registers written since the last watched site, and by this site. */
     RegisterSet changedBefore, changedAfter;
+    /**
+     * A register that has grown by a constant since the last watched site. It
+     * does not count as changed, since to add is quicker than to ask QEMU.
+     */
+    struct Increment
+    {
+        Reg reg;
+        std::int16_t by;
+    } increment;
     /** Of a block's first site: whether a sampled run never skims the block.
      */
     bool alwaysFollowed = false;

@@ -7,7 +7,7 @@ namespace mtesim::quick
 {
 
 Processor::Processor(Context &context, unsigned count)
-    : memory(context, count), clock(context.clock), warming(context, memory),
+    : memory(context, count), warming(context, memory), clock(context.clock),
       predictors(count), demands(count, Demand::None)
 {
     for (unsigned id = 0; id < count; ++id)

@@ -46,8 +46,17 @@ class Processor
         withRoom(core).add(step, access, handling);
     }
 
-    /** The effect may wait, but not until the clock moves: see WarmingQueue.
+    /**
+     * A core to add instructions to directly, none of them a branch; or null
+     * if it lacks room for so many. Only the first may have a memory operand.
      */
+    Core *coreWithRoom(unsigned core, unsigned count)
+    {
+        Core &own = *cores[core];
+        return own.backlog() + count + 2 <= Core::Backlog ? &own : nullptr;
+    }
+
+    /** Warm for an access before the clock next moves: see WarmingQueue. */
     [[gnu::always_inline]] void warm(unsigned core, const Instruction &inst,
                                      const Access &access)
     {
@@ -91,6 +100,7 @@ class Processor
     void drain();
 
     Hierarchy memory;
+    WarmingQueue warming;
 
   private:
     Core &withRoom(unsigned core)
@@ -108,7 +118,6 @@ class Processor
     void runUntil(Cycle deadline, Finished finished);
 
     Clock &clock;
-    WarmingQueue warming;
     std::vector<std::unique_ptr<Core>> cores;
     std::vector<BranchPredictor> predictors;
     std::vector<Demand> demands;

@@ -67,15 +67,13 @@ class DramChannel
         Picoseconds activate, column;
     };
 
-    /** The limits that the channel now puts on every burst, whatever its bank.
-     */
+    /** The limits that the channel now puts on a burst to any bank. */
     struct Limits
     {
         Picoseconds now, activate;
         /** The end of the refresh interval in which `activate` falls. */
         Picoseconds intervalEnd;
-        /** For a column command in the last burst's bank group, and in
-         * another. */
+        /** For a column in the last burst's bank group, and in another. */
         Picoseconds sameGroup, otherGroup;
     };
 
@@ -102,12 +100,10 @@ class DramChannel
     Clock &clock;
 
     std::vector<Burst> reads, writes;
-    /** The reads' callbacks are kept apart, so that bursts are cheap to move.
-     */
+    /** The reads' callbacks, kept apart so that bursts are cheap to move. */
     std::vector<Done> readers;
     std::vector<unsigned> spareReaders;
-    /** Counts the queued writes by a hash, which spares most bursts a search.
-     */
+    /** The queued writes by hash, which spares most bursts a search. */
     std::array<unsigned, 512> writeCounts{};
     bool awake = false, writing = false;
     unsigned writesInBatch = 0;

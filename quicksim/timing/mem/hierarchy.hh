@@ -66,8 +66,7 @@ class Hierarchy
         return true;
     }
 
-    /** A while after expect(), prefetch what the miss's writebacks will need.
-     */
+    /** A while after expect(), prefetch for the miss's writebacks. */
     void expectVictims(unsigned core, Addr paddr);
 
     /** Update the TLB and the caches as an access would, but in no time. */

@@ -20,6 +20,8 @@ WarmingQueue::add(unsigned core, const Access &access)
             catchUp();
         });
     }
+    if (added - oldest == entries.size())
+        warmOldest();
     Entry &entry = at(added++);
     entry.access = access;
     entry.core = core;
@@ -28,8 +30,12 @@ WarmingQueue::add(unsigned core, const Access &access)
     // By now the host has the sets of an earlier miss, which name its victims.
     if (const Entry &earlier = at(added - 1 - Lag / 2); earlier.misses)
         hierarchy.expectVictims(earlier.core, earlier.access.pieces[0].paddr);
+}
 
-    while (oldest != added && (added - oldest > Lag || !at(oldest).misses))
+[[gnu::noinline]] void
+WarmingQueue::advance()
+{
+    while (!empty() && (added - oldest > Lag || !at(oldest).misses))
         warmOldest();
 }
 

@@ -20,20 +20,24 @@ class WarmingQueue
 
     [[gnu::always_inline]] void warm(unsigned core, const Access &access)
     {
-        if (oldest != added || !hierarchy.warmHit(core, access))
+        if (!empty() || !hierarchy.warmHit(core, access))
             add(core, access);
     }
 
-    /** Do all that is queued, as before a flush or a change to a frame's tags.
-     */
+    bool empty() const { return oldest == added; }
+
+    /** Make the accesses that have waited long enough for the host. */
+    void advance();
+
+    /** Make every queued access, as before a flush or a frame's change. */
     void catchUp()
     {
-        while (oldest != added)
+        while (!empty())
             warmOldest();
     }
 
   private:
-    /** The most accesses that may follow a miss before the miss is made. */
+    /** How many accesses follow a miss before advance() makes the miss. */
     static constexpr unsigned Lag = 12;
 
     struct Entry

@@ -62,6 +62,13 @@ class AddressSpace
         return page;
     }
 
+    /** The page, if touch() would find it at once. */
+    const Page *recentPage(Addr vaddr) const
+    {
+        const Page &page = recent[vaddr / PageBytes % recent.size()];
+        return page.number == vaddr / PageBytes ? &page : nullptr;
+    }
+
     /** Fill in an access's pieces. */
     void place(Access &access)
     {

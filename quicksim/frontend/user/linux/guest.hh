@@ -61,6 +61,9 @@ struct Gate
 /** `vcpu` is the emulator's number for a thread. A new thread moves gates. */
 Gate &gate(unsigned vcpu);
 
+/** A hint to the host that the guest is about to access an address. */
+void expect(Addr address);
+
 struct MappedFile
 {
     Addr start, end, offset;

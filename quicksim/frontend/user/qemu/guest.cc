@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "model/linux/signal.hh"
+#include "model/util/host_memory.hh"
 #include "quicksim/frontend/user/qemu/api.hh"
 
 namespace mtesim::quick
@@ -70,6 +71,13 @@ guest::setReg(unsigned number, std::uint64_t value)
     if (qemu::qemu_plugin_write_register(
             handles[number], filledWith(&value, sizeof(value))) <= 0)
         throw std::runtime_error("QEMU refused to write a register");
+}
+
+void
+guest::expect(Addr address)
+{
+    model::prefetchOnHost(
+        reinterpret_cast<const void *>(address + hostOffset));
 }
 
 bool
