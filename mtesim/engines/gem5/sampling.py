@@ -28,7 +28,6 @@ from mtesim.spec.runs import Run
 from mtesim.util import processes
 from mtesim.util.errors import INTERRUPTED_STATUS, USAGE_STATUS, SimulatorError, UsageError, say
 
-_WORK_FOLDER = "windows"
 _POLL_SECONDS, _PROGRESS_SECONDS = 0.05, 60
 _TOLERATED_MISMATCH = 0.05
 
@@ -78,7 +77,7 @@ class _NotStoredError(Exception):
 class _Sampler:
     def __init__(self, run: Run, host: Host) -> None:
         self._run, self._host = run, host
-        self._work = host.folder.resolve() / _WORK_FOLDER
+        self._work = host.folder.resolve() / launch.WINDOWS_FOLDER
         self._pool = WindowPool(host.binary, run)
         self._recorder: subprocess.Popen[bytes] | None = None
         self._plans: list[RegionPlan] | None = None
@@ -223,6 +222,7 @@ class _Sampler:
         result = replace(
             counted,
             machine=run.machine().to_json(),
+            mte=run.mte,
             options=run.arguments(),
             profile={str(run.executable().resolve()): ordered} if run.profile else None,
             warnings=list(self._doubts(counted, len(regions), recording.obstacle_to_reuse)),
