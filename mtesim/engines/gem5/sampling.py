@@ -151,6 +151,7 @@ class _Sampler:
             return
         window_plan.write(self._work, self._plans)
         options = [f"{launch.RECORD_OPTION}={self._work}", *launch.input_options(host.stdin.log)]
+        options += launch.sampling_options(None, host.jobs)
         alone = replace(run.alone(), checkpoints=run.checkpoints if draft else None, profile=False)
         command = launch.command(host.binary, alone, self._work / "recorder", *options)
 
@@ -160,7 +161,9 @@ class _Sampler:
             while is_running:
                 is_running = recorder.poll() is None
                 self._take_new_windows(draft)
-                self._share_cores(recorder, may_pause=not draft)
+                if not self._interrupted:
+                    is_waiting = not draft and window_files.is_backlog_full(self._work, host.jobs)
+                    self._pool.fill(host.jobs if is_waiting else host.jobs - 1)
                 self._wait()
         if not window_files.read_recording(self._work):
             if self._interrupted:
@@ -168,17 +171,6 @@ class _Sampler:
             error = UsageError if recorder.returncode == USAGE_STATUS else SimulatorError
             raise error(f"gem5 stopped with status {recorder.returncode} while fast-forwarding")
         self._interrupted |= results.read(self._work).ending.cause == "interrupted"
-
-    def _share_cores(self, recorder: subprocess.Popen[bytes], may_pause: bool) -> None:
-        """Pause the recorder while the workers lag, which bounds the checkpoints on disk.
-
-        Other runs may be waiting for a recording that is being stored, so that is never paused.
-        """
-        pool, jobs = self._pool, self._host.jobs
-        if not self._interrupted:
-            pool.fill(jobs if may_pause and len(pool.waiting) >= jobs else jobs - 1)
-        pause = pool.running >= jobs and not self._interrupted
-        recorder.send_signal(signal.SIGSTOP if pause else signal.SIGCONT)
 
     def _take_new_windows(self, draft: Path | None) -> None:
         while (folder := window_files.window_folder(self._work, self._windows_saved)).exists():
