@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <ctime>
 #include <exception>
 #include <iostream>
@@ -47,7 +48,8 @@ printTotals(const RecordedRegion::Totals &totals, Context &context)
     std::cout << "region " << totals.whole << ' ' << totals.threaded << ' '
               << context.clock.cyclesIn(totals.idleNanoseconds) +
                      costs.totalOf(totals.kernelOnPath)
-              << ' ' << costs.totalOf(totals.kernel);
+              << ' ' << costs.totalOf(totals.kernel) << ' '
+              << totals.instructionsOnPath;
     printAll(totals.proxies.counts);
     std::cout << '\n';
 }
@@ -62,7 +64,7 @@ timeRegion(const RecordedRegion &region, const Recording &files,
     for (const Station &station : region.stations) {
         const bool first = &station == &region.stations.front();
         if (first || !whole)
-            replayer.warm(files.history(station.number));
+            replayer.warm(files.history(station.number), !first);
         if (!station.hasWindow)
             continue;
         const Window window = files.window(station.number);
@@ -73,22 +75,28 @@ timeRegion(const RecordedRegion &region, const Recording &files,
         if (first && region.totals.startsWarm)
             replayer.warmCode(window);
         const auto measured = replayer.time(
-            window, {whole, whole && &station == &region.stations.back(),
-                     chosen.value_or(0)});
+            window,
+            {whole || first, whole && &station == &region.stations.back(),
+             chosen.value_or(0)});
 
         const Measurement &part = measured[chosen.value_or(0)];
         const bool leads =
             chosen &&
             static_cast<int>(window.slices[*chosen].core) == station.lead;
-        const auto size =
-            static_cast<double>(leads ? part.instructions : part.cycles);
         // How many times over the measured part would fill its stratum.
-        const double scale = whole ? 1 : size > 0 ? station.weight / size : 0;
+        const double scale =
+            whole                    ? 1
+            : part.instructions == 0 ? 0
+            : leads
+                ? station.instructions / static_cast<double>(part.instructions)
+                : station.length /
+                      static_cast<double>(std::max<Cycle>(part.cycles, 1));
         std::uint64_t timed = 0;
         for (const Slice &slice : window.slices)
             timed += slice.instructions;
-        std::cout << "window " << scale << ' ' << timed << ' ' << part.cycles
-                  << ' ' << part.allInstructions;
+        std::cout << "window " << scale << ' ' << station.length << ' '
+                  << timed << ' ' << (leads ? part.instructions : 0) << ' '
+                  << part.cycles << ' ' << part.allInstructions;
         printAll(station.proxies.counts);
         printAll(part.counters);
         std::cout << '\n';

@@ -49,14 +49,14 @@ Recorder::beginRegion(unsigned core, const Runnable &runnable,
 }
 
 void
-Recorder::endRegion(unsigned core, std::uint64_t instructions)
+Recorder::endRegion(unsigned core)
 {
     // A window that the end has cut short is a poor sample of a long stratum.
     if (!window.slices.empty() && region->schedule.gapless())
         closeWindow(core);
     totals.threaded = pacer != nullptr;
     totals.whole = !totals.threaded && totals.whole;
-    totals.instructions = instructions;
+    totals.instructionsOnPath = clocks.instructionsOnPathTo(core);
     totals.kernelOnPath = clocks.kernelOnPathTo(core);
     totals.proxies = proxies.total - totals.proxies;
     index.regions.push_back(
@@ -125,12 +125,13 @@ Recorder::plan(unsigned core, const Runnable &runnable)
 void
 Recorder::openWindow(const Runnable &runnable)
 {
-    takeLeadIn(region->schedule.strata().empty() ? 0
-                                                 : leadIn * runnable.size());
-    compact(history, depth);
+    const bool first = region->schedule.strata().empty();
+    takeLeadIn(first ? 0 : leadIn * runnable.size());
+    if (!first) // A short region depends much on what came before it.
+        compact(history, depth);
     region->open(++stations, history);
     if (pacer)
-        pacer->warm(history);
+        pacer->warm(history, !first);
     history.clear();
     atWarmUp.reset();
     for (Core &core : cores)

@@ -24,7 +24,7 @@ class Recorder
 
     void beginRegion(unsigned core, const Runnable &runnable,
                      bool starts_warm);
-    void endRegion(unsigned core, std::uint64_t instructions);
+    void endRegion(unsigned core);
     void discardRegion();
     bool inRegion() const { return region != nullptr; }
     /** Write the index, which makes the recording complete. */

@@ -18,13 +18,11 @@ struct Station
     std::uint32_t number;
     /** If the window was dropped, the station has only its history. */
     bool hasWindow = true;
-    /** The core that the region's end was waiting for at this moment. */
+    /** The core on the critical path. There is none if its thread slept. */
     int lead = NoLead;
-    /**
-     * How many of the lead's instructions the window stands for. With no lead,
-     * the awaited thread was asleep, and this is a number of cycles.
-     */
-    double weight = 0;
+    /** The stratum's length, and how many of the lead's instructions fit in
+     * it. */
+    double length = 0, instructions = 0;
     /** Of the part of the window that follows the warm-up. */
     Proxies proxies{};
 };
@@ -38,7 +36,7 @@ struct RecordedRegion
         bool threaded = false;
         /** The program ran before the region, and so its code is warm. */
         bool startsWarm = false;
-        std::uint64_t instructions = 0;
+        std::uint64_t instructionsOnPath = 0;
         /** The time in which every thread slept. */
         double idleNanoseconds = 0;
         /** Of all threads, and of those that the region's end waited for. */

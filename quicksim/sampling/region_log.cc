@@ -66,14 +66,14 @@ RegionLog::finish(const std::vector<ThreadClocks::Visit> &path, Cycle length)
     const auto &strata = schedule.strata();
     for (std::size_t i = 0; i < strata.size(); ++i) {
         const Cycle end = i + 1 < strata.size() ? strata[i + 1].start : length;
-        numbered.at(strata[i].window)->weight = static_cast<double>(
+        numbered.at(strata[i].window)->length = static_cast<double>(
             std::min(end, length) - std::min(strata[i].start, length));
     }
     for (const ThreadClocks::Visit &visit : path) {
         if (const auto found = numbered.find(visit.station);
             found != numbered.end()) {
             found->second->lead = static_cast<int>(visit.core);
-            found->second->weight /= visit.pace;
+            found->second->instructions = found->second->length / visit.pace;
         }
     }
     return std::move(stations);

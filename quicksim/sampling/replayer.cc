@@ -58,7 +58,7 @@ Replayer::mapPage(std::uint32_t page, std::uint32_t frame, bool tagged)
 }
 
 void
-Replayer::warm(const History &history)
+Replayer::warm(const History &history, bool in_region)
 {
     constexpr std::size_t HostPrefetchDistance = 8;
     processor.setTiming(false);
@@ -68,7 +68,7 @@ Replayer::warm(const History &history)
             history[std::min(i + HostPrefetchDistance, history.size() - 1)];
         processor.memory.expect(later.core(), later.paddr());
         mapPage(touch);
-        if (touch.isData())
+        if (in_region && touch.isData())
             prefetchers[touch.core()].observe(touch);
         warm(touch);
     }

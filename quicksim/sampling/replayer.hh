@@ -33,7 +33,9 @@ class Replayer
     /** The table of code may grow between calls. */
     Replayer(const Settings &settings, const std::vector<CodeWord> &code);
 
-    void warm(const History &history);
+    /** Outside a region nothing prefetches, as in a run that is not sampled.
+     */
+    void warm(const History &history, bool in_region);
     /**
      * Make the accesses of a window's lead-in with timing on, but with no
      * core. That trains the prefetchers, and whatever else depends on time.

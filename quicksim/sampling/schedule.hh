@@ -56,6 +56,9 @@ class Schedule
     /** A short region among long ones still keeps half this many. */
     static constexpr unsigned FewestToMerge = 64;
 
+    /** A cold start is unlike the rest, so the first windows always stay. */
+    static constexpr unsigned NeverMerged = 4;
+
     /**
      * A run that is shorter than this keeps fewer windows. Every long run has
      * first been a short one, and has paid for the windows that it dropped.

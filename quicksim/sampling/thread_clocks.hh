@@ -38,6 +38,7 @@ class ThreadClocks
     {
         Thread &thread = threads[core];
         thread.time += static_cast<double>(instructions) * thread.pace;
+        thread.path.instructions += instructions;
     }
 
     void start(unsigned core, unsigned parent);
@@ -50,6 +51,10 @@ class ThreadClocks
     bool needsPace(unsigned core) const { return threads[core].paces < 4; }
 
     void visit(unsigned core, std::uint32_t station);
+    std::uint64_t instructionsOnPathTo(unsigned core) const
+    {
+        return threads[core].path.instructions;
+    }
     model::KernelEvents &kernelOnPathTo(unsigned core)
     {
         return threads[core].path.kernel;
@@ -65,6 +70,7 @@ class ThreadClocks
     struct Path
     {
         std::size_t lastVisit = None;
+        std::uint64_t instructions = 0;
         model::KernelEvents kernel{};
     };
 

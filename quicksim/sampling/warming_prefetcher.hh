@@ -7,7 +7,7 @@ namespace mtesim::quick
 {
 
 /**
- * A second copy of a core's L2 prefetcher, whose fetches take no time. Without
+ * A second copy of a core's prefetchers, whose fetches take no time. Without
  * it, warmed caches would lack the lines that prefetching brings in early or
  * in vain, and windows would see too many misses and dirty evictions.
  */
@@ -16,6 +16,7 @@ class WarmingPrefetcher final : private model::L2Port
   public:
     WarmingPrefetcher(Context &context, Hierarchy &memory, unsigned core)
         : context(context), own(memory.of(core)),
+          l1Degree(context.settings.count("l1d.prefetch_degree")),
           tlb(withoutTlbTiming(context.settings), *this, {}),
           prefetcher(context.settings, context.counters, *this, tlb,
                      memory.controller.absentData())
@@ -27,9 +28,20 @@ class WarmingPrefetcher final : private model::L2Port
         // As in the L1, whole-line writes train nothing.
         const bool trains =
             touch.use() != Touch::Zero && touch.use() < Touch::ReplaceTags;
-        if (trains &&
-            own.l1d.holding(touch.paddr()) == Cache::Holding::Nothing)
-            prefetcher.observe(touch.pc, touch.pointer());
+        if (!trains || own.l1d.holds(touch.paddr()))
+            return;
+        prefetcher.observe(touch.pc, touch.pointer());
+
+        // The L1's prefetches stop at the L2, so that their first use is seen.
+        const Request miss{touch.paddr(), touch.pc, own.core};
+        const std::int64_t step = l1Degree ? strides.observe(miss) : 0;
+        Addr ahead = miss.paddr + step;
+        for (unsigned n = 0;
+             step != 0 && n < l1Degree && ahead / PageBytes == touch.frame();
+             ++n, ahead += step) {
+            if (!own.l1d.holds(ahead))
+                fetch(ahead, miss.pc);
+        }
     }
 
   private:
@@ -39,11 +51,16 @@ class WarmingPrefetcher final : private model::L2Port
         return settings;
     }
 
-    void read(Addr paddr, Reader reader, Done done) override
+    void fetch(Addr paddr, Addr pc)
     {
-        Request request{paddr, reader.pc, own.core};
+        Request request{paddr, pc, own.core};
         request.cause = Cause::Prefetch;
         own.l2.warm(request);
+    }
+
+    void read(Addr paddr, Reader reader, Done done) override
+    {
+        fetch(paddr, reader.pc);
         done();
     }
 
@@ -56,6 +73,8 @@ class WarmingPrefetcher final : private model::L2Port
 
     Context &context;
     Hierarchy::Private &own;
+    const unsigned l1Degree;
+    StridePrefetcher strides;
     Tlb tlb;
     model::L2Prefetcher prefetcher;
 };

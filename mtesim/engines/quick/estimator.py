@@ -5,7 +5,9 @@ estimate. One sample cannot show a stretch's variance. The differences between n
 stand in for it, which overstates the variance wherever the program's speed drifts.
 """
 
+import statistics
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,15 +35,17 @@ def totals(region: TimedRegion, instructions: int, counters: int) -> list[Estima
     if region.is_whole:
         return [Estimate(float(total)) for total in terms.sum(axis=0)]
 
-    sizes = scales * [[window.instructions] for window in windows]
+    strata = _Strata(np.array([[window.length] for window in windows]), scales)
     if region.is_threaded:
         # Cycles follow the critical path, and counters the instructions of all threads.
-        cycles = _stratified(terms[:, :1], np.ones_like(sizes))
-        counts = _stratified(terms[:, 1:] * instructions / sizes.sum(), sizes)
+        on_path = scales * [[window.path_instructions] for window in windows]
+        cycles = strata.regressed(terms[:, :1], on_path, [region.path_instructions])
+        everyones = scales * [[window.instructions] for window in windows]
+        counts = _Strata(everyones, scales).summed(terms[:, 1:] * instructions / everyones.sum())
         sums, variances = np.hstack([cycles, counts])
     else:
         proxies = scales * [window.proxies for window in windows]
-        sums, variances = _regressed(terms, sizes, proxies, np.array(region.proxies, dtype=float))
+        sums, variances = strata.regressed(terms, proxies, region.proxies)
     margins = np.maximum(_NORMAL_95 * np.sqrt(variances), _UNSEEN_EVENTS * scales.mean())
     return [Estimate(max(float(s), 0), float(m)) for s, m in zip(sums, margins, strict=True)]
 
@@ -57,34 +61,62 @@ def timeline(region: TimedRegion, instructions: int) -> list[Stretch]:
 
 
 def _usable(region: TimedRegion) -> Sequence[Window]:
-    return [window for window in region.windows if window.scale and window.instructions]
+    """A window whose thread soon blocked is mostly noise, so a neighbour takes its stretch."""
+    if region.is_whole or not region.windows:
+        return [window for window in region.windows if window.instructions]
+    least = statistics.median(window.path_instructions for window in region.windows) / 4
+    kept: list[Window] = []
+    orphaned = 0.0
+    for window in region.windows:
+        if window.scale and not 0 < window.path_instructions < least:
+            kept.append(_stretched(window, orphaned))
+            orphaned = 0
+        else:
+            orphaned += window.length
+    return [*kept[:-1], *(_stretched(last, orphaned) for last in kept[-1:])]
 
 
-def _differences(terms: Array, sizes: Array) -> Array:
-    """Rows whose squares add up to the variance of each column's sum."""
-    return np.asarray(np.diff(terms / sizes, axis=0) * np.sqrt(sizes[1:] * sizes[:-1] / 2))
+def _stretched(window: Window, more: float) -> Window:
+    length = window.length + more
+    return replace(window, length=length, scale=window.scale * length / window.length)
 
 
-def _stratified(terms: Array, sizes: Array) -> Array:
-    """Each column's sum, above its variance. A lone window could be off by its whole size."""
-    spread = _differences(terms, sizes) if len(terms) > 1 else terms
-    return np.array([terms.sum(axis=0), (spread**2).sum(axis=0)])
+@dataclass(frozen=True)
+class _Strata:
+    """Columns with a row for each window."""
 
+    sizes: Array
+    scales: Array
 
-def _regressed(terms: Array, sizes: Array, proxies: Array, true_proxies: Array) -> Array:
-    """As `_stratified`, but corrected for the proxies that the windows had too many or few of."""
-    common = np.count_nonzero(proxies, axis=0) >= _FEWEST_TO_FIT
-    if not common.any():
-        return _stratified(terms, sizes)
-    missed = (true_proxies - proxies.sum(axis=0))[common]
-    known, wanted = _differences(proxies[:, common], sizes), _differences(terms, sizes)
-    # Noise of one event a window keeps a proxy that barely varies from being given a huge cost.
-    noise = np.diag(np.full(len(missed), np.sqrt(len(terms)) * (proxies[proxies > 0]).min()))
-    known, wanted = np.vstack([known, noise]), np.vstack([wanted, 0 * wanted[: len(noise)]])
-    inverse = np.linalg.pinv(known)
-    costs = inverse @ wanted
-    residuals = (wanted - known @ costs) ** 2
-    uncertainty_of_costs = (missed @ inverse) ** 2 @ residuals
-    return np.array(
-        [terms.sum(axis=0) + missed @ costs, residuals.sum(axis=0) + uncertainty_of_costs]
-    )
+    def differences(self, terms: Array) -> Array:
+        """Rows whose squares add up to the variance of each column's sum."""
+        # What a window has timed of its own stretch is known, and adds no variance.
+        unknown = self.sizes * np.sqrt(np.maximum(1 - 1 / self.scales, 0))
+        steps = np.diff(terms / self.sizes, axis=0)
+        return np.asarray(steps * np.sqrt(unknown[1:] * unknown[:-1] / 2))
+
+    def summed(self, terms: Array) -> Array:
+        """Each column's sum, above its variance. A lone window could be off by its whole size."""
+        spread = self.differences(terms) if len(terms) > 1 else terms
+        return np.array([terms.sum(axis=0), (spread**2).sum(axis=0)])
+
+    def regressed(self, terms: Array, proxies: Array, true_proxies: Sequence[int]) -> Array:
+        """As `summed`, but corrected for the proxies that the windows had too many or few of."""
+        common = np.count_nonzero(proxies, axis=0) >= _FEWEST_TO_FIT
+        if not common.any():
+            return self.summed(terms)
+        missed = (np.array(true_proxies) - proxies.sum(axis=0))[common]
+        known, wanted = self.differences(proxies[:, common]), self.differences(terms)
+        # Noise of one event a window keeps a proxy that barely varies from getting a huge cost.
+        noise = np.eye(len(missed)) * np.sqrt(len(terms)) * self.scales.mean()
+        inverse = np.linalg.pinv(np.vstack([known, noise]))[:, : len(known)]
+        costs = inverse @ wanted
+        # A row is judged by a fit that leaves it out, since one odd window can decide a cost.
+        leverage = np.einsum("ij,ji->i", known, inverse)[:, None]
+        squares = ((wanted - known @ costs) / (1 - leverage)) ** 2
+        variances = squares.sum(axis=0) + (missed @ inverse) ** 2 @ squares
+        corrected, plain = (
+            np.array([terms.sum(axis=0) + missed @ costs, variances]),
+            self.summed(terms),
+        )
+        return np.where(corrected[1] < plain[1], corrected, plain)

@@ -13,10 +13,12 @@ from mtesim.engines.quick import launch, recordings, windows
 from mtesim.engines.quick.job import Report
 from mtesim.engines.quick.recordings import Recording
 from mtesim.engines.results import Region, Result
+from mtesim.engines.timeline import Stretch
 from mtesim.spec.programs import Program
 from mtesim.spec.runs import Run
 from mtesim.util import digests, processes
 
+_FEWEST_THREADED_OPS = 1_000_000
 _COUNTED = (
     "tag_loads",
     "tag_stores",
@@ -48,11 +50,34 @@ def simulate(
     With --checkpoints, runs whose output goes to a log and whose `stdin_name` is equal share
     one execution.
     """
+    if _is_short_and_threaded(run):
+        return _timed_whole(launch.simulate(qemu, run, streams, watches.execution), run, folder)
     program = launch.program_of(run)
     with _recording(qemu, run, program, folder, streams, watches, stdin_name) as recording:
         log = streams.output.fileno() if streams.output else None
         timing = windows.time(recording.folder, run, log, watches.timing)
     return caveats.added(_estimated(recording, timing, run, folder), run, program)
+
+
+def _is_short_and_threaded(run: Run) -> bool:
+    """Threads take long turns in a sampled run, which a short region cannot average out."""
+    keys = run.parameters()
+    return bool(run.workload) and run.cpus > 1 and int(keys["ops"]) < _FEWEST_THREADED_OPS
+
+
+def _timed_whole(result: Result, run: Run, folder: Path) -> Result:
+    timeline.write(folder, [[Stretch(own.instructions, own.cycles)] for own in result.regions])
+    regions = [
+        SampledRegion(
+            instructions=own.instructions,
+            cycles=Estimate(own.cycles, is_exact=True),
+            counters={name: Estimate(n, is_exact=True) for name, n in own.counters.items()},
+            windows=1,
+            timed_instructions=own.instructions,
+        )
+        for own in result.regions
+    ]
+    return estimates.attach(result, regions, run.sample_error or 0)
 
 
 @contextmanager

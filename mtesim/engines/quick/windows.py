@@ -19,8 +19,12 @@ class Window:
 
     scale: float
     """How many times over the part would fill the stretch of the region that it stands for."""
+    length: float
+    """Of that stretch, on the execution's rough clock."""
     timed_instructions: int
     """The whole window's, with its warm-up."""
+    path_instructions: int
+    """Of the thread on the critical path."""
     cycles: int
     instructions: int
     proxies: list[int]
@@ -36,6 +40,7 @@ class TimedRegion:
     """In sleep and in the kernel. These are counted, and no window includes them."""
     kernel_cycles: int
     """Summed over threads."""
+    path_instructions: int
     proxies: list[int]
     """The region's exact counts of the events in quicksim/sampling/proxies.hh."""
     windows: list[Window] = field(default_factory=list)
@@ -77,14 +82,15 @@ def _parse(printed: str) -> Timing:
         if kind == "counters":
             timing.counter_names = words
         elif kind == "region":
-            whole, threaded, untimed, kernel, *proxies = map(int, words)
-            timing.regions.append(TimedRegion(whole == 1, threaded == 1, untimed, kernel, proxies))
+            whole, threaded, untimed, kernel, path, *proxies = map(int, words)
+            region = TimedRegion(whole == 1, threaded == 1, untimed, kernel, path, proxies)
+            timing.regions.append(region)
         elif kind == "window":
-            region = timing.regions[-1]
-            timed, cycles, instructions, *counts = map(int, words[1:])
+            scale, length = map(float, words[:2])
+            timed, path, cycles, instructions, *counts = map(int, words[2:])
             proxies, counters = counts[: len(region.proxies)], counts[len(region.proxies) :]
-            scale = float(words[0])
-            region.windows.append(Window(scale, timed, cycles, instructions, proxies, counters))
+            window = Window(scale, length, timed, path, cycles, instructions, proxies, counters)
+            region.windows.append(window)
         elif kind == "profile":
             timing.profile[int(words[0])] += round(float(words[1]))
         else:

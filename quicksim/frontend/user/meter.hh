@@ -17,7 +17,7 @@ class Meter
 
     /** Start a region. Any that has not ended is discarded. */
     virtual void begin() = 0;
-    virtual void end(std::uint64_t instructions) = 0;
+    virtual void end() = 0;
     /** The program is outside any region. */
     virtual void rest() = 0;
 };
@@ -43,7 +43,7 @@ class TimingMeter final : public Meter
         processor.drain();
     }
 
-    void end(std::uint64_t) override { processor.drain(); }
+    void end() override { processor.drain(); }
 
     void rest() override
     {

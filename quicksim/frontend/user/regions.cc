@@ -64,7 +64,7 @@ Regions::finish()
 {
     if (const auto began = std::exchange(start, std::nullopt)) {
         advanceUntimedClock();
-        meter.end(executed - began->instructions);
+        meter.end();
         done.push_back({context.clock.now() - began->cycle,
                         executed - began->instructions, context.counters,
                         context.profile.take()});

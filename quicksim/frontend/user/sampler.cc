@@ -19,14 +19,20 @@ constexpr std::uint64_t LoneTurn = 1 << 22, SharedTurn = 1 << 15;
  */
 constexpr std::uint64_t LeadInTurn = 1 << 13;
 
+/**
+ * A program that has just installed a SIGSEGV handler, or has just been in
+ * one, may be about to fault on purpose. Its tags are checked for this long.
+ */
+constexpr std::uint64_t CheckedAfterSignal = 1 << 20;
+
 /** Locks are seldom held for longer than this many instructions. */
 constexpr std::uint64_t CriticalSection = 512;
 
 } // namespace
 
 Sampler::Sampler(Context &context, Kernel &kernel)
-    : keepsChecks(context.settings.flag("run.sample_checks")),
-      context(context), kernel(kernel), recorder(context.settings)
+    : context(context), kernel(kernel), recorder(context.settings),
+      checkedUntil(context.settings.flag("run.sample_checks") ? Never : 0)
 {
     kernel.scheduler.order = this;
 }
@@ -147,6 +153,16 @@ Sampler::noteCall(const Thread &thread, std::uint64_t number)
         recorder.noteKernel(thread.cpu, &KernelEvents::mappingCalls);
         recentLines.clear();
     }
+    if (number == sys::rt_sigaction && guest::reg(0) == SIGSEGV)
+        expectFaults();
+}
+
+void
+Sampler::expectFaults()
+{
+    checkedUntil = std::max(checkedUntil, executed + CheckedAfterSignal);
+    Thread &thread = kernel.scheduler.current();
+    thread.budget = std::min<int>(thread.budget, CheckedAfterSignal);
 }
 
 void
@@ -157,7 +173,7 @@ Sampler::pass(std::uint64_t instructions)
     const Thread &thread = kernel.scheduler.current();
     recorder.run(thread.cpu, instructions);
     inTurn += instructions;
-    hasRun = true;
+    executed += instructions;
     context.clock.advanceTo(
         std::max(context.clock.now(), static_cast<Cycle>(timeOf(thread))));
 }
@@ -166,14 +182,14 @@ void
 Sampler::begin()
 {
     Thread &thread = kernel.scheduler.current();
-    recorder.beginRegion(thread.cpu, runnable(), hasRun);
+    recorder.beginRegion(thread.cpu, runnable(), executed > 0);
     thread.budget = 0;
 }
 
 void
-Sampler::end(std::uint64_t instructions)
+Sampler::end()
 {
-    recorder.endRegion(kernel.scheduler.current().cpu, instructions);
+    recorder.endRegion(kernel.scheduler.current().cpu);
 }
 
 void

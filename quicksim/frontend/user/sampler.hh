@@ -54,13 +54,14 @@ class Sampler final : public Meter, public TurnOrder
     void noteSignal(const Thread &thread)
     {
         recorder.noteKernel(thread.cpu, &model::KernelEvents::signals);
+        expectFaults();
     }
 
     void finish() const { recorder.finish(); }
 
     void pass(std::uint64_t instructions) override;
     void begin() override;
-    void end(std::uint64_t instructions) override;
+    void end() override;
     void rest() override { recorder.discardRegion(); }
 
     double timeOf(const Thread &thread) const override
@@ -71,11 +72,12 @@ class Sampler final : public Meter, public TurnOrder
     void started(Thread &thread, const Thread &parent) override;
     void woken(Thread &thread, Thread *waker) override;
 
-    /** --sample-checks: every block is followed, so every access is checked.
-     */
-    const bool keepsChecks;
+    /** Whether every block must be followed, so that its tags are checked. */
+    bool keepsChecks() const { return executed < checkedUntil; }
 
   private:
+    /** The program has set the action of SIGSEGV, or is handling a signal. */
+    void expectFaults();
     const Recorder::Runnable &runnable();
     void add(Slice &slice, const Thread &thread, const Site &first,
              unsigned count);
@@ -91,7 +93,9 @@ class Sampler final : public Meter, public TurnOrder
     /** The thread that last ran, and how far since it got the turn. */
     const Thread *running = nullptr;
     std::uint64_t inTurn = 0;
-    bool hasRun = false;
+    std::uint64_t executed = 0;
+    /** With --sample-checks, this is never reached. */
+    std::uint64_t checkedUntil;
 };
 
 } // namespace mtesim::quick

@@ -63,7 +63,7 @@ SkimmingExecutor::gatedBlockStarts(unsigned vcpu, const Site &first)
     const std::uint64_t room = regions.untilChange();
     const bool follows = thread.gear == Gear::Window || first.alwaysFollowed ||
                          thread.needsResume || room < Overshoot ||
-                         sampler->keepsChecks;
+                         sampler->keepsChecks();
     guest::Gate &gate = guest::gate(vcpu);
     gate.follows = follows;
     gate.count = guest::Gate::Open;
