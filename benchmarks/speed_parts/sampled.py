@@ -1,0 +1,79 @@
+"""Sampled runs of real programs, between gem5's O3 core and the limit that plain QEMU sets."""
+
+import math
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from mtesim.engines.interface import Engine
+from mtesim.engines.quick import launch
+from mtesim.engines.results import Result
+from mtesim.setup import debian, quick_install
+from mtesim.spec import sysroots
+from mtesim.sweeps.points import Task
+from speed_parts.bench import Bench, cpu_seconds, real_programs, simulate, unsampled
+
+_GEM5_SKIPS, _GEM5_TIMES = 50_000_000, 2_000_000
+
+
+def _plain_seconds(task: Task) -> float:
+    """The same program with MTE off, in the same QEMU with no plugin."""
+    run = task.run.with_mode("off")
+    debian.fetch_for(run)
+    with tempfile.TemporaryDirectory() as scratch:
+        # Plain QEMU has no mounts, so the guest's home folder needs a name on the host.
+        root = shutil.copytree(str(run.root()), Path(scratch, "root"), symlinks=True)
+        users = root / "etc" / "passwd"
+        users.write_text(users.read_text().replace(sysroots.GUEST_HOME, scratch))
+        command = [str(quick_install.QEMU.ensure()), *launch.QEMU_OPTIONS, "-L", str(root)]
+        command += [f"{root}{run.words[0]}", *run.words[1:]]
+        with (task.stdin or Path(os.devnull)).open("rb") as stdin:
+            return cpu_seconds(
+                lambda: subprocess.run(
+                    command, stdin=stdin, stdout=subprocess.DEVNULL, env=run.env, check=True
+                )
+            )
+
+
+def _sampled(quick: Engine, task: Task) -> tuple[Result, float]:
+    made = []
+    seconds = cpu_seconds(lambda: made.append(simulate(quick, task.run, task.stdin)))
+    return made[0], seconds
+
+
+def _o3_rate(gem5: Engine, task: Task) -> float:
+    """Instructions a CPU second, on a slice. The time to reach the slice is taken off."""
+    run = replace(unsampled(task).run, skip_insts=_GEM5_SKIPS)
+    long, short = (simulate(gem5, replace(run, max_insts=n), task.stdin) for n in (_GEM5_TIMES, 1))
+    return (long.instructions - short.instructions) / (long.host_seconds - short.host_seconds)
+
+
+def report(bench: Bench) -> None:
+    print(
+        f"{'Sampled':<12}{'Millions':>9}{'Error':>8}{'Seconds':>9}{'QEMU':>7}{'Ratio':>7}"
+        f"{'Thousands a second':>20}{'gem5 O3':>9}{'Ratio':>8}"
+    )
+    behind, ahead = [], []
+    for name, task in real_programs().items():
+        before = _plain_seconds(task)
+        result, seconds = _sampled(bench.quick, task)
+        plain = (before + _plain_seconds(task)) / 2
+        rate, o3 = (
+            result.instructions / seconds,
+            _o3_rate(bench.gem5, task) if bench.gem5 else math.nan,
+        )
+        behind.append(seconds / plain)
+        ahead.append(rate / o3)
+        assert result.sampling
+        print(
+            f"  {name:<10}{result.instructions / 1e6:>9,.0f}{result.sampling.error_percent:>7.1f}%"
+            f"{seconds:>9.1f}{plain:>7.1f}{behind[-1]:>6.1f}x"
+            f"{rate / 1000:>20,.0f}{o3 / 1000:>9,.0f}{ahead[-1]:>7,.0f}x",
+            flush=True,
+        )
+    means = [math.exp(statistics.fmean(map(math.log, ratios))) for ratios in (behind, ahead)]
+    print(f"  {'geometric mean':<43}{means[0]:>6.1f}x{means[1]:>36,.0f}x")
