@@ -10,7 +10,9 @@ enum class Gear : std::uint8_t
 {
     /** Report only the lines of data that it uses. */
     Skim,
-    /** A window is near: report its branches and its lines of code too. */
+    /** Report its branches and its lines of code too. */
+    Train,
+    /** As Train, but a window is near, so the order of the lines matters. */
     LeadIn,
     /** Add each instruction to its slice. */
     Window,

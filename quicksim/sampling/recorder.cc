@@ -1,6 +1,7 @@
 #include "quicksim/sampling/recorder.hh"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <limits>
 
@@ -14,8 +15,25 @@ namespace
 constexpr double LongestSlice = 4;
 /** In touches. Streams that make more are fast enough to train sooner. */
 constexpr std::size_t LongestLeadIn = 2048;
+/**
+ * The more code a program uses at once, the longer a branch predictor takes to
+ * catch up with it. Each line of code in a window earns this many
+ * instructions.
+ */
+constexpr double TrainingACodeLine = 1500;
 /** Once the paces are known, one window in this many checks them. */
 constexpr unsigned PacingInterval = 16;
+
+std::size_t
+codeLinesIn(const Window &window, const std::vector<CodeWord> &code)
+{
+    std::bitset<4096> lines; // A hash set is exact enough.
+    for (const Slice &slice : window.slices) {
+        for (const Slice::Stretch &stretch : slice.stretches)
+            lines.set(code[stretch.first].pc / LineBytes % lines.size());
+    }
+    return lines.count();
+}
 
 } // namespace
 
@@ -103,8 +121,13 @@ Recorder::plan(unsigned core, const Runnable &runnable)
         const auto left = static_cast<std::uint64_t>(std::ceil(
             static_cast<double>(region->schedule.due() - regionTime(core)) /
             clocks.paceOf(core)));
-        return left > leadIn ? Plan{Gear::Skim, left - leadIn}
-                             : Plan{Gear::LeadIn, left};
+        if (left <= leadIn)
+            return {Gear::LeadIn, left};
+        const auto training =
+            static_cast<std::uint64_t>(codeLinesAWindow * TrainingACodeLine);
+        return left <= training
+                   ? Plan{Gear::Train, left - leadIn}
+                   : Plan{Gear::Skim, left - std::max(training, leadIn)};
     }
 
     Core &own = cores[core];
@@ -199,6 +222,9 @@ Recorder::closeWindow(unsigned core)
         slice.warmUp = std::min(warmUp, slice.instructions / 2);
     }
     measurePaces();
+    codeLinesAWindow += (static_cast<double>(codeLinesIn(window, index.code)) -
+                         codeLinesAWindow) /
+                        8;
     region->close(window, proxies.total - atWarmUp.value_or(proxies.total),
                   regionTime(core));
     totals.whole = region->schedule.gapless();

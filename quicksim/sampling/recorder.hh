@@ -57,16 +57,17 @@ class Recorder
         executed += instructions;
     }
 
-    /** A thread that is skimming has used a line. */
+    /** A thread has used a line, with no window near. */
     void noteTouch(const Touch &touch)
     {
         if (!lateTouches.empty())
             age(lateTouches.size());
-        proxies.note(touch);
+        if (touch.use() != Touch::Code)
+            proxies.note(touch);
         remember(touch);
     }
 
-    /** A thread in any other gear has used a line. */
+    /** A thread has used a line, in a lead-in or a window. */
     void noteLateTouch(const Touch &touch)
     {
         if (touch.use() != Touch::Code)
@@ -141,6 +142,8 @@ class Recorder
     Cycle earlierRegions = 0;
 
     std::uint32_t stations = 0;
+    /** A moving average. */
+    double codeLinesAWindow = 0;
     /** Between windows, this has no slices. */
     Window window;
     /** The proxies when the open window's warm-up ended. */

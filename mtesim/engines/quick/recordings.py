@@ -25,7 +25,7 @@ WINDOW_INSTRUCTIONS = 16_000
 WARM_UP_INSTRUCTIONS = 4_000
 """The first part of a window, which fills the pipeline and trains the prefetchers."""
 LEAD_IN_INSTRUCTIONS = 50_000
-"""Before a window, to train the branch predictor and to learn which code is cached."""
+"""Before a window, to train the prefetchers and to put the L1 in order."""
 
 _DEFAULT_WINDOWS, _FEWEST_WINDOWS, _MOST_WINDOWS = 2048, 128, 32768
 _FEWEST_HISTORY_LINES = 1 << 19

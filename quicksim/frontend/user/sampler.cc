@@ -83,7 +83,7 @@ Sampler::noteNewLine(const Thread &thread, Addr pc, Addr vaddr, Touch::Use use)
 void
 Sampler::noteTouch(const Thread &thread, const Touch &touch)
 {
-    if (thread.gear == Gear::Skim)
+    if (thread.gear < Gear::LeadIn)
         recorder.noteTouch(touch);
     else
         recorder.noteLateTouch(touch);

@@ -37,7 +37,7 @@ class Sampler final : public Meter, public TurnOrder
         }
     }
 
-    /** A block that was not followed has ended, in a lead-in. */
+    /** A block that was not followed has ended, in any gear but Skim. */
     void noteSuccessor(const Thread &thread, const Site &first, Addr successor)
     {
         const Site &last = (&first)[first.left - 1];

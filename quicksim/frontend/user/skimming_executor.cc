@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "quicksim/frontend/user/trail.hh"
+
 namespace mtesim::quick
 {
 
@@ -49,15 +51,13 @@ SkimmingExecutor::gatedBlockStarts(unsigned vcpu, const Site &first)
     const Scheduler::Turn turn(kernel.scheduler);
     Thread &thread = turn.thread;
     thread.vcpu = vcpu;
-    if (thread.skimmedFrom)
+    if (thread.skimming)
         leaveSkimmed(thread, first);
     else
         leaveBlock(thread, first.pc);
 
     if (thread.budget <= 0)
         yieldTurn(thread);
-    if (thread.gear != Gear::Skim)
-        sampler->noteCode(thread, first);
 
     // A region starts or stops at an exact instruction.
     const std::uint64_t room = regions.untilChange();
@@ -68,13 +68,19 @@ SkimmingExecutor::gatedBlockStarts(unsigned vcpu, const Site &first)
     gate.follows = follows;
     gate.count = guest::Gate::Open;
     if (follows) {
+        if (thread.gear != Gear::Skim)
+            sampler->noteCode(thread, first);
         thread.budget -= static_cast<int>(first.left);
         return followBlock(thread, first);
     }
+    const auto length =
+        std::min<std::uint64_t>(thread.budget, room - Overshoot);
     if (thread.gear == Gear::Skim)
-        gate.count -= std::min<std::uint64_t>(thread.budget, room - Overshoot);
+        gate.count -= length;
+    else
+        trail.start(vcpu, first, static_cast<int>(length));
     thread.countBefore = gate.count - first.left;
-    thread.skimmedFrom = &first;
+    thread.skimming = true;
     thread.begun = nullptr;
     if (!std::exchange(hasSkimmed, true))
         job.note("checks_skipped");
@@ -83,8 +89,10 @@ SkimmingExecutor::gatedBlockStarts(unsigned vcpu, const Site &first)
 void
 SkimmingExecutor::leaveSkimmed(Thread &thread, const Site &next)
 {
-    if (thread.gear == Gear::LeadIn)
-        sampler->noteSuccessor(thread, *thread.skimmedFrom, next.pc);
+    trail.finish(thread.vcpu, next, [&](const Site &first, Addr successor) {
+        sampler->noteCode(thread, first);
+        sampler->noteSuccessor(thread, first, successor);
+    });
     countSkimmed(thread, next.left);
     thread.known = 0;
     thread.fixup.reset(); // Only an instruction that faulted leaves a result.
@@ -99,7 +107,7 @@ SkimmingExecutor::countSkimmed(Thread &thread, unsigned not_run)
         guest::gate(thread.vcpu).count - not_run - thread.countBefore;
     regions.countUnlessChanging(count);
     thread.budget -= static_cast<int>(count);
-    thread.skimmedFrom = nullptr;
+    thread.skimming = false;
 }
 
 void
@@ -108,7 +116,7 @@ SkimmingExecutor::tagSiteStarts(const Site &site)
     {
         const Scheduler::Turn turn(kernel.scheduler);
         Thread &thread = turn.thread;
-        if (thread.skimmedFrom)
+        if (thread.skimming)
             return skimTagSite(thread, site);
         if (thread.begun == &site) // It is the first of its block.
             return;
@@ -157,7 +165,7 @@ SkimmingExecutor::newLineUsed(const Site &site, Addr vaddr, Touch::Use use)
 void
 SkimmingExecutor::catchUpWith(Thread &thread)
 {
-    if (!thread.skimmedFrom)
+    if (!thread.skimming)
         return;
     thread.pc = guest::gate(thread.vcpu).pc;
     countSkimmed(thread, 0);

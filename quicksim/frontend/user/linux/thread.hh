@@ -85,11 +85,9 @@ struct GuestThread : model::Task
 
     /** What a sampled run needs to report of the thread at present. */
     Gear gear = Gear::Skim;
-    /** The first block that ran unfollowed, or null if the last was followed.
-     */
-    const Site *skimmedFrom = nullptr;
-    /** The number of the thread's gate, and the gate's count before that
-     * block. */
+    /** Whether the last block ran without being followed. */
+    bool skimming = false;
+    /** The number of the thread's gate, and its count when the skim began. */
     unsigned vcpu = 0;
     std::uint64_t countBefore = 0;
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdlib>
 
+#include "quicksim/frontend/user/trail.hh"
+
 namespace mtesim::quick
 {
 
@@ -14,10 +16,18 @@ using guest::Gate;
 SkimmingExecutor *gated;
 qemu::Scoreboard *gates;
 
+[[gnu::noinline]] void
+enterEngine(unsigned vcpu, const Site &first)
+{
+    gated->gatedBlockStarts(vcpu, first);
+}
+
 void
 gatedBlockStarts(unsigned vcpu, void *site)
 {
-    gated->gatedBlockStarts(vcpu, *static_cast<const Site *>(site));
+    const Site &first = *static_cast<const Site *>(site);
+    if (!trail.takes(vcpu, first))
+        enterEngine(vcpu, first);
 }
 
 void
