@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -22,10 +21,11 @@ RELEASED = Path(__file__).parent / "released" / "abea864"
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.rglob("result.json")), ids=["off", "sync"])
-def test_a_result_keeps_every_field(path):
+def test_a_result_keeps_every_field(path, tmp_path):
     stored = json.loads(path.read_text())
     assert stored.pop("format") == 1
-    assert asdict(results.read(path.parent)).items() >= stored.items()
+    results.read(path.parent).write(tmp_path)
+    assert json.loads((tmp_path / results.FILE_NAME).read_text()).items() >= stored.items()
 
 
 def test_a_machine_file_with_every_key_keeps_every_value():

@@ -43,7 +43,7 @@ class LineFilter
         return entries[vaddr / LineBytes % entries.size()];
     }
 
-    std::array<Addr, 1024> entries{};
+    std::array<Addr, 4096> entries{};
 };
 
 /** One is enough, because threads take turns. As a global it costs no load. */
