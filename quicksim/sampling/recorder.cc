@@ -20,7 +20,7 @@ constexpr std::size_t LongestLeadIn = 2048;
  * catch up with it. Each line of code in a window earns this many
  * instructions.
  */
-constexpr double TrainingACodeLine = 1500;
+constexpr double TrainingACodeLine = 1200;
 /** Once the paces are known, one window in this many checks them. */
 constexpr unsigned PacingInterval = 16;
 

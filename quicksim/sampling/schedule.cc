@@ -33,7 +33,7 @@ Schedule::merge(Cycle end)
     std::vector<Stratum> merged;
     for (std::size_t i = 0; i < kept.size(); ++i) {
         const Stratum &next = kept[i];
-        if (i <= NeverMerged ||
+        if (next.start < NeverMerged * period ||
             merged.back().start / period != next.start / period) {
             merged.push_back(next);
             continue;

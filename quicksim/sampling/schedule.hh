@@ -56,8 +56,11 @@ class Schedule
     /** A short region among long ones still keeps half this many. */
     static constexpr unsigned FewestToMerge = 64;
 
-    /** A cold start is unlike the rest, so the first windows always stay. */
-    static constexpr unsigned NeverMerged = 4;
+    /**
+     * A cold start is slow and erratic, so this many periods at the start of a
+     * region keep the denser windows that they had.
+     */
+    static constexpr unsigned NeverMerged = 8;
 
     /**
      * A run that is shorter than this keeps fewer windows. Every long run has

@@ -95,7 +95,7 @@ TEST(Schedule, ALongRegionKeepsABoundedNumberOfWindows)
     for (const Cycle length : {1100000000U, 2000000000U, 4000000000U}) {
         const std::size_t count = scheduleOf(length).strata().size();
         EXPECT_GE(count, 512U);
-        EXPECT_LE(count, 1024U + 4);
+        EXPECT_LE(count, 1024U + 64);
     }
 }
 
@@ -103,14 +103,14 @@ TEST(Schedule, EachWindowIsAnywhereInItsStratum)
 {
     const Schedule schedule = scheduleOf(2000000000);
     const auto &strata = schedule.strata();
-    const Cycle period = strata[11].start - strata[10].start;
+    const Cycle period = strata[201].start - strata[200].start;
     std::array<unsigned, 4> quarters{};
-    for (std::size_t i = 5; i < strata.size(); ++i) {
-        ASSERT_EQ(strata[i].start, (i - 4) * period);
+    for (std::size_t i = 100; i < strata.size(); ++i) {
+        ASSERT_EQ(strata[i].start, strata[i - 1].start + period);
         ++quarters.at((strata[i].window - strata[i].start) * 4 / period);
     }
     for (const unsigned count : quarters)
-        EXPECT_NEAR(count, static_cast<double>(strata.size()) / 4, 50);
+        EXPECT_NEAR(count, static_cast<double>(strata.size() - 100) / 4, 50);
 }
 
 TEST(ThreadClocks, ThePathGoesThroughTheThreadThatWasAwaited)

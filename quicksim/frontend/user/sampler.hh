@@ -40,9 +40,15 @@ class Sampler final : public Meter, public TurnOrder
     /** A block that was not followed has ended, in any gear but Skim. */
     void noteSuccessor(const Thread &thread, const Site &first, Addr successor)
     {
-        const Site &last = (&first)[first.left - 1];
-        if (last.inst->branch != Branch::None)
-            recorder.noteBranch(thread.cpu, *last.inst, last.pc, successor);
+        if (first.ending == Branch::None)
+            return;
+        // The block's last site and its instruction would miss the host's
+        // caches.
+        standIn.branch = first.ending;
+        standIn.calls = first.endsInCall;
+        recorder.noteBranch(thread.cpu, standIn,
+                            first.pc + (first.left - 1) * InstructionBytes,
+                            successor);
     }
 
     /** Followed instructions retire. Only the last may be more than
@@ -89,6 +95,7 @@ class Sampler final : public Meter, public TurnOrder
     Kernel &kernel;
     Recorder recorder;
     Recorder::Runnable runnableCores;
+    Instruction standIn;
 
     /** The thread that last ran, and how far since it got the turn. */
     const Thread *running = nullptr;

@@ -51,6 +51,9 @@ struct Site
     /** Of a block's first site: whether a sampled run never skims the block.
      */
     bool alwaysFollowed = false;
+    /** Of a block's first site: what kind of branch ends the block. */
+    Branch ending = Branch::None;
+    bool endsInCall = false;
     /** Its entry in a recording's table of code, once a window has it. */
     mutable std::uint32_t recordedAs = Unrecorded;
 

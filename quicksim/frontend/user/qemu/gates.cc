@@ -108,6 +108,8 @@ qemu::instrumentWithGates(Block *block, Site *sites)
         pc{gates, offsetof(Gate, pc)}, follows{gates, offsetof(Gate, follows)};
     Insn *first = qemu_plugin_tb_get_insn(block, 0);
     sites->alwaysFollowed = gated->mustFollow(*sites);
+    sites->ending = sites[sites->left - 1].inst->branch;
+    sites->endsInCall = sites[sites->left - 1].inst->calls;
     qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(first, InlineStore, pc,
                                                         sites->pc);
     qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(first, InlineAdd,
