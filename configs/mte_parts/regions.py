@@ -8,9 +8,12 @@ from typing import Any
 import m5
 
 from mte_parts import quiet
+from mtesim.engines.progress import Progress
 from mtesim.engines.results import Ending, Region
 from mtesim.spec.runs import Run
 from mtesim.util.errors import INTERRUPTED_STATUS
+
+_SLICE_CYCLES, _LONGEST_SLICE = 200_000, 10**12
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Driver:
         self._detailed = system.fast_cpu[0].switchedOut()
         self._start: _Start | None = None
         self._interrupted = False
+        self._slice, self._progress = _SLICE_CYCLES, Progress(is_sampled=bool(run.sample_error))
 
     def run(self) -> tuple[int, Ending]:
         """Simulate to the end, and return the exit status and its cause."""
@@ -48,11 +52,22 @@ class Driver:
             elif self._bound_reached() and not self._marked:
                 outcome = 0, Ending("max-insts")
             else:
-                if self._prepare() and m5.simulate().getCause() == "user interrupt received":
-                    self._interrupt()
+                if self._prepare():
+                    self._simulate()
                 continue
             self._finish_region()
             return outcome
+
+    def _simulate(self) -> None:
+        """Run to the next exit event. The timed cores also pause, to show the run's progress."""
+        before = self._system.mte.instructions()
+        event = m5.simulate(self._slice * self._period) if self._detailed else m5.simulate()
+        if event.getCause() == "user interrupt received":
+            self._interrupt()
+        executed = self._system.mte.instructions()
+        # A guest that sleeps for long must not be woken for every slice.
+        self._slice = _SLICE_CYCLES if executed > before else min(2 * self._slice, _LONGEST_SLICE)
+        self._progress.note(executed)
 
     def _interrupt(self, *_: object) -> None:
         self._interrupted = True

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 from mtesim.engines.results import Interval, Region, Result, Sampling
 
-HINT = "on a long program, --sample estimates the same figures many times sooner"
 WARMING_ALLOWANCE = 0.005
 """Warming is not exact, and more windows do not reduce that error. Intervals add this fraction."""
 

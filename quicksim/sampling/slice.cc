@@ -26,8 +26,8 @@ Slice::Reference::of(const Access &access, const model::ThreadState &thread,
 Access
 Slice::Reference::access(const Instruction &inst) const
 {
-    Access access{inst.memory->kind, pointer, inst.memory->bytes,
-                  has(CheckedForm)};
+    const MemoryOperand operand = inst.memory.value_or(MemoryOperand());
+    Access access{operand.kind, pointer, operand.bytes, has(CheckedForm)};
     if (inst.tag)
         access.tagOp = inst.tag->op;
     access.newTag = model::makeTag(secondFrameModeAndTag);

@@ -1,29 +1,21 @@
 """Printing a foreground run's progress, and forwarding interrupts to the run."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from mtesim.engines import estimates
+from mtesim.engines.progress import Progress
 from mtesim.engines.quick.launch import Simulation
 from mtesim.spec.runs import Run
 from mtesim.util import processes
-from mtesim.util.errors import say
 
-_FIRST_SECONDS, _MOST_SECONDS = 10, 120
+_POLL_SECONDS = 1
 
 
 def _report(run: Run, simulation: Simulation, finished: threading.Event) -> None:
-    """Print whole lines at growing intervals, since the guest writes to the same terminal."""
-    started, seconds, last = time.monotonic(), _FIRST_SECONDS, 0
-    while not finished.wait(seconds):
-        count, elapsed = simulation.job.instructions, time.monotonic() - started
-        if count != last:
-            say(f"mtesim: {count / 1e6:,.0f} million instructions in {elapsed:.0f} s")
-        if count and not last and not run.sample_error:
-            say(f"mtesim: {estimates.HINT}")
-        seconds, last = min(2 * seconds, _MOST_SECONDS), count
+    progress = Progress(is_sampled=bool(run.sample_error))
+    while not finished.wait(_POLL_SECONDS) and simulation.process.returncode is None:
+        progress.note(simulation.job.instructions)
 
 
 @contextmanager

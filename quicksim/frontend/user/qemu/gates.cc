@@ -73,10 +73,11 @@ repeatsStackAccess(const Instruction &inst, const Instruction *reported)
         return operand.base == MemoryOperand::StackPointer &&
                operand.index == MemoryOperand::Zero;
     };
-    return reported && on_stack(*inst.memory) && on_stack(*reported->memory) &&
-           inst.work == reported->work &&
-           std::abs(inst.memory->offset - reported->memory->offset) <
-               int{LineBytes};
+    if (!reported || !reported->memory || !inst.memory)
+        return false;
+    const MemoryOperand &last = *reported->memory, &next = *inst.memory;
+    return on_stack(last) && on_stack(next) && inst.work == reported->work &&
+           std::abs(next.offset - last.offset) < int{LineBytes};
 }
 
 } // namespace
