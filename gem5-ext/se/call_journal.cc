@@ -75,7 +75,7 @@ CallJournal::make(Call &call, const std::function<Result()> &perform)
     if (!recording)
         return perform();
 
-    Entry &entry = current.emplace();
+    Entry &entry = current.emplace(Entry{});
     entry.cpu = call.cpu;
     entry.key = journalKeyOf(call);
     entry.usesPipe = transfersThroughPipe(call);

@@ -51,8 +51,10 @@ class KernelCosts
     /** The cycles of many events at once, which this does not count. */
     std::uint64_t totalOf(const KernelEvents &events) const
     {
-        return events.calls * callCycles + events.mappingCalls * mappingCycles +
-               events.pageFaults * pageFaultCycles + events.signals * signalCycles;
+        return events.calls * callCycles +
+               events.mappingCalls * mappingCycles +
+               events.pageFaults * pageFaultCycles +
+               events.signals * signalCycles;
     }
 
   private:
