@@ -20,23 +20,28 @@ from speed_parts.bench import Bench, cpu_seconds, real_programs, simulate, unsam
 _GEM5_SKIPS, _GEM5_TIMES = 50_000_000, 2_000_000
 
 
+def _whole_in(scratch: Path, task: Task) -> Task:
+    """The program run to its end, in a copy of its sysroot that it is free to change."""
+    debian.fetch_for(task.run)
+    root = shutil.copytree(str(task.run.root()), scratch / "root", symlinks=True)
+    # Plain QEMU has no mounts, so the guest's home folder needs a name on the host.
+    users = root / "etc" / "passwd"
+    users.write_text(users.read_text().replace(sysroots.GUEST_HOME, str(scratch)))
+    run = replace(task.run, debian=(), sysroot=str(root), skip_insts=0, max_insts=None)
+    return replace(task, run=run)
+
+
 def _plain_seconds(task: Task) -> float:
     """The same program with MTE off, in the same QEMU with no plugin."""
-    run = task.run.with_mode("off")
-    debian.fetch_for(run)
-    with tempfile.TemporaryDirectory() as scratch:
-        # Plain QEMU has no mounts, so the guest's home folder needs a name on the host.
-        root = shutil.copytree(str(run.root()), Path(scratch, "root"), symlinks=True)
-        users = root / "etc" / "passwd"
-        users.write_text(users.read_text().replace(sysroots.GUEST_HOME, scratch))
-        command = [str(quick_install.QEMU.ensure()), *launch.QEMU_OPTIONS, "-L", str(root)]
-        command += [f"{root}{run.words[0]}", *run.words[1:]]
-        with (task.stdin or Path(os.devnull)).open("rb") as stdin:
-            return cpu_seconds(
-                lambda: subprocess.run(
-                    command, stdin=stdin, stdout=subprocess.DEVNULL, env=run.env, check=True
-                )
+    run, root = task.run, str(task.run.root())
+    command = [str(quick_install.QEMU.ensure()), *launch.QEMU_OPTIONS, "-L", root]
+    command += [f"{root}{run.words[0]}", *run.words[1:]]
+    with (task.stdin or Path(os.devnull)).open("rb") as stdin:
+        return cpu_seconds(
+            lambda: subprocess.run(
+                command, stdin=stdin, stdout=subprocess.DEVNULL, env=run.env, check=True
             )
+        )
 
 
 def _sampled(quick: Engine, task: Task) -> tuple[Result, float]:
@@ -59,9 +64,11 @@ def report(bench: Bench) -> None:
     )
     behind, ahead = [], []
     for name, task in real_programs().items():
-        before = _plain_seconds(task)
-        result, seconds = _sampled(bench.quick, task)
-        plain = (before + _plain_seconds(task)) / 2
+        with tempfile.TemporaryDirectory() as scratch:
+            whole = _whole_in(Path(scratch), task)
+            before = _plain_seconds(whole)
+            result, seconds = _sampled(bench.quick, whole)
+            plain = (before + _plain_seconds(whole)) / 2
         rate, o3 = (
             result.instructions / seconds,
             _o3_rate(bench.gem5, task) if bench.gem5 else math.nan,

@@ -1,7 +1,7 @@
 """Keeping two mtesim processes from setting up or building the same thing at once."""
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -10,13 +10,20 @@ from mtesim.util.errors import UsageError, say
 
 
 @contextmanager
-def held(path: Path, *, quietly: bool = False) -> Iterator[None]:
+def held(path: Path) -> Iterator[None]:
     with _opened(path) as file:
         if not _take(file):
-            if not quietly:
-                say(f"mtesim: waiting for another mtesim to finish with {path.parent}")
+            say(f"mtesim: waiting for another mtesim to finish with {path.parent}")
             fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+@contextmanager
+def shared(path: Path) -> Iterator[Callable[[], None]]:
+    """Hold a lock along with other readers. Calling the value waits to hold it alone instead."""
+    with _opened(path) as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        yield lambda: fcntl.flock(file, fcntl.LOCK_EX)
 
 
 @contextmanager

@@ -255,6 +255,13 @@ class TestSharing:
         made = batch({"a": {}, "b": {}}, words=("30", "stdin"), stdin=inputs)
         assert made["a"].output_checksum != made["b"].output_checksum
 
+    def test_nor_does_a_program_that_changes_what_it_reads(self, executions, tmp_path, guest):
+        data = tmp_path / "data"
+        data.write_text("x")
+        run = Run(None, (str(guest("skimmed")), "update", str(data)), sample_error=10.0)
+        runs = {str(n): run.with_keys({"store_check.in_flight": str(n)}) for n in range(6)}
+        assert len(dict(Batch(selection.ready("quick"), runs, tmp_path, 3))) == len(executions) == 6
+
     def test_a_kept_recording_is_made_again_if_a_file_changes(
         self, batch, executions, tmp_path, guest
     ):

@@ -142,6 +142,8 @@ main(int argc, char **argv)
         sleep_in_region();
     else if (!strcmp(what, "read"))
         return getc(fopen(argv[2], "r")) == EOF;
+    else if (!strcmp(what, "update"))
+        return putc('x', fopen(argv[2], "a+")) == EOF;
     else
         return 2;
     return 0;

@@ -2,8 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -72,14 +72,25 @@ def make(
     return Recording(folder, _with_doubts(result, report), report.mappings, skipped)
 
 
-def stored(folder: Path, program: Program, record: Callable[[Path], Recording]) -> Recording:
-    """The recording in `folder`. If it is absent or stale, `record` fills the folder first."""
+@contextmanager
+def stored(
+    folder: Path, program: Program, record: Callable[[Path], Recording]
+) -> Iterator[Recording]:
+    """The recording in `folder`. If it is absent or stale, `record` fills the folder first.
+
+    No other run replaces the recording until the block ends. If the program changes a file that it
+    reads, its recording is stale at once, and each run makes its own.
+    """
     sources = digests.of_words(
         map(digests.of_file, [program.path, quick_install.PLUGIN, quick_install.REPLAY])
     )
-    with locks.held(folder.with_suffix(".lock"), quietly=True):
-        if found := _read(folder, sources):
-            return found
+    with locks.shared(folder.with_suffix(".lock")) as exclude_others:
+        if not (found := _read(folder, sources)):
+            exclude_others()
+            found = _read(folder, sources)
+        if found:
+            yield found
+            return
         try:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
@@ -90,7 +101,7 @@ def stored(folder: Path, program: Program, record: Callable[[Path], Recording]) 
                 results.write_json(folder / MANIFEST, FORMAT, {"sources": sources, **manifest})
         except OSError as error:
             raise UsageError(f"cannot write a recording in {folder}: {error}") from None
-        return made
+        yield made
 
 
 def _read(folder: Path, sources: str) -> Recording | None:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -103,14 +103,14 @@ def _recording(
             return recordings.make(place, qemu, run, program, own, watches.execution)
 
     place = Path(run.checkpoints, name, digests.of_words([stdin_name])[:16])
-    try:
-        recording = recordings.stored(place, program, record)
-    finally:
-        if (place / results.LOG_NAME).exists():
-            with (place / results.LOG_NAME).open("rb") as printed:
+    with ExitStack() as stack:
+        try:
+            recording = stack.enter_context(recordings.stored(place, program, record))
+        finally:  # A failure is explained in the log too.
+            with suppress(FileNotFoundError), (place / results.LOG_NAME).open("rb") as printed:
                 shutil.copyfileobj(printed, streams.output)
             streams.output.flush()
-    yield recording
+        yield recording
 
 
 def _estimated(recording: Recording, timing: windows.Timing, run: Run, folder: Path) -> Result:
