@@ -188,7 +188,8 @@ def test_explain_finds_the_same_cause(simulate, guest):
 def test_a_plug_in_runs_in_the_windows(phases):
     plugin = f"--plugin={ROOT / 'examples' / 'check_filter.cc'}"
     plain, filtered = (phases(COARSE, *how).result for how in ([], [plugin]))
-    assert filtered.cycles < 0.8 * plain.cycles
+    assert holds(filtered.sampling.cycles, phases(plugin).result.cycles)
+    assert filtered.cycles < plain.sampling.cycles[0]
     assert len(filtered.sampling.counters) > len(plain.sampling.counters)
 
 
