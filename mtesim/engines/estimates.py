@@ -11,6 +11,14 @@ from mtesim.engines.results import Interval, Region, Result, Sampling
 
 WARMING_ALLOWANCE = 0.005
 """Warming is not exact, and more windows do not reduce that error. Intervals add this fraction."""
+TAG_EVENTS = (
+    "tag_loads",
+    "tag_stores",
+    "dropped_tag_stores",
+    "sync_tag_faults",
+    "async_tag_faults",
+)
+"""The counters that either engine keeps between windows too, so that they need no estimate."""
 
 
 @dataclass(frozen=True)

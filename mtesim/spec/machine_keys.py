@@ -120,6 +120,8 @@ def _cache(level: str) -> dict[str, Key]:
 _WIDEST = 12  # A limit that is compiled into gem5.
 _TAG_OPS = ("irg", "ldg", "stg", "st2g", "stzg", "stz2g", "stgp", "dc_gva", "dc_gzva")
 
+GUEST_VISIBLE = ("mte.preferred_mode", "dram.size_mib", "dram.scatter_pages", "dram.scatter_seed")
+"""Besides mte.modes, the keys that can change how a guest executes in either engine."""
 REFINEMENTS = {
     "refinements.register_reads": "reading TPIDR_EL0 or DCZID_EL0 does not drain the pipeline",
     "refinements.bti": "BTI does not drain the pipeline",

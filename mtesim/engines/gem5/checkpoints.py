@@ -11,7 +11,7 @@ from pathlib import Path
 from mtesim.engines import guest_record
 from mtesim.engines.gem5 import launch
 from mtesim.engines.gem5.guest_input import GuestInput
-from mtesim.spec.machine_keys import REFINEMENTS, as_text
+from mtesim.spec.machine_keys import GUEST_VISIBLE, REFINEMENTS, as_text
 from mtesim.spec.machines import Machine
 from mtesim.spec.runs import Run
 from mtesim.util import atomic, digests, locks
@@ -22,13 +22,7 @@ FORMAT = 2
 _KNOWN_FORMATS = (1, FORMAT)
 MANIFEST = "checkpoint.json"
 
-_VISIBLE_KEYS = (
-    "mte.preferred_mode",
-    "dram.size_mib",
-    "dram.scatter_pages",
-    "dram.scatter_seed",
-    *REFINEMENTS,
-)
+_VISIBLE_KEYS = (*GUEST_VISIBLE, *REFINEMENTS)
 
 
 @dataclass(frozen=True)

@@ -10,19 +10,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mtesim.engines.estimates import Estimate, SampledRegion
+from mtesim.engines.estimates import TAG_EVENTS, Estimate, SampledRegion
 from mtesim.engines.gem5.window_plan import RegionPlan, Stratum
 from mtesim.engines.results import Region
 
-COUNTED = (
-    "checked_loads",
-    "checked_stores",
-    "tag_loads",
-    "tag_stores",
-    "dropped_tag_stores",
-    "sync_tag_faults",
-    "async_tag_faults",
-)
+COUNTED = ("checked_loads", "checked_stores", *TAG_EVENTS)
 """The counters that do not depend on timing, which the fast-forward counts exactly."""
 
 

@@ -12,6 +12,7 @@ from mtesim.engines.quick import launch
 from mtesim.engines.quick.job import Report
 from mtesim.engines.results import Result
 from mtesim.setup import quick_install
+from mtesim.spec.machine_keys import GUEST_VISIBLE
 from mtesim.spec.programs import Program
 from mtesim.spec.run_options import DEFAULT_SAMPLE_ERROR
 from mtesim.spec.runs import Run
@@ -30,7 +31,6 @@ LEAD_IN_INSTRUCTIONS = 50_000
 _DEFAULT_WINDOWS, _FEWEST_WINDOWS, _MOST_WINDOWS = 2048, 128, 32768
 _FEWEST_HISTORY_LINES = 1 << 19
 _NOMINAL_GHZ = "3"
-_VISIBLE_KEYS = ("mte.preferred_mode", "dram.size_mib", "dram.scatter_pages", "dram.scatter_seed")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def name_of(run: Run) -> str | None:
     if not run.sample_error or run.cpus > 1:
         return None
     machine = run.machine()
-    visible = ["asymm" in machine.modes, *(machine[key] for key in _VISIBLE_KEYS)]
+    visible = ["asymm" in machine.modes, *(machine[key] for key in GUEST_VISIBLE)]
     guest = [str(run.executable().resolve()), run.command(launch.ENGINE), run.environment()]
     setting = [run.root(), str(Path.cwd()), launch.guest_bytes(), run.seed]
     extent = [run.skip_insts, run.max_insts, _plan_of(run)]

@@ -19,14 +19,6 @@ from mtesim.spec.runs import Run
 from mtesim.util import digests, processes
 
 _FEWEST_THREADED_OPS = 1_000_000
-_COUNTED = (
-    "tag_loads",
-    "tag_stores",
-    "dropped_tag_stores",
-    "sync_tag_faults",
-    "async_tag_faults",
-)
-"""The counters that the execution keeps through the whole run, so that they need no estimate."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +135,7 @@ def _region(
     recording: Recording,
 ) -> SampledRegion:
     cycles, *counts = totals
-    exact = {name: executed.counters[name] for name in _COUNTED}
+    exact = {name: executed.counters[name] for name in estimates.TAG_EVENTS}
     exact["kernel_cycles"] = timed.kernel_cycles
     return SampledRegion(
         instructions=executed.instructions,
