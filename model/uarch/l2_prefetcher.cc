@@ -50,6 +50,15 @@ L2Prefetcher::observe(Addr pc, Pointer pointer)
     sendQueued();
 }
 
+void
+L2Prefetcher::learnFrom(const L2Prefetcher &other)
+{
+    streams = other.streams;
+    records = other.records;
+    sweeps = other.sweeps;
+    recent = other.recent;
+}
+
 bool
 L2Prefetcher::inRecord(Addr vaddr) const
 {

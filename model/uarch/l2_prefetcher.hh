@@ -32,6 +32,9 @@ class L2Prefetcher
     /** Drop the prefetches that have not been sent. */
     void cancel() { queue.clear(); }
 
+    /** Take over all that another has learnt from the program's accesses. */
+    void learnFrom(const L2Prefetcher &other);
+
   private:
     using Stream = StreamTable::Stream;
 

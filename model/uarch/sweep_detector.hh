@@ -37,7 +37,7 @@ class SweepDetector
         return dense;
     }
 
-    const int direction;
+    int direction;
 
   private:
     static constexpr std::int64_t Window = 32, LongestJump = 8;

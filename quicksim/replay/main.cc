@@ -28,17 +28,46 @@ printAll(const Values &values)
         std::cout << ' ' << value;
 }
 
-/** The slice that stands for the window, if any has instructions. */
-std::optional<std::size_t>
-sliceToMeasure(const std::vector<Slice> &slices, int lead)
+/** The slice whose counters stand for the window. */
+std::size_t
+sliceToMeasure(const std::vector<Slice> &slices, const Station &station)
 {
     std::optional<std::size_t> chosen;
     for (std::size_t i = 0; i < slices.size(); ++i) {
         if (slices[i].instructions > 0 &&
-            (!chosen || static_cast<int>(slices[i].core) == lead))
+            (!chosen || station.isLedBy(slices[i].core)))
             chosen = i;
     }
-    return chosen;
+    return chosen.value_or(0);
+}
+
+/** What a window measured of the critical path. */
+struct Sample
+{
+    Cycle cycles = 0;
+    std::uint64_t instructions = 0;
+    /** On the threads' clocks. */
+    double length = 0;
+};
+
+Sample
+sumOfLegs(const Window &window, const std::vector<Leg> &legs,
+          const std::vector<Measurement> &measured)
+{
+    Sample sum;
+    for (std::size_t i = 0; i < measured.size(); ++i) {
+        const auto own = [&](const Leg &leg) {
+            return leg.core == window.slices[i].core;
+        };
+        const auto leg = std::find_if(legs.begin(), legs.end(), own);
+        if (leg == legs.end())
+            continue;
+        sum.cycles += measured[i].legs.cycles;
+        sum.instructions += measured[i].legs.instructions;
+        sum.length +=
+            static_cast<double>(measured[i].legs.instructions) * leg->pace;
+    }
+    return sum;
 }
 
 void
@@ -54,6 +83,35 @@ printTotals(const RecordedRegion::Totals &totals, Context &context)
     std::cout << '\n';
 }
 
+Sample
+sampleOf(const Window &window, const Station &station,
+         const Replayer::Options &options,
+         const std::vector<Measurement> &measured)
+{
+    if (!options.legs.empty())
+        return sumOfLegs(window, options.legs, measured);
+    const Measurement &part = measured[options.profiled];
+    if (!station.isLedBy(window.slices[options.profiled].core))
+        return {part.cycles, 0, static_cast<double>(part.cycles)};
+    return {part.cycles, part.instructions,
+            static_cast<double>(part.instructions) * station.path[0].pace};
+}
+
+void
+printWindow(const Window &window, const Station &station, double scale,
+            const Sample &sample, const Measurement &part)
+{
+    std::uint64_t timed = 0;
+    for (const Slice &slice : window.slices)
+        timed += slice.instructions;
+    std::cout << "window " << scale << ' ' << station.length << ' ' << timed
+              << ' ' << sample.instructions << ' ' << sample.cycles << ' '
+              << part.allInstructions;
+    printAll(station.proxies.counts);
+    printAll(part.counters);
+    std::cout << '\n';
+}
+
 void
 timeRegion(const RecordedRegion &region, const Recording &files,
            Replayer &replayer)
@@ -61,46 +119,41 @@ timeRegion(const RecordedRegion &region, const Recording &files,
     const bool whole = region.totals.whole;
     printTotals(region.totals, replayer.context);
     std::map<Addr, double> profile;
+    std::uint32_t last_end = 0;
     for (const Station &station : region.stations) {
         const bool first = &station == &region.stations.front();
-        if (first || !whole)
+        Window window =
+            station.hasWindow ? files.window(station.number) : Window();
+        // What the last window has timed must not train anything twice.
+        const bool follows = station.hasWindow && !first &&
+                             !region.totals.threaded &&
+                             window.startLeadInAt(last_end);
+        if (first || !(whole || follows))
             replayer.warm(files.history(station.number), !first);
         if (!station.hasWindow)
             continue;
-        const Window window = files.window(station.number);
-        const auto chosen = sliceToMeasure(window.slices, station.lead);
+        last_end = window.end;
         if (!whole)
             replayer.train(window);
         // No lead-in can precede a marker, since nothing foretells it.
         if (first && region.totals.startsWarm)
             replayer.warmCode(window);
-        const auto measured = replayer.time(
-            window,
-            {whole || first, whole && &station == &region.stations.back(),
-             chosen.value_or(0)});
 
-        const Measurement &part = measured[chosen.value_or(0)];
-        const bool leads =
-            chosen &&
-            static_cast<int>(window.slices[*chosen].core) == station.lead;
-        // How many times over the measured part would fill its stratum.
-        const double scale =
-            whole                    ? 1
-            : part.instructions == 0 ? 0
-            : leads
-                ? station.instructions / static_cast<double>(part.instructions)
-                : station.length /
-                      static_cast<double>(std::max<Cycle>(part.cycles, 1));
-        std::uint64_t timed = 0;
-        for (const Slice &slice : window.slices)
-            timed += slice.instructions;
-        std::cout << "window " << scale << ' ' << station.length << ' '
-                  << timed << ' ' << (leads ? part.instructions : 0) << ' '
-                  << part.cycles << ' ' << part.allInstructions;
-        printAll(station.proxies.counts);
-        printAll(part.counters);
-        std::cout << '\n';
-        for (const auto &[pc, cycles] : part.profile)
+        Replayer::Options options{whole || first,
+                                  whole && &station == &region.stations.back(),
+                                  sliceToMeasure(window.slices, station)};
+        if (station.path.size() > 1)
+            options.legs = legsOf(window, station.path);
+        const auto measured = replayer.time(window, options);
+        const Sample sample = sampleOf(window, station, options, measured);
+        // How many times over the sample would fill its stratum.
+        const double scale = whole ? 1
+                             : sample.length > 0
+                                 ? station.length / sample.length
+                                 : 0;
+        printWindow(window, station, scale, sample,
+                    measured[options.profiled]);
+        for (const auto &[pc, cycles] : measured[options.profiled].profile)
             profile[pc] += scale * static_cast<double>(cycles);
     }
     for (const auto &[pc, cycles] : profile)

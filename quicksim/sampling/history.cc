@@ -13,6 +13,9 @@ namespace
 
 using model::TagOp;
 
+/** About as many as it takes to replace the contents of an L2. */
+constexpr unsigned MissesKept = 8192;
+
 /** For each line of a frame, a bit for each kind of later use by one core. */
 struct LaterUses
 {
@@ -81,14 +84,16 @@ void
 compact(History &history, std::size_t depth)
 {
     llvm::DenseMap<std::uint64_t, LaterUses> frames(1024);
+    unsigned misses = 0;
     auto kept = history.rbegin();
     for (auto touch = kept; touch != history.rend() && depth > 0; ++touch) {
         const std::uint64_t key =
             std::uint64_t{touch->core()} << 32 | touch->frame();
-        if (frames[key].add(*touch)) {
+        const bool is_last_use = frames[key].add(*touch);
+        misses += touch->missed();
+        if (is_last_use || (touch->missed() && misses <= MissesKept))
             *kept++ = *touch;
-            --depth;
-        }
+        depth -= is_last_use;
     }
     history.erase(history.begin(), kept.base());
 }

@@ -36,7 +36,7 @@ struct Touch
     std::uint64_t bits;
     /** The low half of the PC, by which prefetchers tell streams apart. */
     std::uint32_t pc;
-    /** A frame's number takes 26 bits. The rest are `tagged` and `use`. */
+    /** A frame's number takes 26 bits. The rest hold the other fields. */
     std::uint32_t frameAndUse;
 
     static constexpr unsigned CoreShift = 48;
@@ -60,6 +60,9 @@ struct Touch
     std::uint32_t frame() const { return frameAndUse >> 6; }
     Addr paddr() const { return addressOf(frame(), bits); }
     bool tagged() const { return frameAndUse & 16; }
+    /** Whether the line was new to a cache of about an L2's size. */
+    bool missed() const { return frameAndUse & 32; }
+    void setMissed() { frameAndUse |= 32; }
     Use use() const { return static_cast<Use>(frameAndUse & 15); }
     bool isData() const { return use() != Code && use() < Clean; }
 
@@ -73,6 +76,8 @@ struct LateTouch
     Touch touch;
     /** The low half of the instruction count, to within a turn. */
     std::uint32_t when;
+    /** The page had no frame until then, so no prefetch could reach it. */
+    bool pageFault;
 };
 
 /**
@@ -85,6 +90,7 @@ using History = std::vector<Touch>;
 /**
  * Drop each touch that a later one supersedes, and then all but the newest
  * `depth`. A write survives a later read, since it may leave the line dirty.
+ * The newest misses survive too, since prefetchers act on a line's first use.
  */
 void compact(History &history, std::size_t depth);
 

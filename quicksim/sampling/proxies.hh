@@ -44,14 +44,18 @@ struct Proxies
 class ProxyCounter
 {
   public:
-    void note(const Touch &touch)
+    /** Count a touch, and mark it if it is a near miss. */
+    void note(Touch &touch)
     {
+        if (touch.use() == Touch::Code)
+            return;
         const auto line =
             static_cast<std::uint32_t>(touch.vaddr() / LineBytes);
         if (touch.use() >= Touch::WriteTags)
             ++total.counts[Proxies::TagStore];
         if (std::exchange(near[line % near.size()], line) == line)
             return;
+        touch.setMissed();
         ++total.counts[Proxies::NearMiss];
         if (std::exchange(far[line % FarLines], line) == line)
             return;

@@ -11,8 +11,8 @@ namespace mtesim::quick
 namespace
 {
 
-/** A fast thread's slice is longer, so as to last as long as the others. */
-constexpr double LongestSlice = 4;
+/** In windows. Slices differ in length, so as to last equally long. */
+constexpr double ShortestSlice = 1.0 / 16, LongestSlice = 4;
 /** In touches. Streams that make more are fast enough to train sooner. */
 constexpr std::size_t LongestLeadIn = 2048;
 /**
@@ -35,13 +35,31 @@ codeLinesIn(const Window &window, const std::vector<CodeWord> &code)
     return lines.count();
 }
 
+/** The touches of a turn all have the count at which it began. Space them. */
+void
+spread(std::vector<LateTouch> &touches, std::uint32_t end)
+{
+    for (auto first = touches.begin(); first != touches.end();) {
+        const std::uint32_t start = first->when;
+        const auto next =
+            std::find_if(first, touches.end(), [start](const LateTouch &late) {
+                return late.when != start;
+            });
+        const std::uint64_t length =
+            (next == touches.end() ? end : next->when) - start;
+        for (auto late = first; late != next; ++late)
+            late->when += length * (late - first) / (next - first);
+        first = next;
+    }
+}
+
 } // namespace
 
 Recorder::Recorder(const Settings &settings)
     : clocks(settings.count("run.cpus")), settings(settings),
       files(settings.text("run.recording")),
       params{settings.count("run.window_instructions"),
-             settings.count("run.windows"),
+             settings.count("run.density"),
              std::stoull(settings.text("run.seed"))},
       warmUp(settings.count("run.warm_up_instructions")),
       leadIn(settings.count("run.lead_in_instructions")),
@@ -139,7 +157,7 @@ Recorder::plan(unsigned core, const Runnable &runnable)
     }
     const std::uint32_t done = own.slice->instructions;
     if (done < warmUp)
-        return {Gear::Window, warmUp - done};
+        return {Gear::Window, std::min(warmUp, own.wanted) - done};
     if (!atWarmUp)
         atWarmUp = proxies.total;
     return {Gear::Window, own.wanted - done};
@@ -157,11 +175,12 @@ Recorder::openWindow(const Runnable &runnable)
         pacer->warm(history, !first);
     history.clear();
     atWarmUp.reset();
+    window.warmUp = warmUp;
     for (Core &core : cores)
         core.wanted = 0;
     for (const unsigned core : runnable) {
-        clocks.visit(core, stations);
         join(core, runnable);
+        visit(core);
     }
 }
 
@@ -180,6 +199,7 @@ Recorder::takeLeadIn(std::uint32_t instructions)
     window.leadInStart = shortened && !lateTouches.empty()
                              ? lateTouches.front().when
                              : executed - instructions;
+    spread(window.leadIn, window.leadInEnd);
 }
 
 void
@@ -205,12 +225,15 @@ Recorder::join(unsigned core, const Runnable &runnable)
             region->schedule.due() + params.windowLength - regionTime(core);
         return;
     }
-    double slowest = 0;
-    for (const unsigned other : runnable)
+    double slowest = 0, fastest = clocks.paceOf(core);
+    for (const unsigned other : runnable) {
         slowest = std::max(slowest, clocks.paceOf(other));
+        fastest = std::min(fastest, clocks.paceOf(other));
+    }
+    const double duration = std::min(slowest, LongestSlice * fastest);
     own.wanted = static_cast<std::uint32_t>(
         static_cast<double>(params.windowLength) *
-        std::min(slowest / clocks.paceOf(core), LongestSlice));
+        std::max(duration / clocks.paceOf(core), ShortestSlice));
 }
 
 void
@@ -218,9 +241,11 @@ Recorder::closeWindow(unsigned core)
 {
     for (Slice &slice : window.slices) {
         cores[slice.core].slice = nullptr;
+        slice.wanted = cores[slice.core].wanted;
         // A thread that soon blocked still has something measured.
         slice.warmUp = std::min(warmUp, slice.instructions / 2);
     }
+    window.end = executed;
     measurePaces();
     codeLinesAWindow += (static_cast<double>(codeLinesIn(window, index.code)) -
                          codeLinesAWindow) /
@@ -244,7 +269,8 @@ Recorder::measurePaces()
     pacer->train(window);
     const std::vector<Measurement> measured = pacer->time(window, {});
     for (std::size_t i = 0; i < window.slices.size(); ++i) {
-        if (measured[i].instructions >= warmUp)
+        if (measured[i].instructions >=
+            std::min(warmUp, window.slices[i].wanted / 4))
             clocks.notePace(window.slices[i].core,
                             static_cast<double>(measured[i].cycles) /
                                 static_cast<double>(measured[i].instructions));
@@ -266,6 +292,23 @@ Recorder::noteNewThread(unsigned core, unsigned parent)
     if (!pacer)
         pacer = std::make_unique<Replayer>(settings, index.code);
     clocks.start(core, parent);
+    visit(core);
+}
+
+void
+Recorder::noteWake(unsigned core, unsigned waker)
+{
+    if (clocks.wake(core, waker))
+        visit(core);
+}
+
+void
+Recorder::visit(unsigned core)
+{
+    if (window.slices.empty())
+        return;
+    const Slice *slice = window.sliceOf(core);
+    clocks.visit(core, stations, slice ? slice->instructions : 0);
 }
 
 void

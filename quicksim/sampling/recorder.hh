@@ -58,21 +58,20 @@ class Recorder
     }
 
     /** A thread has used a line, with no window near. */
-    void noteTouch(const Touch &touch)
+    void noteTouch(Touch touch)
     {
         if (!lateTouches.empty())
             age(lateTouches.size());
-        if (touch.use() != Touch::Code)
-            proxies.note(touch);
+        proxies.note(touch);
         remember(touch);
     }
 
     /** A thread has used a line, in a lead-in or a window. */
-    void noteLateTouch(const Touch &touch)
+    void noteLateTouch(Touch touch, bool page_fault)
     {
-        if (touch.use() != Touch::Code)
-            proxies.note(touch);
-        lateTouches.push_back({touch, static_cast<std::uint32_t>(executed)});
+        proxies.note(touch);
+        lateTouches.push_back(
+            {touch, static_cast<std::uint32_t>(executed), page_fault});
     }
 
     /** Train a thread's predictor. @return Whether it mispredicted. */
@@ -85,6 +84,7 @@ class Recorder
     using KernelEvent = std::uint64_t model::KernelEvents::*;
     void noteKernel(unsigned core, KernelEvent event);
     void noteNewThread(unsigned core, unsigned parent);
+    void noteWake(unsigned core, unsigned waker);
     /** Every thread has slept for this long, so no window can measure it. */
     void noteIdle(double cycles, double nanoseconds);
 
@@ -114,6 +114,9 @@ class Recorder
     Cycle regionTime(unsigned core) const;
     void openWindow(const Runnable &runnable);
     void join(unsigned core, const Runnable &runnable);
+    /** If a window is open, a critical path may go on in this thread's slice.
+     */
+    void visit(unsigned core);
     void closeWindow(unsigned core);
     /** Time the window on the spot, if its threads' paces need checking. */
     void measurePaces();

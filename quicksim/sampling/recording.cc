@@ -87,11 +87,14 @@ constexpr auto WindowLayout = [](auto &file, auto &window) {
     file.vector(window.leadIn);
     file.value(window.leadInStart);
     file.value(window.leadInEnd);
+    file.value(window.end);
+    file.value(window.warmUp);
     file.sizeOf(window.slices);
     for (auto &slice : window.slices) {
         file.value(slice.core);
         file.value(slice.instructions);
         file.value(slice.warmUp);
+        file.value(slice.wanted);
         file.vector(slice.stretches);
         file.vector(slice.references);
     }
@@ -102,7 +105,14 @@ constexpr auto IndexLayout = [](auto &file, auto &index) {
     file.sizeOf(index.regions);
     for (auto &region : index.regions) {
         file.value(region.totals);
-        file.vector(region.stations);
+        file.sizeOf(region.stations);
+        for (auto &station : region.stations) {
+            file.value(station.number);
+            file.value(station.hasWindow);
+            file.value(station.length);
+            file.value(station.proxies);
+            file.vector(station.path);
+        }
     }
 };
 

@@ -6,6 +6,7 @@
 #include "model/linux/kernel_costs.hh"
 #include "quicksim/sampling/proxies.hh"
 #include "quicksim/sampling/slice.hh"
+#include "quicksim/sampling/thread_clocks.hh"
 
 namespace mtesim::quick
 {
@@ -13,18 +14,21 @@ namespace mtesim::quick
 /** A moment at which a window opened. Both of its files bear its number. */
 struct Station
 {
-    static constexpr int NoLead = -1;
-
     std::uint32_t number;
     /** If the window was dropped, the station has only its history. */
     bool hasWindow = true;
-    /** The core on the critical path. There is none if its thread slept. */
-    int lead = NoLead;
-    /** The stratum's length, and how many of the lead's instructions fit in
-     * it. */
-    double length = 0, instructions = 0;
+    /** Of the stratum, on the threads' clocks. */
+    double length = 0;
+    /** The critical path through the window. It is empty if its thread slept.
+     */
+    std::vector<ThreadClocks::Visit> path{};
     /** Of the part of the window that follows the warm-up. */
     Proxies proxies{};
+
+    bool isLedBy(unsigned core) const
+    {
+        return !path.empty() && path[0].core == core;
+    }
 };
 
 struct RecordedRegion

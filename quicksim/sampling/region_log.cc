@@ -51,7 +51,7 @@ RegionLog::thin()
             files.save(station.number, pending);
             pending.clear();
         }
-        kept.push_back(station);
+        kept.push_back(std::move(station));
     }
     stations = std::move(kept);
 }
@@ -71,10 +71,8 @@ RegionLog::finish(const std::vector<ThreadClocks::Visit> &path, Cycle length)
     }
     for (const ThreadClocks::Visit &visit : path) {
         if (const auto found = numbered.find(visit.station);
-            found != numbered.end()) {
-            found->second->lead = static_cast<int>(visit.core);
-            found->second->instructions = found->second->length / visit.pace;
-        }
+            found != numbered.end())
+            found->second->path.push_back(visit);
     }
     return std::move(stations);
 }

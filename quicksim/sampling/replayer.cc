@@ -1,5 +1,7 @@
 #include "quicksim/sampling/replayer.hh"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -43,6 +45,17 @@ Replayer::Replayer(const Settings &settings, const std::vector<CodeWord> &code)
 }
 
 void
+Replayer::learnCode()
+{
+    while (decoded.size() < code.size()) {
+        const auto [pc, word] = code[decoded.size()];
+        decoded.push_back(&decoder.decode(word));
+        highHalves[static_cast<std::uint32_t>(pc) / PageBytes] =
+            pc >> 32 << 32;
+    }
+}
+
+void
 Replayer::mapPage(std::uint32_t page, std::uint32_t frame, bool tagged)
 {
     const std::uint64_t mapping =
@@ -58,10 +71,20 @@ Replayer::mapPage(std::uint32_t page, std::uint32_t frame, bool tagged)
 }
 
 void
+Replayer::unmapPage(std::uint32_t page)
+{
+    frames.erase(page);
+    mappedLately[page % mappedLately.size()] = 0;
+}
+
+void
 Replayer::warm(const History &history, bool in_region)
 {
     constexpr std::size_t HostPrefetchDistance = 8;
+    learnCode();
     processor.setTiming(false);
+    for (WarmingPrefetcher &prefetcher : prefetchers)
+        prefetcher.start();
     for (std::size_t i = 0; i < history.size(); ++i) {
         const Touch &touch = history[i];
         const Touch &later =
@@ -69,9 +92,11 @@ Replayer::warm(const History &history, bool in_region)
         processor.memory.expect(later.core(), later.paddr());
         mapPage(touch);
         if (in_region && touch.isData())
-            prefetchers[touch.core()].observe(touch);
+            prefetchers[touch.core()].observe(touch, pcOf(touch));
         warm(touch);
     }
+    for (WarmingPrefetcher &prefetcher : prefetchers)
+        prefetcher.stop();
 }
 
 void
@@ -89,11 +114,16 @@ Replayer::warm(const Touch &touch)
 void
 Replayer::train(const Window &window)
 {
+    learnCode();
     processor.setTiming(true);
     for (const LateTouch &late : window.leadIn)
         mapPage(late.touch);
     for (const Slice &slice : window.slices)
         mapPages(slice);
+    for (const LateTouch &late : window.leadIn) {
+        if (late.pageFault)
+            unmapPage(pageOf(late.touch.pointer()));
+    }
 
     Clock &clock = context.clock;
     const Cycle start = clock.now();
@@ -102,15 +132,20 @@ Replayer::train(const Window &window)
         clock.advanceTo(
             std::max(clock.now(), start + static_cast<Cycle>(gone)));
     };
-    for (const auto &[touch, when] : window.leadIn) {
+    for (const auto &[touch, when, page_fault] : window.leadIn) {
         wait_until(when);
+        if (page_fault)
+            mapPage(touch);
         if (touch.isData()) {
             Hierarchy::Private &own = processor.memory.of(touch.core());
             const Request request =
-                own.requestFor(touch.access(), 0, touch.pc);
-            if (!own.l1d.hit(request))
-                own.l1d.miss(request, [] {});
-            clock.settle();
+                own.requestFor(touch.access(), 0, pcOf(touch));
+            // To wait for its prefetches too would slow a stream down.
+            bool arrived = own.l1d.hit(request);
+            if (!arrived)
+                own.l1d.miss(request, [&arrived] { arrived = true; });
+            while (!arrived)
+                clock.advanceTo(std::max(clock.nextEvent(), clock.now() + 1));
         }
         warm(touch);
     }
@@ -145,18 +180,15 @@ Replayer::mapPages(const Slice &slice)
             mapPage(page, reference.frame(), reference.has(Reference::Tagged));
     }
     for (const Reference &reference : slice.references) {
-        if (reference.has(Reference::PageFault)) {
-            frames.erase(pageOf(reference.pointer));
-            mappedLately[pageOf(reference.pointer) % mappedLately.size()] = 0;
-        }
+        if (reference.has(Reference::PageFault))
+            unmapPage(pageOf(reference.pointer));
     }
 }
 
 std::vector<Measurement>
 Replayer::time(const Window &window, const Options &options)
 {
-    while (decoded.size() < code.size())
-        decoded.push_back(&decoder.decode(code[decoded.size()].word));
+    learnCode();
     if (!processor.timing())
         processor.setTiming(true);
 
@@ -165,6 +197,11 @@ Replayer::time(const Window &window, const Options &options)
         mapPages(slice);
         cursors.push_back({slice, options.measuresAll ? 0 : slice.warmUp,
                            cursors.size() == options.profiled});
+        for (const Leg &leg : llvm::reverse(options.legs)) {
+            if (leg.core == slice.core)
+                cursors.back().marks.insert(cursors.back().marks.end(),
+                                            {leg.to, leg.from});
+        }
         processor.setDemand(slice.core, Demand::Hunger);
     }
     std::vector<Measurement> results(cursors.size());
@@ -189,12 +226,15 @@ Replayer::serve(Cursor &cursor, const Options &options, Measurement &result)
         if (cursor.profiled && !options.measuresAll)
             context.profile.take();
     }
+    passMarks(cursor, result);
     if (cursor.fed < cursor.slice.instructions)
         return feed(cursor);
 
     if (options.drains)
         processor.drain();
+    const auto legs = result.legs;
     result = soFar(cursor);
+    result.legs = legs;
     result.cycles -= cursor.began.cycles;
     result.instructions -= cursor.began.instructions;
     result.allInstructions -= cursor.began.allInstructions;
@@ -208,6 +248,18 @@ Replayer::serve(Cursor &cursor, const Options &options, Measurement &result)
                               static_cast<double>(result.allInstructions);
     cursor.finished = true;
     processor.setDemand(cursor.slice.core, Demand::None);
+}
+
+void
+Replayer::passMarks(Cursor &cursor, Measurement &result) const
+{
+    auto &marks = cursor.marks;
+    for (; !marks.empty() && cursor.fed >= marks.back(); marks.pop_back()) {
+        // Subtract the start of a leg, and add its end.
+        const std::uint64_t sign = marks.size() % 2 ? 1 : -1;
+        result.legs.cycles += sign * context.clock.now();
+        result.legs.instructions += sign * cursor.fed;
+    }
 }
 
 Measurement
@@ -226,9 +278,10 @@ Replayer::feed(Cursor &cursor)
 {
     const Slice &slice = cursor.slice;
     const std::uint32_t before = cursor.fed;
-    const std::uint32_t end =
-        std::min(before + FeedInstructions,
-                 cursor.measuring ? slice.instructions : cursor.start);
+    const std::uint32_t end = std::min(
+        {before + FeedInstructions,
+         cursor.measuring ? slice.instructions : cursor.start,
+         cursor.marks.empty() ? slice.instructions : cursor.marks.back()});
     while (cursor.fed < end) {
         const Slice::Stretch &stretch = slice.stretches[cursor.stretch++];
         Addr pc = code[stretch.first].pc;

@@ -7,7 +7,7 @@
 
 #include "model/checks/check_costs.hh"
 #include "quicksim/frontend/decode/decoder.hh"
-#include "quicksim/sampling/slice.hh"
+#include "quicksim/sampling/legs.hh"
 #include "quicksim/sampling/warming_prefetcher.hh"
 #include "quicksim/timing/core/processor.hh"
 
@@ -24,6 +24,12 @@ struct Measurement
     std::vector<std::uint64_t> counters;
     /** Kept only for the slice that `Replayer::time` is told to profile. */
     model::Profile::Cycles profile;
+    /** Of the slice's legs, whether or not they are in the measured part. */
+    struct
+    {
+        Cycle cycles = 0;
+        std::uint64_t instructions = 0;
+    } legs{};
 };
 
 /** Warms one machine with recorded histories, and times windows on it. */
@@ -51,6 +57,7 @@ class Replayer
         /** Measure until the last instruction has committed. */
         bool drains = false;
         std::size_t profiled = 0;
+        std::vector<Leg> legs{};
     };
 
     /**
@@ -75,7 +82,17 @@ class Replayer
         std::size_t stretch = 0, reference = 0;
         bool measuring = false, finished = false;
         Measurement began{};
+        /** The ends of its legs that are yet to be passed, last first. */
+        std::vector<std::uint32_t> marks{};
     };
+
+    /** Catch up with the table of code. */
+    void learnCode();
+    /** The whole PC, so that a stream carries on into a window. */
+    Addr pcOf(const Touch &touch) const
+    {
+        return highHalves.lookup(touch.pc / PageBytes) | touch.pc;
+    }
 
     /** Let the prefetchers translate a page, and memory keep its tags. */
     void mapPage(std::uint32_t page, std::uint32_t frame, bool tagged);
@@ -83,11 +100,13 @@ class Replayer
     {
         mapPage(touch.vaddr() / PageBytes, touch.frame(), touch.tagged());
     }
+    void unmapPage(std::uint32_t page);
     void mapPages(const Slice &slice);
     void warm(const Touch &touch);
 
     /** Give a hungry core more instructions, or finish its measurement. */
     void serve(Cursor &cursor, const Options &options, Measurement &result);
+    void passMarks(Cursor &cursor, Measurement &result) const;
     void feed(Cursor &cursor);
     void feedAccess(unsigned core, const Step &step,
                     const Slice::Reference &reference);
@@ -99,6 +118,8 @@ class Replayer
     const std::vector<CodeWord> &code;
     Decoder decoder;
     std::vector<const Instruction *> decoded;
+    /** Of the PCs in the table, by the page of the low half. */
+    llvm::DenseMap<std::uint32_t, Addr> highHalves;
     llvm::DenseMap<std::uint32_t, std::uint32_t> frames;
     /** A direct-mapped filter, which spares mapPage most of its work. */
     std::vector<std::uint64_t> mappedLately =

@@ -13,37 +13,47 @@ Schedule::add(std::uint32_t window, Cycle now)
 {
     kept.push_back({nextStratum, window});
     // A slow thread's window may have lasted through several strata.
-    nextStratum = std::max(nextStratum + period, now - now % period);
-    const auto length = static_cast<double>(earlier + nextStratum);
-    const double most =
-        params.windows * std::min(std::pow(length / LongRun, 0.25), 1.0);
-    const bool merges = kept.size() >= FewestToMerge &&
-                        length >= static_cast<double>(period) * most &&
-                        nextStratum % (2 * period) == 0;
-    if (merges)
-        merge(nextStratum);
+    nextStratum +=
+        std::max<Cycle>((std::max(now, nextStratum) - nextStratum) / period,
+                        1) *
+        period;
+    period = nextPeriod();
     nextWindow = nextStratum + randomBelow(period - params.windowLength + 1);
-    return merges;
+    return kept.size() % MergeInterval == 0 && merge();
 }
 
-void
-Schedule::merge(Cycle end)
+Cycle
+Schedule::nextPeriod() const
 {
-    period *= 2;
-    std::vector<Stratum> merged;
-    for (std::size_t i = 0; i < kept.size(); ++i) {
-        const Stratum &next = kept[i];
-        if (next.start < NeverMerged * period ||
-            merged.back().start / period != next.start / period) {
-            merged.push_back(next);
-            continue;
-        }
+    const auto length = static_cast<double>(earlier + nextStratum);
+    const double density =
+        params.density * std::min(std::pow(length / LongRun, 0.25), 1.0);
+    const Cycle wanted = std::min(static_cast<Cycle>(length / density),
+                                  nextStratum / LeastDensity);
+    return static_cast<double>(wanted) <
+                   ShortestWithGap * static_cast<double>(params.windowLength)
+               ? params.windowLength
+               : wanted;
+}
+
+bool
+Schedule::merge()
+{
+    std::size_t last = 0;
+    for (std::size_t i = 1; i < kept.size(); ++i) {
+        const Stratum next = kept[i];
+        const Cycle start = kept[last].start;
+        const Cycle end =
+            i + 1 < kept.size() ? kept[i + 1].start : nextStratum;
         // A window's chance of staying is in proportion to its stratum.
-        const Cycle stop = i + 1 < kept.size() ? kept[i + 1].start : end;
-        if (randomBelow(stop - merged.back().start) < stop - next.start)
-            merged.back().window = next.window;
+        if (start < NeverMerged * period || end - start > period / 2)
+            kept[++last] = next;
+        else if (randomBelow(end - start) < end - next.start)
+            kept[last].window = next.window;
     }
-    kept = std::move(merged);
+    const bool merged = last + 1 < kept.size();
+    kept.resize(last + 1);
+    return merged;
 }
 
 Cycle

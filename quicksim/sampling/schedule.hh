@@ -10,10 +10,11 @@ namespace mtesim::quick
 
 /**
  * Places the windows of a region whose length is not known in advance. The
- * region is cut into strata of equal length, with a window at a random place
- * in each, so that no loop can keep step with the windows. At first a stratum
- * is one window long. Whenever there are too many, neighbours are merged in
- * pairs, and each pair keeps one of its two windows at random.
+ * region is cut into strata, with a window at a random place in each, so that
+ * no loop can keep step with the windows. At first a stratum is one window
+ * long. Later it is a fixed fraction of the run so far. Old strata that have
+ * become needlessly short are merged in pairs, and each pair keeps one of its
+ * two windows at random.
  */
 class Schedule
 {
@@ -21,8 +22,9 @@ class Schedule
     struct Params
     {
         Cycle windowLength;
-        /** How many windows a long run may keep. Half as many is the least. */
-        unsigned windows;
+        /** A new stratum of a long run is this many times as short as the run.
+         */
+        unsigned density;
         std::uint64_t seed;
     };
 
@@ -53,8 +55,11 @@ class Schedule
     bool add(std::uint32_t window, Cycle now);
 
   private:
-    /** A short region among long ones still keeps half this many. */
-    static constexpr unsigned FewestToMerge = 64;
+    /** The least density of a short region among long ones. */
+    static constexpr unsigned LeastDensity = 24;
+
+    /** In windows. Any shorter stratum saves too little to leave a gap for. */
+    static constexpr double ShortestWithGap = 2.5;
 
     /**
      * A cold start is slow and erratic, so this many periods at the start of a
@@ -63,13 +68,18 @@ class Schedule
     static constexpr unsigned NeverMerged = 8;
 
     /**
-     * A run that is shorter than this keeps fewer windows. Every long run has
+     * A run that is shorter than this has a lower density. Every long run has
      * first been a short one, and has paid for the windows that it dropped.
      */
     static constexpr double LongRun = 1e9;
 
-    /** Double the period. `end` is the end of the last stratum. */
-    void merge(Cycle end);
+    /** Strata are merged in batches, once in about this many windows. */
+    static constexpr unsigned MergeInterval = 32;
+
+    /** The length of the stratum that starts at `nextStratum`. */
+    Cycle nextPeriod() const;
+    /** @return Whether any strata were merged. */
+    bool merge();
     Cycle randomBelow(Cycle limit);
 
     const Params params;

@@ -52,4 +52,29 @@ Slice::Reference::thread() const
     return state;
 }
 
+bool
+Window::startLeadInAt(std::uint32_t earlier_end)
+{
+    const std::uint32_t overlap = earlier_end - leadInStart;
+    if (overlap > leadInEnd - leadInStart)
+        return false;
+    const auto is_new = [&](const LateTouch &late) {
+        return late.when - leadInStart >= overlap;
+    };
+    leadIn.erase(leadIn.begin(),
+                 std::find_if(leadIn.begin(), leadIn.end(), is_new));
+    leadInStart = earlier_end;
+    return true;
+}
+
+const Slice *
+Window::sliceOf(unsigned core) const
+{
+    const auto found =
+        std::find_if(slices.begin(), slices.end(), [core](const Slice &slice) {
+            return slice.core == core;
+        });
+    return found == slices.end() ? nullptr : &*found;
+}
+
 } // namespace mtesim::quick

@@ -79,6 +79,8 @@ struct Slice
     unsigned core = 0;
     /** In all, and of those the first ones, which only fill the pipeline. */
     std::uint32_t instructions = 0, warmUp = 0;
+    /** How long it was to be. It is shorter if the thread blocked. */
+    std::uint32_t wanted = 0;
     std::vector<Stretch> stretches;
     std::vector<Reference> references;
 
@@ -91,9 +93,20 @@ struct Window
     /** The touches between the end of the station's history and the slices. */
     std::vector<LateTouch> leadIn;
     /** On the scale of LateTouch::when. */
-    std::uint32_t leadInStart = 0, leadInEnd = 0;
+    std::uint32_t leadInStart = 0, leadInEnd = 0, end = 0;
     /** One for each thread that ran at that moment. */
     std::vector<Slice> slices;
+    /** Of a slice that is long enough. */
+    std::uint32_t warmUp = 0;
+
+    /**
+     * Drop the part of the lead-in that is no later than an earlier window.
+     * @return False if the earlier window ended before the lead-in.
+     */
+    bool startLeadInAt(std::uint32_t earlier_end);
+
+    /** Null if the core has none. */
+    const Slice *sliceOf(unsigned core) const;
 };
 
 } // namespace mtesim::quick

@@ -22,13 +22,14 @@ ThreadClocks::start(unsigned core, unsigned parent)
     threads[core].paces = threads[parent].paces = 0;
 }
 
-void
+bool
 ThreadClocks::wake(unsigned core, unsigned waker)
 {
     if (threads[waker].time <= threads[core].time)
-        return;
+        return false;
     threads[core].time = threads[waker].time;
     threads[core].path = threads[waker].path;
+    return true;
 }
 
 void
@@ -50,10 +51,12 @@ ThreadClocks::notePace(unsigned core, double pace)
 }
 
 void
-ThreadClocks::visit(unsigned core, std::uint32_t station)
+ThreadClocks::visit(unsigned core, std::uint32_t station, std::uint32_t offset)
 {
     Thread &thread = threads[core];
-    links.push_back({{station, core, thread.pace}, thread.path.lastVisit});
+    links.push_back({{station, core, offset, thread.pace, 0},
+                     thread.path.lastVisit,
+                     thread.path.instructions});
     thread.path.lastVisit = links.size() - 1;
 }
 
@@ -61,9 +64,14 @@ std::vector<ThreadClocks::Visit>
 ThreadClocks::pathTo(unsigned core) const
 {
     std::vector<Visit> visits;
+    std::uint64_t end = threads[core].path.instructions;
     for (std::size_t at = threads[core].path.lastVisit; at != None;
-         at = links[at].previous)
+         at = links[at].previous) {
         visits.push_back(links[at].visit);
+        visits.back().instructions = end - links[at].instructionsBefore;
+        end = links[at].instructionsBefore;
+    }
+    std::reverse(visits.begin(), visits.end());
     return visits;
 }
 

@@ -19,12 +19,16 @@ namespace mtesim::quick
 class ThreadClocks
 {
   public:
-    /** A thread was running when a window opened. */
+    /** A thread ran in a window, from its opening or from being woken. */
     struct Visit
     {
         std::uint32_t station;
         unsigned core;
+        /** How many instructions the thread's slice already had. */
+        std::uint32_t offset;
         double pace;
+        /** Of the path, up to its next visit. */
+        std::uint64_t instructions;
     };
 
     explicit ThreadClocks(unsigned cores) : threads(cores) {}
@@ -42,7 +46,8 @@ class ThreadClocks
     }
 
     void start(unsigned core, unsigned parent);
-    void wake(unsigned core, unsigned waker);
+    /** @return Whether the thread had to wait, and so took up the path. */
+    bool wake(unsigned core, unsigned waker);
     void sleepUntil(unsigned core, double time);
 
     /** Adjust a thread's pace to one that a window has shown. */
@@ -50,7 +55,7 @@ class ThreadClocks
     /** Whether too few of a thread's windows have been timed. */
     bool needsPace(unsigned core) const { return threads[core].paces < 4; }
 
-    void visit(unsigned core, std::uint32_t station);
+    void visit(unsigned core, std::uint32_t station, std::uint32_t offset);
     std::uint64_t instructionsOnPathTo(unsigned core) const
     {
         return threads[core].path.instructions;
@@ -60,7 +65,7 @@ class ThreadClocks
         return threads[core].path.kernel;
     }
 
-    /** The visits on the critical path that leads to a thread, last first. */
+    /** The visits on the critical path that leads to a thread, in order. */
     std::vector<Visit> pathTo(unsigned core) const;
     void forgetPaths();
 
@@ -85,6 +90,7 @@ class ThreadClocks
     {
         Visit visit;
         std::size_t previous;
+        std::uint64_t instructionsBefore;
     };
 
     std::vector<Thread> threads;

@@ -22,19 +22,24 @@ class WarmingPrefetcher final : private model::L2Port
                      memory.controller.absentData())
     {}
 
+    /** Take over from the core's own prefetcher, and hand back to it. */
+    void start() { prefetcher.learnFrom(own.prefetcher); }
+    void stop() { own.prefetcher.learnFrom(prefetcher); }
+
     /** Call this before the caches are warmed with the touch. */
-    void observe(const Touch &touch)
+    void observe(const Touch &touch, Addr pc)
     {
         // As in the L1, whole-line writes train nothing.
         const bool trains =
             touch.use() != Touch::Zero && touch.use() < Touch::ReplaceTags;
         if (!trains || own.l1d.holds(touch.paddr()))
             return;
-        prefetcher.observe(touch.pc, touch.pointer());
+        prefetcher.observe(pc, touch.pointer());
 
         // The L1's prefetches stop at the L2, so that their first use is seen.
-        const Request miss{touch.paddr(), touch.pc, own.core};
-        const std::int64_t step = l1Degree ? strides.observe(miss) : 0;
+        const Request miss{touch.paddr(), pc, own.core};
+        const std::int64_t step =
+            l1Degree ? own.l1d.prefetcher.observe(miss) : 0;
         Addr ahead = miss.paddr + step;
         for (unsigned n = 0;
              step != 0 && n < l1Degree && ahead / PageBytes == touch.frame();
@@ -74,7 +79,6 @@ class WarmingPrefetcher final : private model::L2Port
     Context &context;
     Hierarchy::Private &own;
     const unsigned l1Degree;
-    StridePrefetcher strides;
     Tlb tlb;
     model::L2Prefetcher prefetcher;
 };

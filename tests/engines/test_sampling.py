@@ -11,6 +11,7 @@ import pytest
 from mtesim.batch import Batch
 from mtesim.engines import results, selection, timeline
 from mtesim.engines.quick import recordings
+from mtesim.setup import toolchain
 from mtesim.spec.runs import Run
 from mtesim.util.paths import ROOT
 
@@ -47,6 +48,17 @@ def test_the_estimate_is_close_and_its_intervals_hold_the_truth(phases):
     for name in ("checked_loads", "checked_stores", "serialisation_stall_cycles"):
         assert holds(sampled.sampling.counters[name], full.counters[name])
     assert sampled.sampling.counters["tag_stores"] == (full.counters["tag_stores"],) * 2
+
+
+def test_a_prefetcher_follows_a_stream_into_the_windows(simulate, tmp_path):
+    # A position-independent program, since its addresses need more than 32 bits.
+    program, source = tmp_path / "stream", ROOT / "tests" / "guests" / "slow_stream.c"
+    flags = ["-O1", "-march=armv8.5-a+memtag", "-pie"]
+    subprocess.run([toolchain.GCC, *flags, source, "-o", program], check=True)
+    full, sampled = (simulate(*how, "--", program).result for how in ([], [COARSE]))
+    reads = full.counters["data_dram_reads"]
+    assert sampled.counters["data_dram_reads"] == pytest.approx(reads, rel=0.05)
+    assert holds(sampled.sampling.cycles, full.cycles)
 
 
 def test_the_program_does_the_same(phases):
@@ -163,7 +175,7 @@ def test_a_crash_between_windows_is_placed_roughly(skimmed):
     assert "died between windows" in outcome.stderr
 
 
-@pytest.mark.parametrize("pattern", ["uneven", "queue", "locked"])
+@pytest.mark.parametrize("pattern", ["uneven", "barriers", "queue", "locked"])
 def test_threads_are_timed_along_the_critical_path(simulate, guest, pattern):
     words = ("--cpus=3", "--", guest("teams"), pattern, "100")
     full, sampled = simulate(*words), simulate("--sample", *words)

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "quicksim/sampling/history.hh"
+#include "quicksim/sampling/legs.hh"
 #include "quicksim/sampling/schedule.hh"
 #include "quicksim/sampling/thread_clocks.hh"
 
@@ -65,6 +66,15 @@ TEST(History, AWriteSurvivesALaterReadButNotTheReverse)
               (Lines{2, 1}));
 }
 
+TEST(History, TheNewestMissesSurviveLaterUses)
+{
+    Touch miss = touchOf(1);
+    miss.setMissed();
+    EXPECT_EQ(linesAfterCompacting({miss, touchOf(2), touchOf(1)}),
+              (Lines{1, 2, 1}));
+    EXPECT_LT(linesAfterCompacting(History(100000, miss)).size(), 10000U);
+}
+
 TEST(History, AnotherCoreSupersedesNothing)
 {
     EXPECT_EQ(linesAfterCompacting({touchOf(1), touchOf(1, Touch::Write, 1)}),
@@ -77,7 +87,7 @@ constexpr Cycle WindowLength = 1000;
 Schedule
 scheduleOf(Cycle length, std::uint64_t seed = 1)
 {
-    Schedule schedule({WindowLength, 1024, seed}, 0);
+    Schedule schedule({WindowLength, 512, seed}, 0);
     while (schedule.due() < length)
         schedule.add(schedule.due(), schedule.due() + WindowLength);
     return schedule;
@@ -94,8 +104,8 @@ TEST(Schedule, ALongRegionKeepsABoundedNumberOfWindows)
 {
     for (const Cycle length : {1100000000U, 2000000000U, 4000000000U}) {
         const std::size_t count = scheduleOf(length).strata().size();
-        EXPECT_GE(count, 512U);
-        EXPECT_LE(count, 1024U + 64);
+        EXPECT_GE(count, 2 * 512U);
+        EXPECT_LE(count, 3 * 512U);
     }
 }
 
@@ -103,11 +113,10 @@ TEST(Schedule, EachWindowIsAnywhereInItsStratum)
 {
     const Schedule schedule = scheduleOf(2000000000);
     const auto &strata = schedule.strata();
-    const Cycle period = strata[201].start - strata[200].start;
     std::array<unsigned, 4> quarters{};
-    for (std::size_t i = 100; i < strata.size(); ++i) {
-        ASSERT_EQ(strata[i].start, strata[i - 1].start + period);
-        ++quarters.at((strata[i].window - strata[i].start) * 4 / period);
+    for (std::size_t i = 100; i + 1 < strata.size(); ++i) {
+        const Cycle length = strata[i + 1].start - strata[i].start;
+        ++quarters.at((strata[i].window - strata[i].start) * 4 / length);
     }
     for (const unsigned count : quarters)
         EXPECT_NEAR(count, static_cast<double>(strata.size() - 100) / 4, 50);
@@ -117,11 +126,11 @@ TEST(ThreadClocks, ThePathGoesThroughTheThreadThatWasAwaited)
 {
     ThreadClocks clocks(2);
     clocks.run(0, 100);
-    clocks.visit(0, 1);
+    clocks.visit(0, 1, 0);
     clocks.start(1, 0);
     clocks.notePace(1, 10);
-    clocks.visit(0, 2);
-    clocks.visit(1, 2);
+    clocks.visit(0, 2, 0);
+    clocks.visit(1, 2, 0);
     clocks.run(0, 500);
     clocks.run(1, 200);
     clocks.wake(0, 1);
@@ -129,8 +138,9 @@ TEST(ThreadClocks, ThePathGoesThroughTheThreadThatWasAwaited)
     EXPECT_EQ(clocks.instructionsOnPathTo(0), 300U);
     const auto path = clocks.pathTo(0);
     ASSERT_EQ(path.size(), 2U);
-    EXPECT_EQ(path[0].core, 1U);
-    EXPECT_EQ(path[1].core, 0U);
+    EXPECT_EQ(path[0].core, 0U);
+    EXPECT_EQ(path[1].core, 1U);
+    EXPECT_EQ(path[1].instructions, 200U);
 }
 
 TEST(ThreadClocks, AnEarlierWakerChangesNothing)
@@ -141,6 +151,24 @@ TEST(ThreadClocks, AnEarlierWakerChangesNothing)
     clocks.wake(0, 1);
     EXPECT_EQ(clocks.timeOf(0), 500);
     EXPECT_EQ(clocks.instructionsOnPathTo(0), 500U);
+}
+
+TEST(Legs, AWindowFollowsThePathIntoTheThreadThatIsWoken)
+{
+    Window window;
+    window.warmUp = 400;
+    window.slices.resize(2);
+    window.slices[0].wanted = 1600;
+    window.slices[0].instructions = 1000;
+    window.slices[1].core = 1;
+    window.slices[1].instructions = 5000;
+    const auto legs =
+        legsOf(window, {{1, 0, 0, 2.0, 1000}, {1, 1, 70, 4.0, 90000}});
+    ASSERT_EQ(legs.size(), 2U);
+    EXPECT_EQ(std::tuple(legs[0].core, legs[0].from, legs[0].to),
+              std::tuple(0U, 400U, 1000U));
+    EXPECT_EQ(std::tuple(legs[1].core, legs[1].from, legs[1].to),
+              std::tuple(1U, 70U, 370U));
 }
 
 } // namespace

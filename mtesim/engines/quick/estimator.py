@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtesim.engines.estimates import Estimate
+from mtesim.engines.quick.recordings import WINDOW_INSTRUCTIONS
 from mtesim.engines.quick.windows import TimedRegion, Window
 from mtesim.engines.timeline import Stretch
 
@@ -61,14 +62,15 @@ def timeline(region: TimedRegion, instructions: int) -> list[Stretch]:
 
 
 def _usable(region: TimedRegion) -> Sequence[Window]:
-    """A window whose thread soon blocked is mostly noise, so a neighbour takes its stretch."""
+    """A window whose threads soon blocked is mostly noise, so a neighbour takes its stretch."""
     if region.is_whole or not region.windows:
         return [window for window in region.windows if window.instructions]
-    least = statistics.median(window.path_instructions for window in region.windows) / 4
+    usual = statistics.median(window.timed_instructions for window in region.windows)
+    least = min(usual, WINDOW_INSTRUCTIONS) / 4
     kept: list[Window] = []
     orphaned = 0.0
     for window in region.windows:
-        if window.scale and not 0 < window.path_instructions < least:
+        if window.scale and window.timed_instructions >= least:
             kept.append(_stretched(window, orphaned))
             orphaned = 0
         else:

@@ -28,7 +28,8 @@ WARM_UP_INSTRUCTIONS = 4_000
 LEAD_IN_INSTRUCTIONS = 50_000
 """Before a window, to train the prefetchers and to put the L1 in order."""
 
-_DEFAULT_WINDOWS, _FEWEST_WINDOWS, _MOST_WINDOWS = 2048, 128, 32768
+_DEFAULT_DENSITY, _LEAST_DENSITY, _GREATEST_DENSITY = 800, 50, 12800
+"""A long run keeps about twice this many windows."""
 _FEWEST_HISTORY_LINES = 1 << 19
 _NOMINAL_GHZ = "3"
 
@@ -42,9 +43,14 @@ class Recording:
     checks_skipped: bool
 
 
+def can_be_shared(run: Run) -> bool:
+    """Threads interleave as each machine has them, so their recording serves no other."""
+    return bool(run.sample_error) and run.cpus == 1
+
+
 def name_of(run: Run) -> str | None:
-    """Equal for runs that execute in the same way. Threads interleave as each machine has them."""
-    if not run.sample_error or run.cpus > 1:
+    """Equal for runs that execute in the same way."""
+    if not can_be_shared(run):
         return None
     machine = run.machine()
     visible = ["asymm" in machine.modes, *(machine[key] for key in GUEST_VISIBLE)]
@@ -65,7 +71,7 @@ def make(
     """Execute the run, and leave its windows in a folder that exists."""
     settings = [f"run.{key}={value}" for key, value in _plan_of(run).items()]
     settings.append(f"run.recording={folder.resolve()}")
-    if name_of(run):  # The guest's clock must not depend on the machine either.
+    if can_be_shared(run):  # The guest's clock must not depend on the machine either.
         settings.append(f"core.ghz={_NOMINAL_GHZ}")
     result, report = launch.execute(qemu, run, program, streams, watch, settings)
     skipped = "checks_skipped" in report.fields
@@ -74,16 +80,15 @@ def make(
 
 @contextmanager
 def stored(
-    folder: Path, program: Program, record: Callable[[Path], Recording]
+    folder: Path, run: Run, program: Program, record: Callable[[Path], Recording]
 ) -> Iterator[Recording]:
     """The recording in `folder`. If it is absent or stale, `record` fills the folder first.
 
     No other run replaces the recording until the block ends. If the program changes a file that it
     reads, its recording is stale at once, and each run makes its own.
     """
-    sources = digests.of_words(
-        map(digests.of_file, [program.path, quick_install.PLUGIN, quick_install.REPLAY])
-    )
+    files = [*program.files_in(run.root()), quick_install.PLUGIN, quick_install.REPLAY]
+    sources = digests.of_words(map(digests.of_file, files))
     with locks.shared(folder.with_suffix(".lock")) as exclude_others:
         if not (found := _read(folder, sources)):
             exclude_others()
@@ -119,7 +124,7 @@ def _read(folder: Path, sources: str) -> Recording | None:
 def _plan_of(run: Run) -> dict[str, object]:
     """The settings of quicksim/sampling/recorder.hh."""
     return {
-        "windows": _windows_for(run.sample_error or DEFAULT_SAMPLE_ERROR),
+        "density": _density_for(run.sample_error or DEFAULT_SAMPLE_ERROR),
         "window_instructions": WINDOW_INSTRUCTIONS,
         "warm_up_instructions": WARM_UP_INSTRUCTIONS,
         "lead_in_instructions": LEAD_IN_INSTRUCTIONS,
@@ -128,11 +133,11 @@ def _plan_of(run: Run) -> dict[str, object]:
     }
 
 
-def _windows_for(error_percent: float) -> int:
+def _density_for(error_percent: float) -> int:
     """An interval shrinks as the square root of the windows, down to the allowance for warming."""
     allowance = 100 * estimates.WARMING_ALLOWANCE
     closer = (DEFAULT_SAMPLE_ERROR - allowance) / max(error_percent - allowance, 0.01)
-    return min(max(round(_DEFAULT_WINDOWS * closer**2), _FEWEST_WINDOWS), _MOST_WINDOWS)
+    return min(max(round(_DEFAULT_DENSITY * closer**2), _LEAST_DENSITY), _GREATEST_DENSITY)
 
 
 def _history_lines(run: Run) -> int:

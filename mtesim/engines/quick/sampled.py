@@ -97,7 +97,7 @@ def _recording(
     place = Path(run.checkpoints, name, digests.of_words([stdin_name])[:16])
     with ExitStack() as stack:
         try:
-            recording = stack.enter_context(recordings.stored(place, program, record))
+            recording = stack.enter_context(recordings.stored(place, run, program, record))
         finally:  # A failure is explained in the log too.
             with suppress(FileNotFoundError), (place / results.LOG_NAME).open("rb") as printed:
                 shutil.copyfileobj(printed, streams.output)

@@ -382,13 +382,19 @@ Executor::checkAccess(Thread &thread, const MemoryOperand &operand)
     if (!mismatch)
         return;
     // A permission fault comes before a tag check fault, and QEMU raises that.
+    if (isPermitted(access))
+        kernel.signals.raiseSyncFault(thread, operand, *mismatch);
+}
+
+bool
+Executor::isPermitted(const Access &access)
+{
+    const auto permits = [&](Addr byte) {
+        return model::protectionPermits(kernel.space.touch(byte).protection,
+                                        intentOf(access));
+    };
     const Addr first = access.pointer.address();
-    for (const Addr byte : {first, first + access.size - 1}) {
-        if (!model::protectionPermits(kernel.space.touch(byte).protection,
-                                      intentOf(access)))
-            return;
-    }
-    kernel.signals.raiseSyncFault(thread, operand, *mismatch);
+    return permits(first) && permits(first + access.size - 1);
 }
 
 [[gnu::noinline]] void
@@ -450,8 +456,7 @@ Executor::retireOrdinary(Thread &thread, const Site *end)
 {
     const Site *site = thread.next;
     const bool accesses = site->path == Site::Path::Access;
-    if (site->path == Site::Path::General || sampler ||
-        (accesses && thread.pageFault))
+    if (site->path == Site::Path::General || (accesses && thread.pageFault))
         return false;
     const std::size_t count = end - site;
     const bool timing = processor.timing();
@@ -465,7 +470,9 @@ Executor::retireOrdinary(Thread &thread, const Site *end)
     if (tagged)
         retireTags(thread, site->pc);
     if (!timing) {
-        if (accesses)
+        if (sampler)
+            sampler->retireOrdinary(thread, *site, count);
+        else if (accesses)
             processor.warming.warm(thread.cpu, access);
         return true;
     }

@@ -42,6 +42,7 @@ class Executor
     void yieldTurn(Thread &thread);
     /** Begin one instruction of a block that is not followed. */
     void beginUnchecked(Thread &thread, const Site &site);
+    bool isPermitted(const Access &access);
     /** Learn how far a dying thread got. */
     virtual void catchUpWith(Thread &) {}
 

@@ -70,23 +70,26 @@ Sampler::noteNewLine(const Thread &thread, Addr pc, Addr vaddr, Touch::Use use)
 {
     const std::uint64_t faults = kernel.space.pageFaults;
     const AddressSpace::Page &page = kernel.space.touch(vaddr);
-    if (kernel.space.pageFaults != faults && use != Touch::Code)
+    const bool faulted = kernel.space.pageFaults != faults;
+    if (faulted && use != Touch::Code)
         recorder.noteKernel(thread.cpu, &KernelEvents::pageFaults);
     Access access{AccessKind::TagLoad, Pointer(vaddr), 1};
     access.pieces[0] = {page.physical(vaddr), 1, page.tagged};
     // QEMU strips the pointer's tag, but a correct pointer has memory's.
     const Pointer pointer = access.pointer.withTag(context.tags.load(access));
     noteTouch(thread,
-              Touch::of(thread.cpu, pc, pointer, access.pieces[0], use));
+              Touch::of(thread.cpu, pc, pointer, access.pieces[0], use),
+              faulted || (!thread.skimming && thread.pageFault &&
+                          use != Touch::Code));
 }
 
 void
-Sampler::noteTouch(const Thread &thread, const Touch &touch)
+Sampler::noteTouch(const Thread &thread, const Touch &touch, bool page_fault)
 {
     if (thread.gear < Gear::LeadIn)
         recorder.noteTouch(touch);
     else
-        recorder.noteLateTouch(touch);
+        recorder.noteLateTouch(touch, page_fault);
 }
 
 void
@@ -114,6 +117,19 @@ Sampler::retire(const Thread &thread, const Site &first, unsigned count,
 }
 
 void
+Sampler::retireOrdinary(const Thread &thread, const Site &first,
+                        unsigned count)
+{
+    Slice *slice = recorder.sliceOf(thread.cpu);
+    if (!slice)
+        return;
+    add(*slice, thread, first, count);
+    if (first.path == Site::Path::Access)
+        slice->references.push_back(
+            Slice::Reference::of(thread.access, thread.mte, false));
+}
+
+[[gnu::always_inline]] inline void
 Sampler::add(Slice &slice, const Thread &thread, const Site &first,
              unsigned count)
 {
@@ -138,8 +154,10 @@ Sampler::noteAccess(const Thread &thread, const Site &site)
     for (const model::Piece &piece : thread.access.pieces) {
         if (piece.size == 0)
             break;
-        noteTouch(thread, Touch::of(thread.cpu, site.pc, pointer, piece,
-                                    Touch::useBy(*site.inst)));
+        noteTouch(thread,
+                  Touch::of(thread.cpu, site.pc, pointer, piece,
+                            Touch::useBy(*site.inst)),
+                  thread.pageFault);
         recentLines.forget(pointer.address());
         pointer = pointer + piece.size;
     }
@@ -214,7 +232,7 @@ Sampler::woken(Thread &thread, Thread *waker)
     if (waker) {
         waker->budget = 0;
         if (!waitedForTurn(thread, *waker))
-            recorder.clocks.wake(thread.cpu, waker->cpu);
+            recorder.noteWake(thread.cpu, waker->cpu);
         return;
     }
     const auto due = static_cast<double>(

@@ -56,6 +56,10 @@ class Sampler final : public Meter, public TurnOrder
     void retire(const Thread &thread, const Site &first, unsigned count,
                 Addr successor);
 
+    /** The short path, for an ordinary access or none, and then arithmetic. */
+    void retireOrdinary(const Thread &thread, const Site &first,
+                        unsigned count);
+
     void noteCall(const Thread &thread, std::uint64_t number);
     void noteSignal(const Thread &thread)
     {
@@ -87,7 +91,7 @@ class Sampler final : public Meter, public TurnOrder
     const Recorder::Runnable &runnable();
     void add(Slice &slice, const Thread &thread, const Site &first,
              unsigned count);
-    void noteTouch(const Thread &thread, const Touch &touch);
+    void noteTouch(const Thread &thread, const Touch &touch, bool page_fault);
     /** Whether a wait lasted only because its waker had lost the turn. */
     bool waitedForTurn(const Thread &thread, const Thread &waker) const;
 

@@ -146,13 +146,8 @@ bool
 SkimmingExecutor::willFault(const Thread &thread, const MemoryOperand &operand)
 {
     const Access &access = thread.access;
-    const Addr first = access.pointer.address();
-    const auto permits = [&](Addr byte) {
-        return model::protectionPermits(kernel.space.touch(byte).protection,
-                                        intentOf(access));
-    };
-    return (first & (operand.alignment - 1)) != 0 || !permits(first) ||
-           !permits(first + access.size - 1);
+    return (access.pointer.address() & (operand.alignment - 1)) != 0 ||
+           !isPermitted(access);
 }
 
 void

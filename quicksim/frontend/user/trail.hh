@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/util/host_memory.hh"
 #include "quicksim/frontend/user/site.hh"
 
 namespace mtesim::quick
@@ -27,12 +28,13 @@ class Trail
     }
 
     /** @return False if the block must enter the engine instead. */
-    bool takes(unsigned thread_vcpu, const Site &first)
+    bool takes(unsigned thread_vcpu, const Site *first, unsigned length)
     {
-        if (left <= 0 || thread_vcpu != vcpu || first.alwaysFollowed)
+        if (left <= 0 || thread_vcpu != vcpu)
             return false;
-        left -= static_cast<int>(first.left);
-        blocks[size++] = &first;
+        left -= static_cast<int>(length);
+        model::prefetchOnHost(first);
+        blocks[size++] = first;
         return true;
     }
 

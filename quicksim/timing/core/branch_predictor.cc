@@ -12,9 +12,9 @@ namespace
 bool
 train(std::uint8_t &counter, bool up)
 {
-    const bool said = counter >= 2;
-    counter += up ? counter < 3 : -(counter > 0);
-    return said;
+    // A table of next values, since a branch here would be hard on the host.
+    constexpr std::array<std::uint8_t, 8> Next{0, 1, 0, 2, 1, 3, 2, 3};
+    return std::exchange(counter, Next[2 * counter + up]) >= 2;
 }
 
 bool

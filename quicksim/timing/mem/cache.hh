@@ -109,6 +109,8 @@ class Cache final : public Level
     /** Called for each access that trains the cache's own prefetcher. */
     std::function<void(const Request &)> observer;
 
+    StridePrefetcher prefetcher;
+
   private:
     struct Waiter
     {
@@ -159,7 +161,6 @@ class Cache final : public Level
     std::deque<Waiter> stalled;
     std::vector<Waiter> served;
 
-    StridePrefetcher prefetcher;
     std::deque<Request> prefetches;
 };
 

@@ -1,5 +1,7 @@
 #include "quicksim/frontend/user/qemu/gates.hh"
 
+#include <llvm/ADT/bit.h>
+
 #include <cstddef>
 #include <cstdlib>
 
@@ -17,17 +19,28 @@ SkimmingExecutor *gated;
 qemu::Scoreboard *gates;
 
 [[gnu::noinline]] void
-enterEngine(unsigned vcpu, const Site &first)
+enterEngine(unsigned vcpu, void *site)
 {
-    gated->gatedBlockStarts(vcpu, first);
+    gated->gatedBlockStarts(vcpu, *static_cast<const Site *>(site));
 }
 
-void
-gatedBlockStarts(unsigned vcpu, void *site)
+/**
+ * A block's first site and its length, in the one word that QEMU passes to a
+ * callback. To read the length from the site would wait for the host's caches.
+ */
+struct SizedBlock
 {
-    const Site &first = *static_cast<const Site *>(site);
-    if (!trail.takes(vcpu, first))
-        enterEngine(vcpu, first);
+    std::uintptr_t site : 54, length : 10;
+};
+
+void
+gatedBlockStarts(unsigned vcpu, void *packed)
+{
+    const auto block = llvm::bit_cast<SizedBlock>(packed);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    auto *site = reinterpret_cast<Site *>(block.site);
+    if (!trail.takes(vcpu, site, block.length))
+        enterEngine(vcpu, site);
 }
 
 void
@@ -115,9 +128,16 @@ qemu::instrumentWithGates(Block *block, Site *sites)
                                                         sites->pc);
     qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(first, InlineAdd,
                                                         count, sites->left);
-    qemu_plugin_register_vcpu_insn_exec_cond_cb(
-        first, gatedBlockStarts, ReadsAndWritesRegisters, IfAtLeast, count,
-        sites->alwaysFollowed ? 0 : Gate::Open, sites);
+    if (sites->alwaysFollowed) {
+        qemu_plugin_register_vcpu_insn_exec_cb(first, enterEngine,
+                                               ReadsAndWritesRegisters, sites);
+    } else {
+        const SizedBlock sized{reinterpret_cast<std::uintptr_t>(sites),
+                               sites->left};
+        qemu_plugin_register_vcpu_insn_exec_cond_cb(
+            first, gatedBlockStarts, ReadsAndWritesRegisters, IfAtLeast, count,
+            Gate::Open, llvm::bit_cast<void *>(sized));
+    }
 
     const Instruction *reported = nullptr;
     for (unsigned i = 0; i < sites->left; ++i) {
