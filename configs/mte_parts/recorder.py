@@ -1,5 +1,6 @@
 """The fast-forward of a sampled run, which saves a checkpoint and a journal for each window."""
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,10 @@ from mtesim.util.errors import UsageError
 # Timed threads advance at unequal rates, so one may get further than it did in the fast-forward.
 _JOURNAL_SLACK = 2
 _NEVER = 1 << 62
+_POLL_SECONDS = 0.05
 
 
-def record(run: Run, host: systems.Host, folder: Path) -> None:
+def record(run: Run, host: systems.Host, folder: Path, jobs: int) -> None:
     """Run the whole program on the atomic cores, with its real input and output."""
     program = launch.program_of(run)
     system = systems.build_for_checkpoint(run, host, program)
@@ -29,7 +31,7 @@ def record(run: Run, host: systems.Host, folder: Path) -> None:
     systems.instantiate(system)
     systems.start()
 
-    recorder = _Recorder(system, run, program.has_markers, folder)
+    recorder = _Recorder(system, run, program.has_markers, folder, jobs)
     with systems.keeping_folder():
         status, ending = recorder.run()
     reporting.result_of(run, system, status, ending, recorder.regions).write(folder)
@@ -40,10 +42,10 @@ def record(run: Run, host: systems.Host, folder: Path) -> None:
 class _Recorder(Driver):
     """Finds the regions as a timed run does, but stays on the atomic cores."""
 
-    def __init__(self, system: Any, run: Run, has_markers: bool, folder: Path) -> None:
+    def __init__(self, system: Any, run: Run, has_markers: bool, folder: Path, jobs: int) -> None:
         super().__init__(system, run, has_markers, period=1, restored=False)
         self.serials: list[int] = []
-        self._folder, self._draft = folder, folder / "draft"
+        self._folder, self._draft, self._jobs = folder, folder / "draft", jobs
         self._plans: list[RegionPlan] = window_plan.read(folder)
         self._regions_begun = self._windows_saved = 0
         self._coming: list[Window] = []
@@ -108,3 +110,10 @@ class _Recorder(Driver):
         self._draft.rename(window_files.window_folder(self._folder, self._windows_saved))
         self._windows_saved += 1
         self._journal_end = None
+        self._wait_for_workers()
+
+    def _wait_for_workers(self) -> None:
+        if self._run.checkpoints:  # Other runs may be waiting for the recording to be stored.
+            return
+        while not self._interrupted and window_files.is_backlog_full(self._folder, self._jobs):
+            time.sleep(_POLL_SECONDS)

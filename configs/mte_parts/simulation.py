@@ -41,7 +41,7 @@ def main(argv: Sequence[str]) -> int:
         return 0
     if args.record_windows:
         host = systems.Host(wanted, _take_stdout(), args.stdin_log)
-        recorder.record(run, host, args.record_windows)
+        recorder.record(run, host, args.record_windows, args.sampling_jobs)
         return 0
     _enable_debug_flags(run.debug_flags)
     if args.time_window:

@@ -75,11 +75,13 @@ CallJournal::make(Call &call, const std::function<Result()> &perform)
     if (!recording)
         return perform();
 
-    Entry &entry = current.emplace(Entry{});
+    Entry entry;
     entry.cpu = call.cpu;
     entry.key = journalKeyOf(call);
     entry.usesPipe = transfersThroughPipe(call);
+    current = &entry;
     const Result result = perform();
+    current = nullptr;
     if (result) {
         // gem5's own getdents64 does not write through our UserMemory.
         std::vector<char> names(
@@ -90,7 +92,6 @@ CallJournal::make(Call &call, const std::function<Result()> &perform)
         entry.result = *result;
         entries.push_back(std::move(entry));
     }
-    current.reset();
     return result;
 }
 

@@ -78,7 +78,7 @@ class CallJournal
     bool recording = false, diverged = false;
     std::list<Entry> entries;
     /** The call that is being recorded. */
-    std::optional<Entry> current;
+    Entry *current = nullptr;
     std::map<std::pair<unsigned, Addr>, std::vector<char>> pages;
 };
 

@@ -91,6 +91,7 @@ dispatchCall(Kernel &kernel, Thread &thread, ThreadContext &tc)
             isSelfContained(call)
                 ? handler(call)
                 : kernel.journal.make(call, [&] { return handler(call); });
+        kernel.privateFiles.settle();
         DPRINTFS(MteLinux, &kernel.process,
                  "Thread %d: %s(%#x, %#x, %#x, %#x) = %s\n", thread.task.tid,
                  sys::nameOf(call.number), call.args[0], call.args[1],

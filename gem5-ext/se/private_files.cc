@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 namespace gem5::mte
 {
@@ -81,9 +82,22 @@ PrivateFiles::add(const Path &original, bool keep_contents)
         !fs::copy_file(original, copy, error))
         return false;
     copies[original] = copy;
+    if (!keep_contents)
+        awaited = original;
     return (std::ofstream(copy.string() + ".path") << original.string())
         .flush()
         .good();
+}
+
+void
+PrivateFiles::settle()
+{
+    const auto original = std::exchange(awaited, std::nullopt);
+    if (!original || identityAt(copies[*original]))
+        return;
+    std::error_code ignored;
+    fs::remove(copies[*original].string() + ".path", ignored);
+    copies.erase(*original);
 }
 
 model::FileIdentity

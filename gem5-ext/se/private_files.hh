@@ -43,10 +43,13 @@ class PrivateFiles
     bool hasCopyIn(const Path &directory) const;
 
     /**
-     * Give a file a private copy, which starts empty unless `keep_contents`.
+     * Give a file a private copy. Without `keep_contents`, the copy is left
+     * for the guest's call to create.
      * @return False if the copy cannot be made.
      */
     bool add(const Path &original, bool keep_contents);
+    /** After a call: drop a copy that the call has failed to create. */
+    void settle();
 
     /**
      * The identity by which the guest knows a file. A restored guest has seen
@@ -59,6 +62,8 @@ class PrivateFiles
   private:
     const Path folder;
     std::map<Path, Path> copies;
+    /** The file whose copy the current call is to create. */
+    std::optional<Path> awaited;
     std::map<model::FileIdentity, model::FileIdentity> seenAs;
 };
 

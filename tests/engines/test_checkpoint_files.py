@@ -1,5 +1,6 @@
 """gem5's checkpoints of programs that use their input, files and mappings."""
 
+import os
 import subprocess
 
 import pytest
@@ -7,6 +8,9 @@ import pytest
 from mtesim.util.paths import ROOT
 
 pytestmark = pytest.mark.engine("gem5")
+thorough = pytest.mark.skipif(
+    not os.environ.get("MTESIM_THOROUGH"), reason="gem5 runs it with MTESIM_THOROUGH=1"
+)
 
 MAKING = "making a checkpoint"
 INPUT = "abcdefghijkl".ljust(4096, ".") + "second page"
@@ -76,6 +80,7 @@ def test_only_the_piped_input_that_was_consumed_must_be_the_same(run):
         assert not (outcome.folder / "stdin").exists()
 
 
+@thorough
 def test_a_pipe_that_goes_on_differs_from_one_that_ended(run):
     assert run("drain", input="abc").stdout.startswith("drained 3\n")
     longer = run("drain", input="abcde")
@@ -83,6 +88,7 @@ def test_a_pipe_that_goes_on_differs_from_one_that_ended(run):
     assert "again: standard input is not the same" in longer.stderr
 
 
+@thorough
 def test_a_file_on_standard_input_resumes_at_its_offset(run, tmp_path):
     path = tmp_path / "text"
     for text, is_made in (("..abcdef", True), ("..abcdef", False), ("..abcXYZ", True)):

@@ -90,6 +90,10 @@ use_output(bool is_after)
     static struct stat opened;
     if (!is_after) {
         folder = checked(open(".", O_RDONLY | O_DIRECTORY));
+        // This call fails, so it must leave the file alone.
+        if (open("inner/marker", O_WRONLY | O_CREAT | O_TRUNC | O_DIRECTORY,
+                 0) >= 0)
+            abort();
         int draft = checked(open("draft", O_WRONLY | O_CREAT | O_TRUNC, 0600));
         put(draft, "renamed\n");
         close(draft);

@@ -93,11 +93,8 @@ def seal(folder: Path, sources: str, run: Run, outcome: Outcome) -> None:
 
 def sources_of(run: Run) -> str:
     """A digest of the program and the simulator. A change to either makes a checkpoint stale."""
-    files = [run.executable(), *launch.parts()]
-    if not run.workload:
-        program = launch.program_of(run)
-        files += filter(None, [program.linker_in(program.find_sysroot(run.root()))])
-    return digests.of_words(map(digests.of_file, files))
+    guest = [run.executable()] if run.workload else launch.program_of(run).files_in(run.root())
+    return digests.of_words(map(digests.of_file, [*guest, *launch.parts()]))
 
 
 def _contents(folder: Path, outcome: Outcome) -> str:

@@ -4,6 +4,7 @@ gem5-ext/se/standard_streams.hh and private_files.hh describe the formats. gem5'
 imports this module, so it uses the standard library only.
 """
 
+import filecmp
 import os
 import shutil
 import struct
@@ -32,7 +33,7 @@ def release(folder: Path, stdout_fd: int) -> None:
 def _put_in_place(copy: Path, original: Path) -> None:
     if not copy.exists():
         original.unlink(missing_ok=True)
-    elif original.exists():
-        shutil.copyfile(copy, original)
-    else:
+    elif not original.exists():
         shutil.copy(copy, original)
+    elif not filecmp.cmp(copy, original, shallow=False):
+        shutil.copyfile(copy, original)

@@ -1,5 +1,6 @@
 """Running a simulation in a gem5 process."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,6 +20,8 @@ JOBS_OPTION, PYTHON_OPTION, STDIN_LOG_OPTION = "--sampling-jobs", "--python", "-
 MAKE_CHECKPOINT_OPTION = "--make-checkpoint"
 RECORD_OPTION, TIME_WINDOW_OPTION = "--record-windows", "--time-window"
 """These options start the configuration script as a helper of another gem5."""
+WINDOWS_FOLDER = "windows"
+"""Where a sampled run keeps its temporary checkpoints, within its folder."""
 _HOST_MIB = 1024
 
 
@@ -79,9 +82,14 @@ def simulate(
     with outputs.logged(folder, stdin) as (source, log):
         words = command(binary, run, folder, *options)
         process = processes.start(words, stdin=source, stdout=log, stderr=log)
-        if watch:
-            watch(process)
-        status = process.wait()
+        try:
+            if watch:
+                watch(process)
+            status = process.wait()
+        finally:
+            process.kill()
+            process.wait()
+            shutil.rmtree(folder / WINDOWS_FOLDER, ignore_errors=True)  # A killed run leaves it.
         if not (folder / results.FILE_NAME).exists():
             raise SimulatorError(f"gem5 stopped with status {status} and no result")
     return results.read(folder)

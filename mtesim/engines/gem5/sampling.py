@@ -28,7 +28,6 @@ from mtesim.spec.runs import Run
 from mtesim.util import processes
 from mtesim.util.errors import INTERRUPTED_STATUS, USAGE_STATUS, SimulatorError, UsageError, say
 
-_WORK_FOLDER = "windows"
 _POLL_SECONDS, _PROGRESS_SECONDS = 0.05, 60
 _TOLERATED_MISMATCH = 0.05
 
@@ -78,7 +77,7 @@ class _NotStoredError(Exception):
 class _Sampler:
     def __init__(self, run: Run, host: Host) -> None:
         self._run, self._host = run, host
-        self._work = host.folder.resolve() / _WORK_FOLDER
+        self._work = host.folder.resolve() / launch.WINDOWS_FOLDER
         self._pool = WindowPool(host.binary, run)
         self._recorder: subprocess.Popen[bytes] | None = None
         self._plans: list[RegionPlan] | None = None
@@ -152,6 +151,7 @@ class _Sampler:
             return
         window_plan.write(self._work, self._plans)
         options = [f"{launch.RECORD_OPTION}={self._work}", *launch.input_options(host.stdin.log)]
+        options += launch.sampling_options(None, host.jobs)
         alone = replace(run.alone(), checkpoints=run.checkpoints if draft else None, profile=False)
         command = launch.command(host.binary, alone, self._work / "recorder", *options)
 
@@ -161,7 +161,9 @@ class _Sampler:
             while is_running:
                 is_running = recorder.poll() is None
                 self._take_new_windows(draft)
-                self._share_cores(recorder, may_pause=not draft)
+                if not self._interrupted:
+                    is_waiting = not draft and window_files.is_backlog_full(self._work, host.jobs)
+                    self._pool.fill(host.jobs if is_waiting else host.jobs - 1)
                 self._wait()
         if not window_files.read_recording(self._work):
             if self._interrupted:
@@ -169,17 +171,6 @@ class _Sampler:
             error = UsageError if recorder.returncode == USAGE_STATUS else SimulatorError
             raise error(f"gem5 stopped with status {recorder.returncode} while fast-forwarding")
         self._interrupted |= results.read(self._work).ending.cause == "interrupted"
-
-    def _share_cores(self, recorder: subprocess.Popen[bytes], may_pause: bool) -> None:
-        """Pause the recorder while the workers lag, which bounds the checkpoints on disk.
-
-        Other runs may be waiting for a recording that is being stored, so that is never paused.
-        """
-        pool, jobs = self._pool, self._host.jobs
-        if not self._interrupted:
-            pool.fill(jobs if may_pause and len(pool.waiting) >= jobs else jobs - 1)
-        pause = pool.running >= jobs and not self._interrupted
-        recorder.send_signal(signal.SIGSTOP if pause else signal.SIGCONT)
 
     def _take_new_windows(self, draft: Path | None) -> None:
         while (folder := window_files.window_folder(self._work, self._windows_saved)).exists():
@@ -223,6 +214,7 @@ class _Sampler:
         result = replace(
             counted,
             machine=run.machine().to_json(),
+            mte=run.mte,
             options=run.arguments(),
             profile={str(run.executable().resolve()): ordered} if run.profile else None,
             warnings=list(self._doubts(counted, len(regions), recording.obstacle_to_reuse)),

@@ -44,6 +44,7 @@ def plan(run: Run, stdin: GuestInput, folder: Path, python: Path | None) -> list
         raise error("the quick engine could not survey the program, so gem5 has no windows to time")
     if results.read(folder).ending.cause == "interrupted":
         raise KeyboardInterrupt
+    (folder / results.LOG_NAME).unlink()  # It has all of the guest's output.
     return [
         window_plan.choose(stretches, run.sample_error, run.seed)
         for stretches in timeline.read(folder)

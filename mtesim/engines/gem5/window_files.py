@@ -51,6 +51,11 @@ def window_folders(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"{_WINDOW_PREFIX}*"))
 
 
+def is_backlog_full(folder: Path, jobs: int) -> bool:
+    """Whether the recorder waits, and leaves its core to a worker. This bounds the disk space."""
+    return len(window_folders(folder)) >= 2 * jobs
+
+
 def read_window(folder: Path) -> SavedWindow:
     fields = _read(folder / _WINDOW_NAME)
     return SavedWindow(fields["region"], Window(**fields["window"]))
