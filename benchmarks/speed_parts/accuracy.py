@@ -1,5 +1,6 @@
 """Sampled estimates against runs that time every instruction."""
 
+import itertools
 import statistics
 from dataclasses import replace
 
@@ -11,8 +12,9 @@ from mtesim.sweeps.points import Task
 from mtesim.util.paths import STUDIES
 from speed_parts.bench import GUESTS, Bench
 
-SEEDS = range(1, 11)
+SEEDS = range(1, 6)
 """A seed moves the windows. The full run has the first, since its cycles barely depend on it."""
+MODES = ("sync", "off")
 
 _TUTORIAL = "/usr/share/doc/hmmer2/examples/tutorial"
 _PERL = {"debian": "perl-base", "env.PERL_HASH_SEED": 1}
@@ -70,13 +72,11 @@ def _task(given: dict[str, object]) -> Task:
 
 
 def _runs(run: Run) -> dict[str, Run]:
-    sampled = replace(run, sample_error=2.0)
-    return {
-        "full": run,
-        "full baseline": run.with_mode("off"),
-        "baseline": sampled.with_mode("off"),
-        **{f"seed {seed}": replace(sampled, seed=seed) for seed in SEEDS},
-    }
+    runs = {}
+    for mode in MODES:
+        full = runs[f"{mode} full"] = run.with_mode(mode)
+        runs |= {f"{mode} {seed}": replace(full, sample_error=2.0, seed=seed) for seed in SEEDS}
+    return runs
 
 
 def _results(bench: Bench, name: str, task: Task) -> dict[str, Result]:
@@ -88,32 +88,35 @@ def _results(bench: Bench, name: str, task: Task) -> dict[str, Result]:
     return made
 
 
+def _errors(made: dict[str, Result]) -> list[list[float]]:
+    """Of the cycles in both modes; 1 for each interval that holds; and of the slowdowns."""
+    ratios, held = {}, []
+    for mode, seed in itertools.product(MODES, SEEDS):
+        truth, estimate = made[f"{mode} full"].cycles, made[f"{mode} {seed}"]
+        assert estimate.sampling
+        ratios[mode, seed] = estimate.cycles / truth
+        held.append(float(estimate.sampling.cycles[0] <= truth <= estimate.sampling.cycles[1]))
+    slowdowns = [abs(ratios["sync", seed] / ratios["off", seed] - 1) for seed in SEEDS]
+    return [[abs(ratio - 1) for ratio in ratios.values()], held, slowdowns]
+
+
+def _cells(cycles: list[float], held: list[float], slowdowns: list[float]) -> str:
+    return (
+        f"{statistics.fmean(cycles):>8.2%}{max(cycles):>8.2%}{sum(held):>5.0f}/{len(held):<3}"
+        f"{statistics.fmean(slowdowns):>11.2%}{max(slowdowns):>8.2%}"
+    )
+
+
 def report(bench: Bench) -> None:
     print(
-        f"{'Error of sampling':<22}{'Millions':>9}{'Mean':>8}{'Worst':>8}{'Interval':>10}"
-        f"{'Held':>7}{'Slowdown':>10}{'Error':>8}"
+        f"{'Error of sampling':<22}{'Millions':>9}{'Cycles':>8}{'Worst':>8}{'Held':>9}"
+        f"{'Slowdown':>11}{'Worst':>8}"
     )
-    all_errors, slowdown_errors, all_held = [], [], []
+    rows = []
     for name, given in PROGRAMS.items():
         made = _results(bench, name, _task(given))
-        truth, estimates = made["full"].cycles, [made[f"seed {seed}"] for seed in SEEDS]
-        samplings = [result.sampling for result in estimates if result.sampling]
-        errors = [abs(result.cycles / truth - 1) for result in estimates]
-        held = [sampling.cycles[0] <= truth <= sampling.cycles[1] for sampling in samplings]
-        width = statistics.fmean(sampling.error_percent for sampling in samplings)
-        slowdown = truth / made["full baseline"].cycles
-        slowdown_errors.append(estimates[0].cycles / made["baseline"].cycles / slowdown - 1)
-        all_errors += errors
-        all_held += held
-        print(
-            f"  {name:<20}{made['full'].instructions / 1e6:>9,.0f}{statistics.fmean(errors):>8.2%}"
-            f"{max(errors):>8.2%}{width:>9.2f}%{sum(held):>4}/{len(held)}"
-            f"{slowdown:>9.3f}x{slowdown_errors[-1]:>+8.2%}",
-            flush=True,
-        )
-    sizes = list(map(abs, slowdown_errors))
-    print(
-        f"  {'all':<29}{statistics.fmean(all_errors):>8.2%}{max(all_errors):>8.2%}"
-        f"{sum(all_held):>13}/{len(all_held)}"
-        f"{statistics.fmean(sizes):>17.2%}, {max(sizes):.2%} at worst"
-    )
+        rows.append(_errors(made))
+        millions = made["sync full"].instructions / 1e6
+        print(f"  {name:<20}{millions:>9,.0f}{_cells(*rows[-1])}", flush=True)
+    columns = (list(itertools.chain(*column)) for column in zip(*rows, strict=True))
+    print(f"  {'all':<29}{_cells(*columns)}")

@@ -1,5 +1,6 @@
 """A long program's slowdown in gem5, which times only windows, beside the quick engine's."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,14 +13,18 @@ from mtesim.engines import results
 from mtesim.util.paths import ROOT
 from speed_parts.bench import Bench, real_programs
 
-PROGRAM = "bzip2"
+PROGRAM = "sqlite3"
 
 
 def report(bench: Bench) -> None:
-    run = replace(real_programs()[PROGRAM].run, overhead=True)
+    task = real_programs()[PROGRAM]
+    run = replace(task.run, overhead=True)
     print(f"The slowdown of {PROGRAM}, on {jobs.cores()} cores")
     for engine in filter(None, (bench.quick, bench.gem5)):
-        with tempfile.TemporaryDirectory() as out:
+        with (
+            tempfile.TemporaryDirectory() as out,
+            (task.stdin or Path(os.devnull)).open("rb") as stdin,
+        ):
             command = [
                 sys.executable,
                 "-m",
@@ -32,7 +37,7 @@ def report(bench: Bench) -> None:
             subprocess.run(
                 [*command, *run.arguments()],
                 cwd=ROOT,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin,
                 capture_output=True,
                 check=True,
             )

@@ -57,30 +57,39 @@ def _o3_rate(gem5: Engine, task: Task) -> float:
     return (long.instructions - short.instructions) / (long.host_seconds - short.host_seconds)
 
 
+def _row(bench: Bench, name: str, task: Task, o3: float) -> tuple[float, float]:
+    """Print a program's row. Returns the ratios to QEMU's time and to gem5's rate."""
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = _whole_in(Path(scratch), task)
+        before = _plain_seconds(whole)
+        result, seconds = _sampled(bench.quick, whole)
+        plain = (before + _plain_seconds(whole)) / 2
+    rate = result.instructions / seconds
+    assert result.sampling
+    print(
+        f"  {name:<10}{result.instructions / 1e6:>9,.0f}{result.sampling.error_percent:>7.1f}%"
+        f"{seconds:>9.1f}{plain:>7.1f}{seconds / plain:>6.1f}x"
+        f"{rate / 1000:>20,.0f}{o3 / 1000:>9,.0f}{rate / o3:>7,.0f}x",
+        flush=True,
+    )
+    return seconds / plain, rate / o3
+
+
 def report(bench: Bench) -> None:
     print(
         f"{'Sampled':<12}{'Millions':>9}{'Error':>8}{'Seconds':>9}{'QEMU':>7}{'Ratio':>7}"
         f"{'Thousands a second':>20}{'gem5 O3':>9}{'Ratio':>8}"
     )
-    behind, ahead = [], []
-    for name, task in real_programs().items():
-        with tempfile.TemporaryDirectory() as scratch:
-            whole = _whole_in(Path(scratch), task)
-            before = _plain_seconds(whole)
-            result, seconds = _sampled(bench.quick, whole)
-            plain = (before + _plain_seconds(whole)) / 2
-        rate, o3 = (
-            result.instructions / seconds,
-            _o3_rate(bench.gem5, task) if bench.gem5 else math.nan,
-        )
-        behind.append(seconds / plain)
-        ahead.append(rate / o3)
-        assert result.sampling
-        print(
-            f"  {name:<10}{result.instructions / 1e6:>9,.0f}{result.sampling.error_percent:>7.1f}%"
-            f"{seconds:>9.1f}{plain:>7.1f}{behind[-1]:>6.1f}x"
-            f"{rate / 1000:>20,.0f}{o3 / 1000:>9,.0f}{ahead[-1]:>7,.0f}x",
-            flush=True,
-        )
-    means = [math.exp(statistics.fmean(map(math.log, ratios))) for ratios in (behind, ahead)]
+    programs, o3, ratios = real_programs(), {}, []
+    for name, task in programs.items():
+        o3[name] = _o3_rate(bench.gem5, task) if bench.gem5 else math.nan
+        ratios.append(_row(bench, name, task, o3[name]))
+    behind, ahead = zip(*ratios, strict=True)
+    means = [math.exp(statistics.fmean(map(math.log, each))) for each in (behind, ahead)]
     print(f"  {'geometric mean':<43}{means[0]:>6.1f}x{means[1]:>36,.0f}x")
+
+    # The windows' cost grows little with a run's length.
+    bzip2 = programs["bzip2"]
+    command, option, *files = bzip2.run.words
+    longer = replace(bzip2.run, words=(command, option, *10 * files))
+    _row(bench, "bzip2 x10", replace(bzip2, run=longer), o3["bzip2"])

@@ -8,7 +8,8 @@ from mtesim.batch import Batch
 from mtesim.util.errors import SimulatorError
 from speed_parts.bench import Bench, cpu_seconds, real_programs, simulate
 
-PROGRAM = "sqlite3"
+PROGRAM = "perl"
+"""sqlite3 reads /dev/urandom, so no two of its executions are quite the same."""
 KEYS = {
     "store_check.in_flight": ("1", "2", "4", "0"),
     "tagstore.kind": ("sequestered", "ecc"),
