@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from mtesim.batch import Batch
 from mtesim.engines.interface import Engine
-from mtesim.spec import machines, workloads
+from mtesim.spec import machines
 from mtesim.spec.machine_keys import Value, as_text
 from mtesim.spec.runs import Run
 from mtesim.util import digests
 from mtesim.validation import simulate
 from mtesim.validation.points import Point
+from mtesim.validation.programs import Program, Programs
 
 Values = Mapping[str, Value]
 Vector = NDArray[np.float64]
@@ -33,9 +34,10 @@ class Model:
         folder: Path,
         jobs: int,
         options: Mapping[str, Any] | None = None,
+        programs: Programs | None = None,
     ) -> None:
         """`options` are fields to set in every `Run`."""
-        self._options = options or {}
+        self._options, self._programs = options or {}, programs or {}
         self.targets = targets
         self._engine, self._folder, self._jobs = engine, folder, jobs
         self._machine = machines.load(machine_file)
@@ -56,19 +58,29 @@ class Model:
     def cycles_of_each(self, trials: Sequence[tuple[Values, Collection[int]]]) -> list[Vector]:
         """Like `cycles`, for several machines in one batch. A run that is not listed is NaN."""
         runs: dict[str, Run] = {}
+        points: dict[str, simulate.Point] = {}
         names = []
         for values, wanted in trials:
             changed = {k: as_text(v) for k, v in sorted(values.items()) if v != self._machine[k]}
             suffix = digests.of_words([f"{key}={text}" for key, text in changed.items()])[:12]
             names.append({index: f"{self.runs[index].name} {suffix}" for index in wanted})
             for index, name in names[-1].items():
-                run = self.runs[index].run()
+                points[name] = self.runs[index]
+                run = points[name].run()
                 runs[name] = replace(run, overrides=run.overrides | changed, **self._options)
 
         batch = Batch(
-            self._engine, runs, self._folder, self._jobs, terse=True, keeps_recordings=True
+            self._engine,
+            runs,
+            self._folder,
+            self._jobs,
+            stdin=simulate.inputs_of(points),
+            terse=True,
+            keeps_recordings=True,
         )
-        cycles = {name: math.log(result.cycles_per_op or math.nan) for name, result in batch}
+        cycles = {
+            name: math.log(points[name].cycles_per_op(result) or math.nan) for name, result in batch
+        }
         batch.raise_failures()
         return [
             np.array([cycles[its[i]] if i in its else math.nan for i in range(len(self.runs))])
@@ -78,10 +90,10 @@ class Model:
     def _terms(self, machine_file: str, target: Point) -> tuple[dict[simulate.Point, int], float]:
         """The sign of each run in the prediction, and the measured value in the same unit."""
         ghz = target.ghz or self._machine.number("core.ghz")
-        known = target.compiler in workloads.COMPILERS
-        compiler = target.compiler if known else workloads.COMPILERS[0]
+        compiler = simulate.compiler_for(target.compiler)
+        program = self._programs.get(target.experiment, Program())
         _, workload, params = target.experiment
-        run = simulate.Point(machine_file, workload, params, ghz, target.mte, compiler)
+        run = simulate.Point(machine_file, workload, params, ghz, target.mte, compiler, program)
         if target.metric == "slowdown":
             return {run: 1, replace(run, mte="off"): -1}, target.value
         return {run: 1}, target.value * (ghz if target.metric == "ns_per_op" else 1)

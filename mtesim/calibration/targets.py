@@ -10,21 +10,22 @@ import pandas as pd
 from mtesim.spec import workloads
 from mtesim.util.errors import UsageError, say
 from mtesim.util.paths import HARDWARE
-from mtesim.validation import measurements, points
+from mtesim.validation import measurements, points, programs
 from mtesim.validation.points import Experiment, Point
 from mtesim.validation.scoring import CLIFF
 
 
 def of_chip(table: pd.DataFrame, chip: str) -> list[Point]:
-    """The chip's points that are not suspect, and that a workload can reproduce."""
+    """The chip's points that are not suspect, and that a workload or a program reproduces."""
     table = table[(table["machine"] == chip) & (table["variant"] == "")]
     if not (table["role"] == "fit").any():
         say("mtesim: no row has the role fit, so the experiments are split as the bundled ones are")
         table = _split_as_bundled(table)
     found = [point for point in points.reduce(table) if point.role != "suspect"]
-    usable = [point for point in found if _can_run(point)]
+    own = programs.of(table)
+    usable = [point for point in found if programs.can_run(point.experiment, own)]
     if len(usable) < len(found):
-        example = next(point for point in found if not _can_run(point))
+        example = next(point for point in found if not programs.can_run(point.experiment, own))
         say(
             f"mtesim: leaving out {len(found) - len(usable)} points that no workload reproduces, "
             f"such as {example.where}"
@@ -43,8 +44,9 @@ def sample(candidates: Sequence[Point], limit: int, seed: int) -> list[Point]:
     kinds: dict[tuple[bool, str], list[list[Point]]] = defaultdict(list)
     for experiment, its in sorted(by_experiment.items()):
         has_cliff = any(point.metric == "slowdown" and point.value >= CLIFF for point in its)
-        is_numeric = workloads.load(experiment.workload).is_numeric
-        kinds[not has_cliff, "numeric" if is_numeric else experiment.workload].append(its)
+        name = experiment.workload
+        is_numeric = name in workloads.names() and workloads.load(name).is_numeric
+        kinds[not has_cliff, "numeric" if is_numeric else name].append(its)
     for kind in kinds.values():
         random.Random(seed).shuffle(kind)
     turns = itertools.zip_longest(*(kinds[kind] for kind in sorted(kinds)))
@@ -63,11 +65,3 @@ def _split_as_bundled(table: pd.DataFrame) -> pd.DataFrame:
         )
     ]
     return table.assign(role=roles)
-
-
-def _can_run(point: Point) -> bool:
-    try:
-        workloads.load(point.experiment.workload).parse(point.experiment.params.split())
-    except UsageError:
-        return False
-    return True

@@ -16,7 +16,7 @@ from mtesim.spec import machines, run_options
 from mtesim.spec.machines import Machine, Setting
 from mtesim.util.arguments import Parser, whole_number
 from mtesim.util.errors import UsageError, unknown
-from mtesim.validation import inputs
+from mtesim.validation import inputs, programs
 from mtesim.validation.points import Point
 
 _CHECKED_IN_GEM5 = 4
@@ -73,9 +73,11 @@ def main(argv: Sequence[str]) -> int:
     if not sample:
         raise UsageError(f"{machine.name} has none of the modes of {chip}'s fit points")
 
+    own = programs.of(table[table["machine"] == chip])
+
     def model(engine: Engine, points: Sequence[Point]) -> Model:
         sampling = run_options.sampling_of(args) if engine.name == "quick" else {}
-        return Model(engine, args.machine, points, args.work, args.jobs, sampling)
+        return Model(engine, args.machine, points, args.work, args.jobs, sampling, own)
 
     quick = selection.ready("quick")
     slowdowns = [point for point in sample if point.metric == "slowdown"][:_CHECKED_IN_GEM5]

@@ -49,6 +49,10 @@ class Program:
         """The host's path of the dynamic linker. None for a static program."""
         return sysroot / self.interpreter.lstrip("/") if sysroot and self.interpreter else None
 
+    def files_in(self, sysroot: str | None) -> list[Path]:
+        """The files that are loaded before the guest runs: the program and any dynamic linker."""
+        return [self.path, *filter(None, [self.linker_in(self.find_sysroot(sysroot))])]
+
     def loadable(self, folder: Path) -> Path:
         """The file to give gem5, whose loader cannot take an overhang: a padded copy if need be."""
         if not self.overhang:

@@ -17,7 +17,12 @@ TOO_FAR_STATUS = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("simulated", type=Path, metavar="SIMULATED.csv", help="the model's results")
+    parser.add_argument(
+        "simulated",
+        type=Path,
+        metavar="SIMULATED.csv",
+        help="the model's results, or a sweep's folder",
+    )
     parser.add_argument(
         "hardware",
         type=Path,
@@ -48,7 +53,12 @@ def percentage(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    return compare(args.simulated, args.hardware, args.out or args.simulated.parent, args.max_error)
+    from mtesim.validation import swept
+
+    # A sweep has a report.html of its own.
+    sweep = swept.folder_of(args.simulated)
+    out = args.out or (sweep / "compare" if sweep else args.simulated.parent)
+    return compare(args.simulated, args.hardware, out, args.max_error)
 
 
 @contextmanager
@@ -74,10 +84,10 @@ def compare(
     `only` has the rows of `hardware` to compare with, if not all of them.
     """
     # pandas and matplotlib take a second to load, which other subcommands should not pay.
-    from mtesim.validation import inputs, measurements, points, report, scoring, terminal
+    from mtesim.validation import inputs, points, report, scoring, swept, terminal
 
     comparison = scoring.score(
-        points.reduce(measurements.read([simulated])),
+        points.reduce(swept.read_simulated(simulated)),
         points.reduce(inputs.read(hardware, simulated) if only is None else only),
     )
     try:
