@@ -22,7 +22,7 @@ from mtesim.sweeps import table
 from mtesim.util import errors
 from mtesim.util.errors import ResultWarning, SimulatorError, UsageError
 from mtesim.util.paths import HARDWARE
-from mtesim.validation import inputs, measurements, points, report, scoring
+from mtesim.validation import inputs, points, report, scoring, swept
 
 __all__ = ["ResultWarning", "SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
 
@@ -118,14 +118,16 @@ def read_sweep(folder: File) -> pd.DataFrame:
 def compare(simulated: File, *hardware: File) -> pd.DataFrame:
     """A row for each simulated point beside a measured one; by default, the bundled ones.
 
-    `attrs` has the scores of summary.json, under "holdout" and "fit".
+    `attrs` has the scores of summary.json, under "holdout", "fit", "by_band", "by_machine" and
+    "by_workload". `simulated` may be a sweep's folder.
     """
     reference = inputs.read([Path(path) for path in hardware] or [HARDWARE], Path(simulated))
     found = scoring.score(
-        points.reduce(measurements.read([Path(simulated)])), points.reduce(reference)
+        points.reduce(swept.read_simulated(Path(simulated))), points.reduce(reference)
     )
     frame = pd.DataFrame([report.describe_pair(pair) for pair in found.pairs])
     frame.attrs.update(holdout=dataclasses.asdict(found.holdout), fit=dataclasses.asdict(found.fit))
+    frame.attrs.update(report.describe_breakdown(found))
     return frame
 
 

@@ -71,6 +71,7 @@ def suite(machine="chip", **others):
 def test_the_page_has_its_parts_in_order_and_needs_no_other_file(tmp_path):
     page = write(tmp_path, suite(), [pair(1, 1, "chip lonely n=1").reference])
     assert re.findall(r"<(?:h2 [^>]*|summary)>([^<(]*[^<( ])", page) == [
+        "Hold-out error by workload",
         "Model against silicon",
         "Size sweeps",
         "List of arrays",

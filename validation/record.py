@@ -8,10 +8,18 @@ import sys
 from pathlib import Path
 
 from mtesim.cli import validate
-from mtesim.engines import selection
+from mtesim.engines import selection, trust
 from mtesim.util.errors import report_errors
 from mtesim.util.paths import HARDWARE, ROOT, SIMULATED
-from mtesim.validation import measurements, plot, points, provenance, scoring, simulate
+from mtesim.validation import (
+    measurements,
+    plot,
+    points,
+    provenance,
+    scoring,
+    simulate,
+    track_record,
+)
 
 SUITES = {"quick": "full", "gem5": "sample"}
 PICTURE = ROOT / "docs" / "accuracy.png"
@@ -26,6 +34,7 @@ def record(engine: str, out: Path) -> int:
         tables = ([SIMULATED / "quick.csv"], sorted(HARDWARE.glob("*.csv")))
         comparison = scoring.score(*(points.reduce(measurements.read(t)) for t in tables))
         plot.scatter(comparison).savefig(PICTURE, dpi=140, facecolor="white")
+        trust.RECORD.write_text(track_record.as_json(comparison.pairs))
     return status
 
 

@@ -65,6 +65,8 @@ def main(argv: Sequence[str]) -> int:
     )
     rows = [row for row in sweep.run(study, options) if row["role"] == "point"]
     _show(study, rows)
+    for record in table.accuracy(rows):
+        print(f"Accuracy before any change of keys: {record}.")
     print(f"Results: {out / table.FILE_NAME}\nReport: {out / 'report.html'}")
     for warning, warned in table.by_warning(rows).items():
         say(f"mtesim: warning, for {len(warned)} of {len(rows)} points: {warning}")

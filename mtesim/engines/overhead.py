@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from mtesim.engines import caveats, estimates
+from mtesim.engines import caveats, estimates, trust
 from mtesim.engines.results import LOG_NAME, Overhead, Repeat, Result
 from mtesim.spec.runs import Run
 from mtesim.util.errors import UsageError, say
@@ -55,7 +55,11 @@ def _with_overhead(run: Run, result: Result, folder: Path, simulate: Simulate) -
         result.cycles / baseline.cycles,
         estimates.slowdown_interval(result, baseline),
     )
-    doubts = [*caveats.against(result, baseline), *caveats.of_platform(baseline)]
+    doubts = [
+        *caveats.against(result, baseline),
+        *caveats.of_platform(baseline),
+        *trust.doubts(result),
+    ]
     return _warned(replace(result, overhead=found), *doubts)
 
 

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
+from mtesim.engines import trust
 from mtesim.engines.results import FILE_NAME, Ending, Result
 
 _SEGV_CODES = {
@@ -95,6 +96,8 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
         rows.append(
             ("slowdown", f"{overhead.slowdown:.2f}x{within}, against {base} with {against}")
         )
+        if result.mte != "off":
+            rows.append(("accuracy", trust.record_for(result, overhead.slowdown)))
     if result.repeats:
         cycles_of_each = [repeat.cycles for repeat in result.repeats]
         rows.append(

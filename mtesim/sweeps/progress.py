@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from mtesim.engines import caveats, overhead
+from mtesim.engines import caveats, overhead, trust
 from mtesim.engines.results import Result
 from mtesim.sweeps.points import Point, Task
 
@@ -61,7 +61,7 @@ class Progress:
             if result := each.task and self.results.get(each.task.name):
                 found += result.warnings
             if (pair := self._pair(each)) and pair[0] is not pair[1]:
-                found += caveats.against(*pair)
+                found += [*caveats.against(*pair), *trust.doubts(pair[0])]
         common = self.common_baseline_of(point)
         if common and self._pair(point) and (why := self.failures.get(common.name)):
             found.append(f"its common baseline failed: {why}")

@@ -45,6 +45,7 @@ def write(folder: Path, study: Study, rows: Sequence[Row], made: Sequence[Progre
             columns=[column for column in columns if column not in shared],
             done=[row for row in listed if row.get("slowdown")],
             failed=[row for row in listed if row["status"] == "failed"],
+            accuracy=table.accuracy(listed),
             warned=table.by_warning(listed),
             count=len(listed),
             most_rows=_MOST_ROWS,

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtesim.engines import estimates, overhead
+from mtesim.engines import estimates, overhead, trust
 from mtesim.engines.results import Result
 from mtesim.report import csv_files
 from mtesim.spec.machine_keys import as_text
@@ -76,6 +76,7 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
         "error": error,
         "folder": progress.folders.get(name),
         "slowdown": slowdown,
+        "machine_file": point.task.run.machine_file,
     }
     if point.repeats and len(known := list(filter(None, slowdowns))) == len(slowdowns):
         spread = round(statistics.fmean(known), 5), min(known), max(known)
@@ -117,11 +118,21 @@ def by_warning(rows: Sequence[Row]) -> dict[str, list[Row]]:
     return found
 
 
+def accuracy(rows: Sequence[Row]) -> list[str]:
+    """The record of each machine, in each band that its slowdowns reach."""
+    found = {
+        trust.record_of(cells["machine_file"], cells["slowdown"])
+        for cells in rows
+        if cells.get("slowdown") and cells["mte"] != "off"
+    }
+    return sorted(found, key=lambda text: text.split()[1:])
+
+
 def write(path: Path, keys: Sequence[str], rows: Sequence[Mapping[str, object]]) -> None:
     first = list(dict.fromkeys([*DESCRIPTIONS, *keys]))
     present = {name for cells in rows for name in cells}
     outcomes = [name for name in OUTCOMES if name in present or name not in _ONLY_IF_USED]
-    counters = sorted(present - {*first, *OUTCOMES, *TRAILERS})
+    counters = sorted(present - {*first, *OUTCOMES, *TRAILERS, "machine_file"})
     columns = [*first, *outcomes, *counters, *TRAILERS]
     csv_files.write(path, [columns, *([cells.get(name) for name in columns] for cells in rows)])
 

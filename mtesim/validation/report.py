@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TextIO, TypeVar
 
 from mtesim.report import canvas, figure_files, pages
-from mtesim.validation import agreement, digest, instructions, misses, wording
+from mtesim.spec.bands import BANDS
+from mtesim.validation import agreement, breakdown, digest, instructions, misses, wording
 from mtesim.validation.plot import diagonal, heatmaps, kernels, sweeps
 from mtesim.validation.scoring import CLIFF, Comparison, Pair, Unmatched
 
@@ -39,6 +40,8 @@ def write_html(
         comparison=comparison,
         reference=reference,
         max_error=max_error,
+        breakdown=breakdown.of(pairs),
+        bands=BANDS,
         machines=digest.by_machine(pairs, limits.machines),
         instructions=instructions.table(pairs, limits.machines),
         worst_slowdowns=worst_slowdowns[:_WORST],
@@ -101,6 +104,7 @@ def write_summary(path: Path, comparison: Comparison, max_error: float | None) -
         "engines": wording.engines(comparison),
         "reference_is_silicon": not comparison.emulators,
         "fit": dataclasses.asdict(comparison.fit),
+        **describe_breakdown(comparison),
     }
     with path.open("w", encoding="utf-8") as file:
         file.write(json.dumps(scores, indent=1).removesuffix("\n}"))
@@ -120,6 +124,17 @@ def _write_list(
         lines = batch[1:-1].replace(', {"machine":', ',\n  {"machine":')
         file.write(f"{',' if start else ''}\n  {lines}")
     file.write("\n ]")
+
+
+def describe_breakdown(comparison: Comparison) -> dict[str, dict[str, dict[str, object]]]:
+    """A group has only slowdowns, so its score leaves out the times."""
+    return {
+        grouping: {
+            name: {k: v for k, v in dataclasses.asdict(score).items() if "baseline" not in k}
+            for name, score in scores.items()
+        }
+        for grouping, scores in breakdown.of(comparison.pairs).items()
+    }
 
 
 def describe_pair(pair: Pair) -> dict[str, object]:

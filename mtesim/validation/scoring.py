@@ -9,11 +9,11 @@ from typing import SupportsFloat, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mtesim.spec.bands import CLIFF as CLIFF
 from mtesim.util.errors import UsageError
 from mtesim.validation.partners import Runs
 from mtesim.validation.points import Point
 
-CLIFF = 1.5  # a slowdown of this much or more
 _SAME_CLOCK = 0.005
 _MAX_EXTRA_PAIRS = 1_000_000  # what-ifs multiply: each meets every source of its experiment
 

@@ -10,12 +10,12 @@ from rich.text import Text
 from mtesim.report import tables
 from mtesim.report.labels import short
 from mtesim.spec import workloads
-from mtesim.validation import digest, wording
+from mtesim.validation import breakdown, digest, wording
 from mtesim.validation.points import Point
 from mtesim.validation.scoring import Comparison, Pair
 
 _WIDTH = 80
-_TABLE_LINES = 18
+_TABLE_LINES = 17
 _MAX_MACHINES = 7
 _MAX_UNMATCHED = 2
 _WORST = 3
@@ -150,6 +150,9 @@ def _details(comparison: Comparison, max_error: float | None) -> Iterator[str]:
             f"worst {percent(held.worst_abs_error_pct)}. Cliffs: {held.cliffs_found} found, "
             f"{held.cliffs_missed} missed, {held.cliffs_invented} invented."
         )
+    if len(bands := breakdown.of(comparison.pairs)["by_band"]) > 1:
+        errors = (f"{band} {percent(score.mean_abs_error_pct)}" for band, score in bands.items())
+        yield f"By the size of the slowdown: {', '.join(errors)}."
     others = {
         "hold-out times": held.baseline_mean_abs_error_pct,
         "fit slowdowns": fit.mean_abs_error_pct,

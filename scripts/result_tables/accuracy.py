@@ -9,6 +9,8 @@ from statistics import mean
 import pandas as pd
 
 import mtesim
+from mtesim.engines import trust
+from mtesim.spec.bands import BANDS
 from mtesim.util.paths import SIMULATED
 from mtesim.validation import agreement
 from result_tables.markdown import CORES, percent, ratio, table
@@ -192,6 +194,42 @@ def errors() -> str:
         rows.append(["Hold-out times", name, score["baselines"], *found, ""])
     header = ["Error in", "Engine", "Points", "Mean", "Median", "Worst", "Mean if MTE were free"]
     return table(header, rows)
+
+
+def _groups(heading: str, grouping: str, names: dict[str, str]) -> str:
+    quick, gem5 = (_compared(engine).attrs[grouping] for engine in ENGINES)
+    means = [f"{kind}mean_abs_error_pct" for kind in ("", "spread_", "mte_is_free_")]
+    return table(
+        [heading, "Points", "Quick engine", "To the spread", "If MTE were free", "gem5's sample"],
+        (
+            [
+                names.get(name, name),
+                score["slowdowns"],
+                *(percent(score[key]) for key in means),
+                f"{percent(gem5[name][means[0]])} on {gem5[name]['slowdowns']}"
+                if name in gem5
+                else "",
+            ]
+            for name, score in quick.items()
+        ),
+    )
+
+
+def by_band() -> str:
+    names = {band: f"{band.capitalize()}: {limits}" for band, limits in BANDS.items()}
+    return _groups("Silicon's slowdown", "by_band", names)
+
+
+def by_core() -> str:
+    return _groups("Core", "by_machine", CORES)
+
+
+def by_workload() -> str:
+    return _groups("Workload", "by_workload", {})
+
+
+def record_example() -> str:
+    return f"```\n  accuracy         {trust.record_of('pixel8-x3', 2)}\n```"
 
 
 def cliff_counts() -> str:
