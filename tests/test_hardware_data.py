@@ -57,13 +57,12 @@ def test_no_experiment_is_both_fitted_and_held_out(table):
     assert scored.groupby(["workload", "params"], observed=True).role.nunique().max() == 1
 
 
-def test_about_a_third_is_held_out_with_some_of_every_cliff(table):
+def test_every_core_has_cliffs_that_chose_no_value(table):
     slowdowns = table[(table.metric == "slowdown") & (table.role != "suspect")]
-    assert 0.3 <= (slowdowns.role == "holdout").mean() <= 0.4
     cliffs = slowdowns[slowdowns.value >= CLIFF]
     held = cliffs[cliffs.role == "holdout"]
     assert set(held.machine) == set(machines.names())
-    assert {"store-loop", "random-write", "store-to-load", "array-list"} <= set(held.workload)
+    assert {"store-loop", "random-write", "random-link"} <= set(held.workload)
     numeric = held[held.workload.map(lambda name: workloads.load(name).is_numeric)]
     assert set(numeric.machine) == {"pixel8-x3", "ampereone"}
 

@@ -7,9 +7,9 @@ from mtesim.spec import workloads
 NAMES = ("headline", "sample", "full")
 
 _RATES = ("access-rate", "tag-rate", "store-loop")
-_ONE_IN = 4
+_ONE_IN = 16
 # gem5 takes minutes for a run that exceeds these limits.
-_MOST_BYTES = 80 << 20
+_MOST_BYTES = 40 << 20
 _MOST_ADDS = 16
 
 
@@ -21,8 +21,8 @@ def rows(hardware: pd.DataFrame, suite: str) -> pd.DataFrame:
         short = hardware["params"].map(_is_short)
         chosen |= short & hardware["workload"].isin(_RATES)
         names = hardware["machine"] + " " + hardware["workload"] + " " + hardware["params"]
-        held_out = names[short & ~chosen & (hardware["role"] == "holdout")].unique()
-        chosen |= names.isin(held_out[::_ONE_IN])
+        others = names[short & ~chosen & (hardware["role"] != "suspect")].unique()
+        chosen |= names.isin(others[::_ONE_IN])
     return hardware[chosen]
 
 
