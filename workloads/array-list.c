@@ -30,13 +30,16 @@ static uint64_t count, position, strides;
 static uint8_t last_read;
 
 static void
-traverse(struct node *node, struct node *end, size_t bytes, size_t step)
+traverse(struct node *node, struct node *end, int bytes, int step)
 {
     uint8_t byte = last_read;
     for (; node != end; node = node->next) {
-        byte = node->array[0]; // NOLINT(*DeadStores): it is kept at -O0
-        for (size_t at = 1; at < bytes; at += step)
+        byte = node->array[0];
+        __asm__ volatile("" : : "r"(byte));
+        for (int at = 1; at < bytes; at += step) {
             byte = node->array[at];
+            __asm__ volatile("" : : "r"(byte));
+        }
     }
     last_read = byte;
 }
@@ -46,8 +49,8 @@ kernel(uint64_t reads)
 {
     for (uint64_t left = whole_units(reads, 1 + strides); left > 0;) {
         uint64_t visits = left < count - position ? left : count - position;
-        traverse(nodes[position], nodes[position + visits], size.value,
-                 stride.value);
+        traverse(nodes[position], nodes[position + visits], (int)size.value,
+                 (int)stride.value);
         left -= visits;
         position = (position + visits) % count;
     }

@@ -16,7 +16,7 @@ static void
 write_words(uint64_t *words, const uint64_t *order, uint64_t first,
             uint64_t end)
 {
-    for (uint64_t step = first; step < end; step++)
+    for (int step = (int)first; step < (int)end; step++)
         words[order[step]] = step;
 }
 

@@ -16,7 +16,7 @@ SIZE(size, "16MiB", "1KiB..4GiB", "bytes written; the order takes as many");
 static void
 carry_sum(uint64_t *words, const uint64_t *order, uint64_t first, uint64_t end)
 {
-    for (uint64_t step = first; step < end; step++)
+    for (int step = (int)first; step < (int)end; step++)
         words[order[step + 1]] = words[order[step]] + step;
 }
 
