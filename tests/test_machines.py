@@ -52,7 +52,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
         ('extends = "gone.toml"', "cannot read the machine file"),
         ("[core]\nghz = 1", "has no core.rename_width"),
         ("[core\n", "not valid TOML"),
-        ("format = 2", "format 2"),
+        ("format = 3", "format 3"),
         ("[core]\ngz = 1", "did you mean 'core.ghz'"),
         ("[core]\nghz = { valu = 1 }", "did you mean 'value'"),
         ('[core]\nghz = { measured = "x" }', "needs a value"),

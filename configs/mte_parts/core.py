@@ -82,6 +82,13 @@ def branch_predictor() -> Any:
     )
 
 
+def _store_sets(machine: Machine) -> dict[str, int]:
+    """gem5-ext/cpu/o3/disambiguator.hh replaces the store sets, which then forget at once."""
+    if not machine["refinements.store_addresses"]:
+        return {}
+    return {"store_set_clear_period": 0, "SSITSize": 1, "LFSTSize": 1}
+
+
 def o3_parameters(machine: Machine) -> dict[str, Any]:
     """Arguments for an O3 CPU: ours, or gem5's own."""
     count = machine.count
@@ -113,6 +120,7 @@ def o3_parameters(machine: Machine) -> dict[str, Any]:
         "cacheStorePorts": count("core.store_pipes") + count("core.load_store_pipes"),
         # Compare whole addresses; by default, any two in 16 bytes conflict.
         "LSQDepCheckShift": 0,
+        **_store_sets(machine),
         "fuPool": objects.FUPool(FUList=functional_units(machine)),
         "branchPred": branch_predictor(),
     }

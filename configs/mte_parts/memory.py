@@ -101,7 +101,8 @@ def extend_private_caches(mte: Any, cpu: Any, machine: Machine, cpus: int) -> No
 
 def attach_shared_cache(system: Any, machine: Machine, cpus: int) -> None:
     """Make `system.l3_bus`, the L3, and `system.membus`, which is the point of coherence."""
-    latency = round(machine.number("l3.latency_ns") * UNCORE_GHZ) - _L3_OVERHEAD_CYCLES
+    path_ns = machine.count("l3.latency_cycles") / machine.number("core.ghz")
+    latency = round((machine.number("l3.latency_ns") + path_ns) * UNCORE_GHZ) - _L3_OVERHEAD_CYCLES
     system.l3_bus = _crossbar(objects.L2XBar, machine, cpus, point_of_unification=False)
     system.l3 = _cache(machine, "l3", max(1, latency))
     system.membus = _crossbar(objects.SystemXBar, machine, cpus)

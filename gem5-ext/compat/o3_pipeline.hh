@@ -92,6 +92,13 @@ class O3Pipeline
         return false;
     }
 
+    /** Assumes that the LSQ sets `effAddr` as a load makes its access. */
+    static bool hasRead(const o3::DynInst &load, Addr start, unsigned size)
+    {
+        return load.effAddrValid() && load.effAddr < start + size &&
+               start < load.effAddr + load.effSize;
+    }
+
     /**
      * Make a load that is executing wait, as it would for a TLB miss. Assumes
      * that IEW defers a load whose translation has started and not completed.

@@ -60,9 +60,11 @@ LineReader::trySend(Read &read, model::Cycle cycle)
     if (read.squashed && read.squashed())
         return true;
     const auto to_l1 = [&] {
-        return l1.sendTagRead(
-            requestFor(read.tags.pointer, read.tags.paddr, read.pc, true),
-            read.done);
+        if (!l1.holds(read.tags.paddr))
+            read.store->tagsMissed = cycle;
+        return l1.sendTagRead(requestFor(read.tags.pointer, read.tags.paddr,
+                                         read.store->pc, true),
+                              read.done);
     };
     return checks.sendTagRead(read.tags, cycle, to_l1) ==
            model::TagReadOutcome::Sent;

@@ -20,7 +20,8 @@ class LineReader
     struct Read
     {
         model::TagRead tags;
-        Addr pc;
+        /** The store, which may be gone once it has been squashed. */
+        model::CheckedAccess *store;
         model::Done done;
         /** Empty on a core that never squashes. */
         std::function<bool()> squashed;

@@ -22,6 +22,7 @@ struct Refinements
             {"bti", &bti},
             {"frame_reuse", &frameReuse},
             {"early_loads", &earlyLoads},
+            {"store_addresses", &storeAddresses},
             {"forwarding_from_misses", &forwardingFromMisses},
             {"hits_under_full_mshrs", &hitsUnderFullMshrs},
             {"store_fences", &storeFences},
@@ -39,7 +40,7 @@ struct Refinements
     bool registerReads = true, bti = true, frameReuse = true,
          earlyLoads = true;
     bool forwardingFromMisses = true, hitsUnderFullMshrs = true;
-    bool storeFences = true, vectorAccesses = true;
+    bool storeFences = true, vectorAccesses = true, storeAddresses = true;
 };
 
 } // namespace gem5::mte

@@ -42,7 +42,6 @@ TagController::TagController(const MteTagControllerParams &params)
           {mte.settings, *this, mte.counters, memoryBytes})),
       fills(mte.settings, mte.tags, mte.lines, *store),
       absentData(mte.lines, *store), governor(mte.settings),
-      governed(mte.settings.number("dram.slow_clock_ns") > 0),
       sendEvent([this] { sendQueued(); }, name() + ".send")
 {
     fatal_if(system.cacheLineSize() != model::LineBytes,
@@ -92,8 +91,9 @@ TagController::describe(const Packet &pkt)
 bool
 TagController::isPlain(const Packet &pkt, model::Parts parts) const
 {
+    // With a governor no read is plain, since any read may be delayed.
     return pkt.isWrite() ? store->isPlainWrite(parts)
-                         : !governed && store->isPlainRead(parts);
+                         : !governor.enabled() && store->isPlainRead(parts);
 }
 
 bool
@@ -141,10 +141,13 @@ TagController::request(PacketPtr pkt)
 void
 TagController::fill(PacketPtr pkt, const LineRequest &request)
 {
-    const double slow_ns = governor.read(causeOf(*pkt->req), nowNs());
-    store->serve(request, [this, pkt, slow_ns] {
-        if (slow_ns > 0)
-            after(slow_ns, [this, pkt] { respond(pkt); });
+    const auto slowing =
+        governor.read(causeOf(*pkt->req), nowNs(), mte.instructions());
+    store->serve(request, [this, pkt, slowing, start = nowNs()] {
+        const double unpaid_ns = inheritedDelay / sim_clock::as_float::ns;
+        if (slowing.any())
+            after(slowing.extraNs(nowNs() + unpaid_ns - start),
+                  [this, pkt] { respond(pkt); });
         else
             respond(pkt);
     });

@@ -139,8 +139,6 @@ class TagController : public SimObject, private model::Dram
     model::FillPolicy fills;
     model::AbsentData absentData;
     model::MemoryGovernor governor;
-    /** With a governor no read is plain, since any read may be delayed. */
-    const bool governed;
 
     CpuSide cpuSide{*this};
     MemSide memSide{*this};

@@ -13,7 +13,8 @@ namespace mtesim::model
 struct OlderStore
 {
     const CheckedAccess &store;
-    bool hasData;
+    /** When it had its data, or will have; or Never if that is not known. */
+    Cycle dataReady;
     /** Whether the store queue can forward from this entry now. */
     bool canForward;
 };
@@ -29,10 +30,18 @@ struct LoadHold
     Addr paddr = 0;
     Stall stall;
 
-    /** Whether the store that holds the load has got far enough. */
-    bool endedBy(bool store_has_data, bool store_drained) const
+    /** How long the hold outlasts the store's data, if it ends with that. */
+    Cycle delay = 0;
+
+    /**
+     * When the load may issue again, given how far its store has got. That
+     * cycle may have passed, and is Never if it is not yet known.
+     */
+    Cycle end(Cycle data_ready, bool drained, Cycle now) const
     {
-        return store_drained || (store_has_data && !lastsUntilDrained(block));
+        if (lastsUntilDrained(block))
+            return drained ? now : Never;
+        return data_ready == Never ? Never : data_ready + delay;
     }
 };
 

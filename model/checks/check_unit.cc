@@ -73,13 +73,14 @@ CheckUnit::judge(const CheckedAccess &load, const CheckedAccess &store) const
 
 CheckUnit::Dependence
 CheckUnit::dependence(const CheckedAccess &load, const OlderStore &older,
-                      ForwardingBlock &block) const
+                      Cycle issued, LoadHold &hold) const
 {
-    block = blockBetween(load, older.store);
-    if (block != ForwardingBlock::None &&
-        (lastsUntilDrained(block) || !older.hasData))
+    hold.block = blockBetween(load, older.store);
+    hold.delay = forwarding.delayOf(hold.block, older.store.handling);
+    if (hold.block != ForwardingBlock::None &&
+        hold.end(older.dataReady, false, issued) > issued)
         return Dependence::Holds;
-    block = ForwardingBlock::None;
+    hold.block = ForwardingBlock::None;
 
     const Access &store = older.store.access;
     if (load.access.kind != AccessKind::Load || !store.writesData() ||
@@ -159,8 +160,9 @@ CheckUnit::scheduleStore(const CheckedAccess &store, Cycle could_commit)
         needed &= rule->needsCheck(store);
     if (!needed)
         return paced;
-    const Cycle checked = storeCheck.check(
-        {store.tagsArrived, could_commit, store.access.vectorData});
+    const Cycle checked =
+        storeCheck.check({store.tagsArrived, could_commit,
+                          store.access.vectorData, store.tagsMissed});
     trace(Topic::MteStoreCheck, "[sn:%lu] Store waits %lu cycles",
           store.seqNum, checked - could_commit);
     return std::max(paced, checked);

@@ -72,13 +72,23 @@ class CheckUnit
      * @{ */
 
     /**
-     * A load is ready to access the store queue and the L1.
+     * A load that issued in cycle `issued` accesses the store queue and L1.
      * `search(stops_at)` must call `stops_at(OlderStore)` for the older
      * stores, youngest first, until it returns true.
      */
     template <typename Search>
-    LoadRoute issueLoad(const CheckedAccess &load, Cycle now, LoadHold &hold,
-                        Search search);
+    LoadRoute issueLoad(const CheckedAccess &load, Cycle issued, Cycle now,
+                        LoadHold &hold, Search search);
+
+    /** Hold a load for the data of a store that CheckUnit has yet to see. */
+    void holdForData(const CheckedAccess &load, Cycle now, LoadHold &hold)
+    {
+        hold.block = ForwardingBlock::Late;
+        if (load.handling == Reporting::Sync)
+            hold.delay = forwarding.delayOf(hold.block, Reporting::None);
+        if (hold.delay > 0)
+            hold.stall.switchTo(Stall::Forwarding, now, counters);
+    }
 
     /** Count a held load's wait up to this cycle. */
     void countHold(LoadHold &hold, Cycle now)
@@ -158,7 +168,7 @@ class CheckUnit
     };
 
     Dependence dependence(const CheckedAccess &load, const OlderStore &older,
-                          ForwardingBlock &block) const;
+                          Cycle issued, LoadHold &hold) const;
     ForwardingBlock judge(const CheckedAccess &load,
                           const CheckedAccess &store) const;
     void holdLoad(const CheckedAccess &load, const CheckedAccess *store,
@@ -229,13 +239,13 @@ CheckUnit::sendTagRead(TagRead &read, Cycle now, Send send)
 
 template <typename Search>
 LoadRoute
-CheckUnit::issueLoad(const CheckedAccess &load, Cycle now, LoadHold &hold,
-                     Search search)
+CheckUnit::issueLoad(const CheckedAccess &load, Cycle issued, Cycle now,
+                     LoadHold &hold, Search search)
 {
     Dependence found = Dependence::None;
     const CheckedAccess *store = nullptr;
     search([&](const OlderStore &older) {
-        found = dependence(load, older, hold.block);
+        found = dependence(load, older, issued, hold);
         store = found == Dependence::None ? nullptr : &older.store;
         return store != nullptr;
     });

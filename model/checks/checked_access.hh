@@ -34,6 +34,8 @@ struct CheckedAccess
     Cycle executed = 0;
     /** When the last of the awaited lines arrived. */
     Cycle tagsArrived = 0;
+    /** When a store's tag read missed in the L1, if it did. */
+    Cycle tagsMissed = Never;
 
     bool checked() const { return handling != Reporting::None; }
 

@@ -36,6 +36,8 @@ nameOf(ForwardingBlock block)
         return "a checked store";
     case ForwardingBlock::Alias:
         return "a checked store that aliases it";
+    case ForwardingBlock::Late:
+        return "a store that forwards late";
     case ForwardingBlock::Rule:
         return "a store that a plug-in does not forward from";
     default:
@@ -44,7 +46,10 @@ nameOf(ForwardingBlock block)
 }
 
 Forwarding::Forwarding(const Settings &settings)
-    : forwards(settings.flag("forwarding.enabled")),
+    : loadsPerCycle(settings.count("forwarding.loads_per_cycle")),
+      flawCycles(settings.count("forwarding.checked_store_cycles")),
+      checkedLoadCycles(settings.count("forwarding.checked_load_cycles")),
+      forwards(settings.flag("forwarding.enabled")),
       allReadLine(settings.text("forwarding.reads_line") == "all"),
       checkedReadLine(settings.text("forwarding.reads_line") == "checked"),
       matchTags(settings.flag("forwarding.match_tags")),
@@ -87,13 +92,17 @@ Forwarding::judge(const Side &load, const Side &store) const
         load.access.pointer.tag() != store.access.pointer.tag())
         return ForwardingBlock::TagsDiffer;
 
-    if (!fromCheckedStores && store.handling == Reporting::Sync) {
+    if (isFlawed(store.handling)) {
         if (overlaps)
-            return ForwardingBlock::CheckedStore;
+            return flawCycles > 0 ? ForwardingBlock::Late
+                                  : ForwardingBlock::CheckedStore;
         if (overlap(load.access, store.access, aliasMask))
             return ForwardingBlock::Alias;
     }
-    return ForwardingBlock::None;
+    return overlaps && checkedLoadCycles > 0 &&
+                   load.handling == Reporting::Sync
+               ? ForwardingBlock::Late
+               : ForwardingBlock::None;
 }
 
 } // namespace mtesim::model

@@ -21,18 +21,21 @@ enum class ForwardingBlock : std::uint8_t
     /** The load's low address bits match those of a precisely checked store.
      */
     Alias,
+    /** The store forwards, but only some cycles after it has its data. */
+    Late,
     /** A plug-in's CheckRule forbids forwarding. */
     Rule,
 };
 
 /**
  * Whether the load waits until the store has been written to the L1. A load
- * that only aliases the store waits just until the store has its data.
+ * that aliases the store, or is forwarded late, waits just for the store's
+ * data.
  */
 constexpr bool
 lastsUntilDrained(ForwardingBlock block)
 {
-    return block != ForwardingBlock::Alias;
+    return block != ForwardingBlock::Alias && block != ForwardingBlock::Late;
 }
 
 /** The blocking store, in words, for debug output. */
@@ -72,7 +75,24 @@ class Forwarding
         return allReadLine || (checkedReadLine && handling != Reporting::None);
     }
 
+    /** From a store's data until a load that it blocks this way may issue. */
+    unsigned delayOf(ForwardingBlock block, Reporting store) const
+    {
+        if (block != ForwardingBlock::Late)
+            return 0;
+        return isFlawed(store) ? flawCycles : checkedLoadCycles;
+    }
+
+    /** How many loads that waited for stores issue a cycle; 0 for any. */
+    const unsigned loadsPerCycle;
+
   private:
+    bool isFlawed(Reporting store) const
+    {
+        return !fromCheckedStores && store == Reporting::Sync;
+    }
+
+    const unsigned flawCycles, checkedLoadCycles;
     const bool forwards, allReadLine, checkedReadLine;
     const bool matchTags, acrossTagStores, fromCheckedStores;
     /** The address bits that a load compares with a checked store's. */

@@ -13,6 +13,7 @@ StoreCheck::StoreCheck(const Settings &settings, Counters &counters)
       vectorCycles(integerCycles +
                    settings.number("store_check.vector_cycles")),
       restartCycles(settings.number("store_check.restart_cycles")),
+      missCycles(settings.number("store_check.miss_cycles")),
       pace(settings.number("store_check.rate")),
       freeAt(settings.count("store_check.in_flight"))
 {}
@@ -35,7 +36,11 @@ StoreCheck::check(const Store &store)
                         static_cast<Cycle>(start + latency));
     };
 
-    const auto arrived = static_cast<double>(store.tagsArrived);
+    // A store that missed is replayed, the later the longer it has waited.
+    const auto waited = static_cast<double>(
+        store.tagsArrived - std::min(store.tagsMissed, store.tagsArrived));
+    const double arrived =
+        static_cast<double>(store.tagsArrived) + std::min(missCycles, waited);
     double start = pace.take(arrived);
     if (!freeAt.empty()) {
         start = std::max(start, freeAt[next]);

@@ -7,6 +7,7 @@
 #include "model/util/counters.hh"
 #include "model/util/pace.hh"
 #include "model/util/settings.hh"
+#include "model/util/time.hh"
 
 namespace mtesim::model
 {
@@ -39,6 +40,8 @@ class StoreCheck
         /** When the store would have committed without a check. */
         Cycle couldCommit;
         bool vectorData = false;
+        /** When its tag read missed in the L1, if it did. */
+        Cycle tagsMissed = Never;
     };
 
     /** Check the next store in program order. @return Its commit cycle. */
@@ -50,7 +53,7 @@ class StoreCheck
   private:
     Counters &counters;
     const bool blocksCommit;
-    const double integerCycles, vectorCycles, restartCycles;
+    const double integerCycles, vectorCycles, restartCycles, missCycles;
     Pace pace;
     bool interrupted = false;
 

@@ -12,8 +12,10 @@ namespace
 constexpr std::int64_t Line = LineBytes, Page = PageBytes;
 /** Up to this stride, every line is fetched. */
 constexpr std::int64_t DenseStride = 2 * Line;
-/** How many records an out-of-order core may be working on. */
-constexpr std::int64_t RecordsInUse = 4;
+/** A stream of so many steps is taken for a walk over records. */
+constexpr unsigned LeadingRun = 6;
+/** How far ahead records are fetched. */
+constexpr std::int64_t RecordReach = 3 * Page / 2;
 constexpr std::size_t QueueEntries = 128;
 
 } // namespace
@@ -34,13 +36,15 @@ L2Prefetcher::observe(Addr pc, Pointer pointer)
         return;
     const Stream &stream = streams.observe(pc, pointer);
     const std::int64_t length = std::abs(stream.stride);
-    if (stream.confidence > 0 && length < Page) {
-        if (length > DenseStride && stream.confidence == StreamTable::Certain)
-            records = stream;
+    const bool leads = stream.run >= LeadingRun && length > DenseStride &&
+                       length < RecordFootprint::LongestStride;
+    if (leads)
+        records.follow(stream);
+    records.observe(pointer.address());
+    if (leads)
+        fetchRecords(stream);
+    else if (stream.confidence > 0 && length < Page)
         runAhead(pointer.address(), stream);
-    }
-    if (pc != records.pc && inRecord(pointer.address()))
-        runAhead(pointer.address(), records);
     for (SweepDetector &sweep : sweeps) {
         if (sweep.observe(pointer.address()))
             runAhead(pointer.address(),
@@ -60,11 +64,28 @@ L2Prefetcher::learnFrom(const L2Prefetcher &other)
 }
 
 bool
-L2Prefetcher::inRecord(Addr vaddr) const
+L2Prefetcher::staysInPage(const Stream &stream) const
 {
-    const auto distance =
-        static_cast<std::int64_t>(vaddr - records.last.address());
-    return std::abs(distance) < RecordsInUse * std::abs(records.stride);
+    return needsSteadyTag && stream.sameTag < 2;
+}
+
+void
+L2Prefetcher::fetchRecords(const Stream &lead)
+{
+    const Addr start = lead.last.address();
+    const std::int64_t reach = std::min<std::int64_t>(
+        {degree, lead.run, 1 + RecordReach / std::abs(lead.stride)});
+    bool stopped = false;
+    for (std::int64_t record = 0; record <= reach; ++record) {
+        records.forEachOffset([&](std::int64_t offset) {
+            const Addr vaddr = start + record * lead.stride + offset;
+            if (staysInPage(lead) && vaddr / PageBytes != start / PageBytes)
+                stopped = true;
+            else
+                enqueue(vaddr, lead.pc);
+        });
+    }
+    counters.prefetches_stopped += stopped ? 1 : 0;
 }
 
 void
@@ -78,22 +99,26 @@ L2Prefetcher::runAhead(Addr vaddr, const Stream &stream)
     const unsigned steps =
         dense ? degree * stream.confidence / StreamTable::Certain
               : std::min(degree, stream.run);
-    const bool staysInPage = needsSteadyTag && stream.sameTag < 2;
     const Addr page = vaddr / PageBytes;
     for (unsigned n = std::max(steps, 1U); n > 0; --n) {
         vaddr += step;
-        if (staysInPage && vaddr / PageBytes != page) {
+        if (staysInPage(stream) && vaddr / PageBytes != page) {
             ++counters.prefetches_stopped;
             return;
         }
-        const Addr line = lineOf(vaddr);
-        if (std::exchange(recent[line / LineBytes % recent.size()], line) ==
-            line)
-            continue;
-        if (queue.size() == QueueEntries)
-            queue.pop_front();
-        queue.push_back({line, stream.pc});
+        enqueue(vaddr, stream.pc);
     }
+}
+
+void
+L2Prefetcher::enqueue(Addr vaddr, Addr pc)
+{
+    const Addr line = lineOf(vaddr);
+    if (std::exchange(recent[line / LineBytes % recent.size()], line) == line)
+        return;
+    if (queue.size() == QueueEntries)
+        queue.pop_front();
+    queue.push_back({line, pc});
 }
 
 void

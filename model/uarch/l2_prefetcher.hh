@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "model/tagstore/absent_data.hh"
+#include "model/uarch/record_footprint.hh"
 #include "model/uarch/stream_table.hh"
 #include "model/uarch/sweep_detector.hh"
 #include "model/uarch/tlb.hh"
@@ -12,11 +13,11 @@ namespace mtesim::model
 {
 
 /**
- * A stride prefetcher for the L2, for strides of less than a page. It works on
- * virtual addresses, so it can cross pages, and it fills the TLB as it does.
+ * A stride prefetcher for the L2. It works on virtual addresses, so it can
+ * cross pages, and it fills the TLB as it does.
  *
- * A stride of several lines is treated as a walk over an array of records, so
- * other accesses near the current record are prefetched with the same stride.
+ * A lasting stride of several lines is treated as a walk over an array of
+ * records, and the parts that each record uses are fetched for the next ones.
  * A sweep through nearly every line is detected from addresses alone, whatever
  * its instructions and pointer tags.
  */
@@ -43,8 +44,10 @@ class L2Prefetcher
         Addr vaddr, pc;
     };
 
-    bool inRecord(Addr vaddr) const;
+    bool staysInPage(const Stream &stream) const;
+    void fetchRecords(const Stream &lead);
     void runAhead(Addr vaddr, const Stream &stream);
+    void enqueue(Addr vaddr, Addr pc);
     void sendQueued();
     void send(const Prefetch &prefetch, Addr paddr);
 
@@ -58,7 +61,7 @@ class L2Prefetcher
     unsigned idleMshrs;
 
     StreamTable streams;
-    Stream records;
+    RecordFootprint records;
     std::array<SweepDetector, 2> sweeps{SweepDetector(1), SweepDetector(-1)};
     /** A direct-mapped filter of the lines that were prefetched lately. */
     std::array<Addr, 1024> recent{};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
 #include "model/util/settings.hh"
@@ -9,8 +8,13 @@ namespace mtesim::model
 {
 
 /**
- * A DVFS governor, which slows memory's clocks while the core seldom stalls on
- * a demand miss. A store's wait for its check does not count as such a stall.
+ * A phone's DVFS governor for the memory clock. A core that often misses the
+ * last-level cache votes for a clock, by a table of its own clock. Heavy
+ * traffic raises the clock too, and with neither it falls to the lowest.
+ *
+ * Real governors decide every 10 ms, which is longer than most regions. This
+ * one follows the last few microseconds, and goes smoothly between the clocks
+ * that a real one would alternate between.
  */
 class MemoryGovernor
 {
@@ -22,30 +26,41 @@ class MemoryGovernor
         StoreCheck,
     };
 
-    explicit MemoryGovernor(const Settings &settings)
-        : slowNs(settings.number("dram.slow_clock_ns"))
-    {}
-
-    /** A line is read from memory. @return The time that the clock adds. */
-    double read(Cause cause, double now_ns)
+    /** What the clock does to one read. */
+    struct Slowing
     {
-        if (slowNs == 0)
-            return 0;
-        if (lastNs >= 0)
-            stalls *= std::exp((lastNs - now_ns) / WindowNs);
-        lastNs = now_ns;
-        stalls += cause == Cause::Demand ? 1 : 0;
-        return stalls < FewStalls ? slowNs : 0;
-    }
+        /** The highest clock over the present one. */
+        double ratio = 1;
+        double unclockedNs = 0, addedNs = 0;
+
+        bool any() const { return ratio > 1 || addedNs > 0; }
+
+        /** What to add to a read that took so long at the highest clock. */
+        double extraNs(double fastest_ns) const;
+    };
+
+    explicit MemoryGovernor(const Settings &settings);
+
+    /** If false, no read is ever slowed. */
+    bool enabled() const { return votedMhz > 0 || slowNs > 0; }
+
+    /** A line is read. `instructions` counts those that all cores have run. */
+    Slowing read(Cause cause, double now_ns, std::uint64_t instructions);
 
   private:
-    /** Real governors take milliseconds, which is longer than most regions. */
-    static constexpr double WindowNs = 20000;
-    /** Stalls in a window. At about 200 ns each, they are 5% of the time. */
-    static constexpr double FewStalls = 5;
+    /** From 0 to 1: how much of the time the cores' votes stand. */
+    double voteShare(bool counted, std::uint64_t instructions);
+    /** The reads' recent bandwidth, in bytes a nanosecond. */
+    double bandwidth(double now_ns);
 
-    const double slowNs;
-    double stalls = FewStalls, lastNs = -1;
+    const double lowestMhz, highestMhz, votedMhz;
+    const double instructionsPerMiss, busyGbps, unclockedNs, slowNs;
+    const bool countsChecks;
+
+    /** Sums that decay, the first with instructions and the second in time. */
+    double misses, bytes = 0;
+    std::uint64_t lastInstructions = 0;
+    double lastNs = -1;
 };
 
 } // namespace mtesim::model

@@ -40,8 +40,8 @@ class SweepDetector
     int direction;
 
   private:
-    static constexpr std::int64_t Window = 32, LongestJump = 8;
-    static constexpr unsigned Dense = 24;
+    static constexpr std::int64_t Window = 32, LongestJump = 12;
+    static constexpr unsigned Dense = 20;
 
     std::int64_t front = 0;
     /** Which lines were accessed, counting backwards from `front`. */

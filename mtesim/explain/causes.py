@@ -31,6 +31,7 @@ class Mechanism:
 def mechanisms(machine: Machine) -> list[Mechanism]:
     forwarding = {
         "forwarding.from_checked_stores": "true",
+        "forwarding.checked_load_cycles": "0",
         "forwarding.match_tags": "false",
         "forwarding.across_tag_stores": "true",
     }

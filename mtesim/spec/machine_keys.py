@@ -1,6 +1,7 @@
 """The keys of a machine file: what each means, and which values it takes."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -103,6 +104,15 @@ def _modes(name: str, value: object) -> list[str]:
     return [mode for mode in MODES if mode in given]
 
 
+def _votes(name: str, value: object) -> list[str]:
+    given = value if isinstance(value, list) else str(value).split(",")
+    rows = [text for row in given if (text := str(row).replace(" ", "")) not in ("", "none")]
+    for row in rows:
+        if not re.fullmatch(r"[1-9][0-9]{0,5}:[1-9][0-9]{0,5}", row):
+            raise UsageError(f"{name} must be pairs of MHz, such as 2130:3744, not {row!r}")
+    return sorted(rows, key=lambda row: int(row.partition(":")[0]))
+
+
 TAG_STORES = plugins.built_in_policies(MODEL / "tagstore/designs", plugins.OLD_MODEL / "tagstores")
 _REPLACEMENTS = plugins.built_in_policies(
     MODEL / "tagstore/replacement", plugins.OLD_MODEL / "replacement"
@@ -127,6 +137,7 @@ REFINEMENTS = {
     "refinements.bti": "BTI does not drain the pipeline",
     "refinements.frame_reuse": "freed page frames are reused",
     "refinements.early_loads": "a load that issues before its store trains the store sets",
+    "refinements.store_addresses": "a load waits for stores by address, and not by store sets",
     "refinements.forwarding_from_misses": "a store forwards until it has its line",
     "refinements.hits_under_full_mshrs": "the L1 serves hits while every MSHR is busy",
     "refinements.store_fences": "DMB ST orders stores without draining the pipeline",
@@ -185,14 +196,22 @@ KEYS: dict[str, Key] = {
     "l2.prefetch_needs_steady_tag": flag("A stream whose pointer tag changes stays in its page"),
     **_cache("l3"),
     "l3.latency_ns": number(1, 500, "What a hit adds to the L2's latency"),
+    "l3.latency_cycles": count(0, 1000, "Added to that, at the core's clock: the path to the L3"),
     "l3.snoop_ns": number(0, 500, "What a line from another core adds instead"),
     "dram.standard": choice(DRAM_STANDARDS, "Timings"),
     "dram.channels": count(1, 64, "Independent channels or subchannels"),
     "dram.size_mib": count(64, 1 << 18, "Capacity, with any reserved tag region"),
     "dram.latency_ns": number(0, 1000, "Interconnect and controller, beyond the DRAM's timings"),
-    "dram.slow_clock_ns": number(0, 5000, "Added while the core seldom stalls on memory"),
+    "dram.slow_clock_ns": number(0, 5000, "Added while the cores seldom miss the L3"),
     "dram.scatter_pages": flag("False: pages get consecutive frames, as after a boot"),
     "dram.scatter_seed": count(0, 10**6, "Chooses among the orders of scattered frames"),
+    "governor.votes": Key("CORE_MHZ:MEMORY_MHZ pairs; none for a fixed memory clock", _votes),
+    "governor.lowest_mhz": number(1, 10**5, "The memory clock when nothing asks for more"),
+    "governor.highest_mhz": number(1, 10**5, "The clock at which dram and tagstore times hold"),
+    "governor.instructions_per_miss": number(1, 10**6, "A core votes if it misses this often"),
+    "governor.counts_checks": flag("A store's tag read counts as such a miss"),
+    "governor.busy_gbps": number(0.01, 10**4, "The traffic that brings the highest clock"),
+    "governor.unclocked_ns": number(0, 1000, "The part of a read that no clock slows"),
     "kernel.call_cycles": count(0, 10**6, "What a system call takes; no kernel code runs"),
     "kernel.mapping_cycles": count(0, 10**6, "Added for calls such as mmap, mprotect and madvise"),
     "kernel.page_fault_cycles": count(0, 10**6, "What the first touch of a page takes"),
@@ -206,17 +225,25 @@ KEYS: dict[str, Key] = {
     "store_check.cycles": number(0, 1000, "From the tags' arrival to the end of the check"),
     "store_check.vector_cycles": number(0, 1000, "Added for a floating-point or vector store"),
     "store_check.restart_cycles": number(0, 1000, "Added if an unchecked store came just before"),
+    "store_check.miss_cycles": number(
+        0, 1000, "The most that a replay adds after a tag read's miss"
+    ),
     "store_check.rate": _rate("Checks begun a cycle; 0: no limit"),
     "store_check.in_flight": count(0, 1024, "Checks at once: 1 serialises, 0 is unlimited"),
     "store_check.uses_load_port": flag("A store's tag read needs a port that loads left free"),
     "check_slots.count": count(0, 1024, "Lines whose tags checks may wait for; 0 is unlimited"),
     "forwarding.enabled": flag("False: a load always waits for a store that it reads to drain"),
+    "forwarding.loads_per_cycle": count(0, 8, "Out of order: loads forwarded a cycle; 0: no limit"),
     "forwarding.reads_line": choice(
         ("none", "checked", "all"), "Forwarded loads that need their line before they commit"
     ),
     "forwarding.match_tags": flag("A checked load forwards only from an equal pointer tag"),
     "forwarding.across_tag_stores": flag("A checked load may pass a tag store to its granule"),
-    "forwarding.from_checked_stores": flag("False: a load waits for a checked store to drain"),
+    "forwarding.from_checked_stores": flag("False: a load that needs a checked store is held"),
+    "forwarding.checked_store_cycles": count(
+        0, 64, "How long that hold outlasts the store's data; 0: until the store drains"
+    ),
+    "forwarding.checked_load_cycles": count(0, 64, "Added to forward to a precisely checked load"),
     "forwarding.alias_bits": count(
         0, 56, "Low address bits compared with a checked store's; 0: all"
     ),
@@ -239,6 +266,18 @@ KEYS: dict[str, Key] = {
     "tagstore.replacement": choice(_REPLACEMENTS, "The tag cache's replacement policy"),
     "tagstore.lookup_ns": number(0, 1000, "Latency of the tag cache, hit or miss"),
 }
+
+
+_CHIP_SECTIONS = ("l3", "dram", "governor", "tagstore")
+_OF_EACH_CORE = (
+    *("l3.latency_cycles", "l3.snoop_ns"),
+    *("governor.votes", "governor.instructions_per_miss", "governor.counts_checks"),
+)
+
+
+def is_of_chip(key: str) -> bool:
+    """Whether a key describes the memory system, which is the same for all a chip's cores."""
+    return key.partition(".")[0] in _CHIP_SECTIONS and key not in _OF_EACH_CORE
 
 
 def convert(name: str, value: object, keys: Mapping[str, Key] = KEYS) -> Value:

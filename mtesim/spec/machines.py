@@ -3,20 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from mtesim.spec import plugin_keys
+from mtesim.spec import machine_upgrade, plugin_keys
 from mtesim.spec import plugins as plugin_files
-from mtesim.spec.machine_keys import REFINEMENTS, Key, Value, as_text, convert
+from mtesim.spec.machine_keys import REFINEMENTS, Key, Value, as_text, convert, is_of_chip
 from mtesim.spec.plugins import Plugin
 from mtesim.util import toml_files
 from mtesim.util.errors import UsageError, unknown
 from mtesim.util.paths import MACHINES
 
-FORMAT = 1
+FORMAT = 2
 BASES = ("published", "measured", "fitted", "assumed")
-_HEADER = ("format", "extends", "description")
+_HEADER = ("format", "extends", "chip", "description")
 _LINE_BYTES = 64
 _DEFAULTS = MACHINES / "common" / "defaults.toml"
+_CHIPS = MACHINES / "chips"
 _ALL_REFINEMENTS = "core.refinements"
 
 
@@ -37,6 +39,8 @@ class Machine:
     description: str
     settings: Mapping[str, Setting]
     plugins: tuple[Plugin, ...] = ()
+    chip: str = ""
+    """The bundled name or the path of the chip file whose memory system it has, if any."""
 
     def __getitem__(self, key: str) -> Value:
         return self.settings[key].value
@@ -94,7 +98,7 @@ def load(name: str, plugins: Iterable[str] = ()) -> Machine:
     """Load a bundled machine by name, or a machine file by path, with some built plug-ins."""
     path, loaded = _locate(name, Path()), plugin_files.load(plugins)
     keys = plugin_keys.all_keys(loaded)
-    description, settings = _read(path, (), keys)
+    description, chip, settings = _read(path, (), keys)
     for key, value in plugin_keys.defaults(loaded).items():
         settings.setdefault(key, Setting(value, "assumed", "the plug-in's default"))
     if missing := [key for key in keys if key not in settings]:
@@ -102,17 +106,27 @@ def load(name: str, plugins: Iterable[str] = ()) -> Machine:
             f"{path} has no {missing[0]} and lacks {len(missing) - 1} other keys; "
             f'give them all, or start from a machine with extends = "{names()[0]}"'
         )
-    machine = Machine(path.stem, description, {key: settings[key] for key in keys}, loaded)
+    machine = Machine(path.stem, description, {key: settings[key] for key in keys}, loaded, chip)
     _check_consistency(machine)
     return machine
 
 
 def files_of(name: str) -> list[Path]:
-    """A machine's file and those that it extends. It must be one that loads."""
-    files = [_locate(name, Path()).resolve()]
-    while parent := toml_files.read(files[-1], "machine file", FORMAT).get("extends"):
-        files.append(_locate(str(parent), files[-1].parent).resolve())
-    return files
+    """A machine's file, those that it extends, and their chips'. It must be one that loads."""
+    return list(_files_from(_locate(name, Path()).resolve()))
+
+
+def _files_from(path: Path) -> Iterator[Path]:
+    yield path
+    document = _document(path)
+    for named in _named_by(document, path):
+        if named:
+            yield from _files_from(named.resolve())
+
+
+def chip_names() -> list[str]:
+    """The bundled chips."""
+    return sorted(path.stem for path in _CHIPS.glob("*.toml"))
 
 
 def is_path(name: str) -> bool:
@@ -128,22 +142,61 @@ def _locate(name: str, folder: Path) -> Path:
     return MACHINES / f"{name}.toml"
 
 
-def _read(
-    path: Path, children: tuple[Path, ...], keys: Mapping[str, Key]
-) -> tuple[str, dict[str, Setting]]:
+def _document(path: Path) -> dict[str, object]:
+    return toml_files.read(path, "machine file", *range(1, FORMAT + 1))
+
+
+def _named_by(document: Mapping[str, object], path: Path) -> tuple[Path | None, Path | None]:
+    """The file that a document extends, and its chip's file."""
+    parent = _locate(str(document["extends"]), path.parent) if "extends" in document else None
+    if (chip := str(document.get("chip", ""))) and not is_path(chip):
+        if chip not in chip_names():
+            raise unknown("chip", chip, chip_names())
+        return parent, _CHIPS / f"{chip}.toml"
+    return parent, path.parent / chip if chip else None
+
+
+class _File(NamedTuple):
+    description: str
+    chip: str
+    settings: dict[str, Setting]
+
+
+def _read(path: Path, children: tuple[Path, ...], keys: Mapping[str, Key]) -> _File:
     """A file that extends nothing gets the defaults, so a new key never makes it incomplete."""
     if path.resolve() in children:
         raise UsageError(f"{path} extends itself")
-    document = toml_files.read(path, "machine file", FORMAT)
+    document, below = _document(path), (*children, path.resolve())
     try:
         own = dict(_settings(document, keys))
-        parent = _locate(str(document["extends"]), path.parent) if "extends" in document else None
+        parent, chip_file = _named_by(document, path)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
     if not parent and path.resolve() != _DEFAULTS.resolve():
         parent = _DEFAULTS
-    inherited = _read(parent, (*children, path.resolve()), keys)[1] if parent else {}
-    return str(document.get("description", "")), _updated(inherited, own)
+    _, chip, inherited = _read(parent, below, keys) if parent else _File("", "", {})
+    if chip_file:
+        chip = chip_file.stem if chip_file.parent == _CHIPS else str(chip_file)
+        kept = {key: setting for key, setting in inherited.items() if not is_of_chip(key)}
+        inherited = kept | _read_chip(chip_file, below, keys)
+    if str(document.get("format", 1)) == "1":
+        values = [{key: s.value for key, s in its.items()} for its in (own, inherited)]
+        upgraded = machine_upgrade.implied_by_format_1(*values)
+        own = {
+            key: Setting(v, "assumed", "as format 1 had it") for key, v in upgraded.items()
+        } | own
+    return _File(str(document.get("description", "")), chip, _updated(inherited, own))
+
+
+def _read_chip(
+    path: Path, children: tuple[Path, ...], keys: Mapping[str, Key]
+) -> dict[str, Setting]:
+    """A chip's keys. Those that its file leaves out have their defaults."""
+    settings = _read(path, children, keys).settings
+    for key, _ in _settings(_document(path), keys):
+        if not is_of_chip(key):
+            raise UsageError(f"{path}: {key} belongs to a core, so cannot be in a chip file")
+    return {key: setting for key, setting in settings.items() if is_of_chip(key)}
 
 
 def _updated(old: Mapping[str, Setting], new: Mapping[str, Setting]) -> dict[str, Setting]:
@@ -210,5 +263,7 @@ def _check_consistency(machine: Machine) -> None:
     for level in ("l2", "l3"):
         if count(f"{level}.mshrs") <= count("l1d.mshrs"):
             raise UsageError(f"{level}.mshrs must be more than l1d.mshrs")
+    if machine.number("governor.lowest_mhz") > machine.number("governor.highest_mhz"):
+        raise UsageError("governor.lowest_mhz must not be more than governor.highest_mhz")
     if count("l2.latency_cycles") < count("l1d.latency_cycles") + 5:
         raise UsageError("l2.latency_cycles must be at least 5 more than l1d.latency_cycles")

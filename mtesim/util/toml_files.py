@@ -15,8 +15,8 @@ def _parse(text: str) -> dict[str, Any]:
     return tomllib.loads(text)
 
 
-def read(path: Path, what: str, version: int) -> dict[str, Any]:
-    """Read a file of format `version`. A file with no `format` key is taken to have that one."""
+def read(path: Path, what: str, *versions: int) -> dict[str, Any]:
+    """Read a file of one of these formats. A file with no `format` key has the first."""
     try:
         document = copy.deepcopy(_parse(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
@@ -25,6 +25,6 @@ def read(path: Path, what: str, version: int) -> dict[str, Any]:
         raise UsageError(f"{path} is not UTF-8 text, which TOML requires") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
-    if str(found := document.get("format", version)) != str(version):
+    if str(found := document.get("format", versions[0])) not in map(str, versions):
         raise UsageError(f"{path}: format {found!r} is not one that this mtesim reads")
     return document

@@ -126,8 +126,11 @@ Replayer::train(const Window &window)
     }
 
     Clock &clock = context.clock;
+    const bool checks_stores = checksStoresIn(window);
     const Cycle start = clock.now();
+    std::uint32_t reached = window.leadInStart;
     const auto wait_until = [&](std::uint32_t when) {
+        processor.pass(when - std::exchange(reached, when));
         const double gone = (when - window.leadInStart) * cyclesAnInstruction;
         clock.advanceTo(
             std::max(clock.now(), start + static_cast<Cycle>(gone)));
@@ -138,8 +141,10 @@ Replayer::train(const Window &window)
             mapPage(touch);
         if (touch.isData()) {
             Hierarchy::Private &own = processor.memory.of(touch.core());
-            const Request request =
-                own.requestFor(touch.access(), 0, pcOf(touch));
+            Request request = own.requestFor(touch.access(), 0, pcOf(touch));
+            if (checks_stores && request.write &&
+                touch.access().onTaggedPage())
+                request.cause = Cause::StoreCheck;
             // To wait for its prefetches too would slow a stream down.
             bool arrived = own.l1d.hit(request);
             if (!arrived)
@@ -151,6 +156,18 @@ Replayer::train(const Window &window)
     }
     wait_until(window.leadInEnd);
     clock.settle();
+}
+
+bool
+Replayer::checksStoresIn(const Window &window) const
+{
+    // A lead-in does not record the mode, so go by that of the window.
+    return llvm::any_of(window.slices, [this](const Slice &slice) {
+        return !slice.references.empty() &&
+               costs.handling(slice.references.front().thread(),
+                              model::AccessKind::Store) ==
+                   model::Reporting::Sync;
+    });
 }
 
 void

@@ -101,6 +101,7 @@ class Replayer
         mapPage(touch.vaddr() / PageBytes, touch.frame(), touch.tagged());
     }
     void unmapPage(std::uint32_t page);
+    bool checksStoresIn(const Window &window) const;
     void mapPages(const Slice &slice);
     void warm(const Touch &touch);
 

@@ -44,6 +44,8 @@ struct Context
     model::LineStates lines;
     /** Set by the front end: translate an address, if its page has a frame. */
     std::function<std::optional<Addr>(Addr)> peek;
+    /** Set by the processor: how many instructions have been timed. */
+    std::function<std::uint64_t()> instructions = [] { return 0; };
     /** Call this before a frame is freed or given tags, for WarmingQueue. */
     Done beforeFramesChange = [] {};
 };

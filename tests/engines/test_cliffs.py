@@ -77,7 +77,7 @@ def test_ampereone_has_no_overhead_once_forwarding_is_off(slowdown):
 
 
 def test_the_a715s_list_is_slow_only_because_changing_tags_stop_its_prefetcher(slowdown):
-    walk = f"array-list length=4096 size=256 stride=128 ops=3000 {SMALL_CACHES}"
+    walk = f"array-list length=2048 size=1KiB stride=256 ops=6000 {SMALL_CACHES}"
     walk += " --machine=pixel8-a715"
     assert slowdown(walk, "async") > 2
     assert slowdown(f"{walk} --set=l2.prefetch_needs_steady_tag=false", "async") < 1.4
@@ -87,3 +87,20 @@ def test_the_a510s_async_cliff_is_in_forwarded_loads_that_wait_for_tags(slowdown
     chain = f"store-to-load size=1MiB ops=2000 --machine=pixel8-a510 {SMALL_CACHES}"
     assert slowdown(chain, "async") > 3
     assert slowdown(f"{chain} --set=forwarding.reads_line=none", "async") < 1.5
+
+
+def test_asymmetric_mode_forwards_late_on_the_x3_and_async_does_not(slowdown):
+    assert slowdown("forwarding-probe ops=2000", "asymm") == pytest.approx(8 / 6, rel=0.05)
+    assert slowdown("forwarding-probe ops=2000", "async") == pytest.approx(1, rel=0.02)
+
+
+def test_store_to_load_has_the_tlbs_walks_in_its_chain_in_every_mode(measure, slowdown):
+    options = "size=1MiB ops=2000 --set=tlb.l2_entries=64"
+    chain, free = (measure(f"{w} {options} --mte=off") for w in ("store-to-load", "random-write"))
+    assert chain.cycles > 2 * free.cycles
+    assert slowdown(f"store-to-load {options}") > 0.98
+
+
+def test_an_in_place_kernel_keeps_its_cliff(slowdown):
+    """A load that only sometimes reads a store must not wait for every instance of it."""
+    assert slowdown("cholesky dataset=mini") > 2

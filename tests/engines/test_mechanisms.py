@@ -44,7 +44,7 @@ def test_a_pair_is_one_check(loops):
 
 def test_more_checks_in_flight_divide_the_serialised_cost(loops):
     one, two = (loops("pair", f"--set=store_check.in_flight={n}")["pair"] for n in (1, 2))
-    assert cycles(one) == pytest.approx(2 * cycles(two), rel=0.05)
+    assert cycles(one) - cycles(two) == pytest.approx(7.3 / 2, rel=0.05)
 
 
 def test_tag_reads_take_ports_from_loads(loops):

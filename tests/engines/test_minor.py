@@ -35,6 +35,7 @@ def test_what_overtakes_a_miss_does_not_change_its_result(simulate, guest):
 )
 def test_misses_overlap_as_in_the_quick_engine(simulate, workload, mode):
     words = f"{workload} size=256KiB ops=1500 --mte={mode} {A510} {SMALL_CACHES}".split()
+    words.append("--set=governor.votes=none")  # It takes longer than this run to settle.
     theirs, ours = (simulate(*words, engine=engine).result for engine in selection.NAMES)
     assert theirs.cycles == pytest.approx(ours.cycles, rel=0.15)
     for name in ("checked_loads", "checked_stores", "store_checks"):

@@ -51,11 +51,25 @@ def test_a_forwarded_load_may_need_its_line_to_commit(walks):
     assert held > 2 * free
 
 
-def test_the_governor_slows_checks_but_not_demands(walks):
-    few = ("core.store_queue=4", "dram.slow_clock_ns=0")
-    fast, slow = (walks("stores pages", *few, f"dram.slow_clock_ns={ns}") for ns in (0, 1000))
-    assert slow[0] > 2 * fast[0]
-    assert slow[1] < 1.2 * fast[1]
+@pytest.mark.parametrize("fixed_delay", [False, True])
+def test_the_governor_slows_checks_that_it_does_not_count_but_not_demands(measure, fixed_delay):
+    def ratio(workload):
+        line = f"{workload} size=256KiB ops=5000 --machine=pixel8-a510"
+        line += " --set=l2.kib=64 --set=l3.kib=96"
+        if fixed_delay:
+            line += " --set=governor.votes=none --set=dram.slow_clock_ns=1000"
+        uncounted, counted = (
+            measure(f"{line} --set=governor.counts_checks={flag}") for flag in ("false", "true")
+        )
+        return uncounted.cycles / counted.cycles
+
+    assert ratio("random-write") > 2
+    assert ratio("pointer-chase") == pytest.approx(1, abs=0.02)
+
+
+def test_a_core_with_a_lower_vote_has_slower_memory(walks):
+    (full,), (half,) = (walks("pages", f"governor.votes=9999:{mhz}") for mhz in (3744, 1872))
+    assert 1.6 * full < half < 2 * full
 
 
 def test_dmb_st_orders_stores_for_another_core(simulate, guest):

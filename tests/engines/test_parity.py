@@ -17,6 +17,7 @@ SWITCHED_OFF = {
     "l2.prefetch_degree": 0,
     "dram.scatter_pages": "false",
     "dram.slow_clock_ns": 0,
+    "governor.votes": "none",
     "forwarding.enabled": "true",
     "forwarding.reads_line": "none",
 }

@@ -95,6 +95,7 @@ def test_each_core_is_told_apart(measure, plugin):
 )
 def test_each_hook_has_its_effect(measure, plugin, machine, key, workload, holds):
     line = f"{plugin('probe')} --tagstore=probe --machine={machine} {workload} ops=500"
+    line += " --set=forwarding.checked_load_cycles=0"
     assert holds(measure(f"--set=probe.{key} {line}"))
     assert not holds(measure(line))
 

@@ -60,10 +60,10 @@ def test_a_chase_past_the_tlbs_reach_pays_for_walks(measure):
     chase = "pointer-chase size=512KiB form=nodes --mte=off"
     free = measure(f"{chase} --set=tlb.timing=false").cycles_per_op
     second = measure(chase).cycles_per_op
-    walked = measure(f"{chase} --set=tlb.l2_entries=8").cycles_per_op
-    # 48 of its 128 pages are in the first level; a walk reads the L2 and takes 18 more.
+    walked = measure(f"{chase} --set=tlb.l2_entries=8 --set=tlb.walk_cycles=30").cycles_per_op
+    # 48 of its 128 pages are in the first level; a walk reads the L2 and takes 30 more.
     assert second - free == pytest.approx(4 * (1 - 48 / 128), rel=0.1)
-    assert walked - second == pytest.approx((7 + 18) * (1 - 48 / 128), rel=0.2)
+    assert walked - second == pytest.approx((7 + 30) * (1 - 48 / 128), rel=0.2)
 
 
 def test_an_in_order_core_cannot_overlap_checked_stores_misses_as_well(measure):

@@ -40,12 +40,13 @@ struct CheckBench
     LoadRoute issue(const CheckedAccess &checked_load, Cycle now,
                     const std::vector<OlderStore> &stores = {})
     {
-        return unit.issueLoad(checked_load, now, hold, [&](auto stops_at) {
-            for (const OlderStore &older : stores) {
-                if (stops_at(older))
-                    return;
-            }
-        });
+        return unit.issueLoad(checked_load, now, now, hold,
+                              [&](auto stops_at) {
+                                  for (const OlderStore &older : stores) {
+                                      if (stops_at(older))
+                                          return;
+                                  }
+                              });
     }
 
     /** Take a store whose tags arrive at once to the head of the ROB. */
@@ -142,7 +143,7 @@ TEST(CheckUnit, AWaitCountsTheSameWhetherOrNotTheCorePolls)
         const CheckedAccess older = bench.make(store(tagged(0x1000, 1)));
         const CheckedAccess younger = bench.make(load(tagged(0x1000, 2)));
         for (Cycle now = 10; now < 22; now += step)
-            EXPECT_TRUE(bench.issue(younger, now, {{older, true, true}}).held);
+            EXPECT_TRUE(bench.issue(younger, now, {{older, 0, true}}).held);
         EXPECT_FALSE(bench.issue(younger, 22).held);
         EXPECT_EQ(bench.counters.forwards_lost, 1U);
         EXPECT_EQ(bench.counters.forwarding_stall_cycles, 12U);
@@ -156,7 +157,7 @@ TEST(CheckUnit, TheYoungestStoreThatCoversALoadHidesOlderOnes)
     const CheckedAccess same_tag = bench.make(store(tagged(0x1000, 1)));
     const LoadRoute route =
         bench.issue(bench.make(load(tagged(0x1000, 1))), 0,
-                    {{same_tag, true, true}, {other_tag, true, true}});
+                    {{same_tag, 0, true}, {other_tag, 0, true}});
     EXPECT_EQ(route.supplier, &same_tag);
 }
 
@@ -166,7 +167,7 @@ TEST(CheckUnit, OnlyALoadThatReadsTheL1NeedsASlot)
     bench.unit.slots.acquire(0x8000);
     const CheckedAccess older = bench.make(store(tagged(0x1000, 1)));
     const CheckedAccess younger = bench.make(load(tagged(0x1000, 1)));
-    EXPECT_FALSE(bench.issue(younger, 0, {{older, true, true}}).held);
+    EXPECT_FALSE(bench.issue(younger, 0, {{older, 0, true}}).held);
     EXPECT_TRUE(bench.issue(younger, 0).held);
     EXPECT_TRUE(bench.hold.forSlot);
 }
@@ -175,11 +176,10 @@ TEST(CheckUnit, APartialOverlapIsAWaitThatMteIsNotBlamedFor)
 {
     CheckBench bench;
     const CheckedAccess byte = bench.make(store(tagged(0x1000, 1), 1));
-    EXPECT_TRUE(bench
-                    .issue(bench.make(load(tagged(0x1000, 1))), 0,
-                           {{byte, true, true}})
-                    .held);
-    EXPECT_FALSE(bench.hold.endedBy(true, false));
+    EXPECT_TRUE(
+        bench.issue(bench.make(load(tagged(0x1000, 1))), 0, {{byte, 0, true}})
+            .held);
+    EXPECT_EQ(bench.hold.end(0, false, 5), Never);
     EXPECT_EQ(bench.counters.forwards_lost, 0U);
 }
 
@@ -189,9 +189,49 @@ TEST(CheckUnit, AnAliasingLoadWaitsOnlyForTheStoresData)
         {"forwarding.from_checked_stores=false", "forwarding.alias_bits=12"});
     const CheckedAccess older = bench.make(store(tagged(0x1000, 1)));
     const CheckedAccess younger = bench.make(load(tagged(0x5000, 1)));
-    EXPECT_TRUE(bench.issue(younger, 0, {{older, false, true}}).held);
-    EXPECT_TRUE(bench.hold.endedBy(true, false));
-    EXPECT_FALSE(bench.issue(younger, 1, {{older, true, true}}).held);
+    EXPECT_TRUE(bench.issue(younger, 0, {{older, Never, true}}).held);
+    EXPECT_EQ(bench.hold.end(1, false, 1), 1U);
+    EXPECT_FALSE(bench.issue(younger, 1, {{older, 0, true}}).held);
+}
+
+TEST(CheckUnit, AFlawedCoreForwardsLateIfItDoesNotWaitForTheDrain)
+{
+    CheckBench bench({"forwarding.from_checked_stores=false",
+                      "forwarding.checked_store_cycles=6"});
+    const CheckedAccess older = bench.make(store(tagged(0x1000, 1)));
+    const CheckedAccess younger = bench.make(load(tagged(0x1000, 1)));
+    EXPECT_TRUE(bench.issue(younger, 15, {{older, 10, true}}).held);
+    EXPECT_EQ(bench.hold.end(10, false, 15), 16U);
+    EXPECT_EQ(bench.issue(younger, 16, {{older, 10, true}}).supplier, &older);
+}
+
+TEST(CheckUnit, OnlyAPreciselyCheckedLoadIsForwardedLate)
+{
+    CheckBench bench({"forwarding.checked_load_cycles=2"});
+    const Access read = load(tagged(0x1000, 1));
+    const CheckedAccess older =
+        bench.make(store(tagged(0x1000, 1)), Reporting::Async);
+    EXPECT_FALSE(
+        bench
+            .issue(bench.make(read, Reporting::Async), 10, {{older, 10, true}})
+            .held);
+    EXPECT_TRUE(bench.issue(bench.make(read), 11, {{older, 10, true}}).held);
+    EXPECT_FALSE(bench.issue(bench.make(read), 12, {{older, 10, true}}).held);
+}
+
+TEST(CheckUnit, ACheckWhoseTagsMissedIsReplayed)
+{
+    CheckBench bench({"store_check.miss_cycles=9"});
+    EXPECT_EQ(bench.commitStore(10), 10U);
+    for (const auto &[sent, commits] :
+         {std::pair<Cycle, Cycle>{50, 109}, {196, 204}}) {
+        CheckedAccess missed = bench.make(store(tagged(0x1000, 1)));
+        const Cycle arrives = commits / 100 * 100;
+        bench.addressKnown(missed);
+        missed.tagsMissed = sent;
+        missed.noteArrival(arrives);
+        EXPECT_EQ(bench.unit.atHead(missed, arrives), commits);
+    }
 }
 
 TEST(CheckUnit, AnAtomicRestartsTheCheckerAsAnUncheckedStoreDoes)

@@ -97,10 +97,10 @@ TEST(L2Prefetcher, BringsTheDataOfALineThatHasOnlyItsTags)
     EXPECT_EQ(rig.counters.data_dram_reads, 1U);
 }
 
-TEST(L2Prefetcher, LeavesAStrideOfAPageAlone)
+TEST(L2Prefetcher, LeavesAStrideOfTwoPagesAlone)
 {
     Rig rig;
-    rig.walk(Start, PageBytes, 50);
+    rig.walk(Start, 2 * PageBytes, 50);
     EXPECT_TRUE(rig.fetched.empty());
 }
 

@@ -5,6 +5,7 @@
 #include "fixtures.hh"
 #include "model/uarch/frame_order.hh"
 #include "model/uarch/memory_governor.hh"
+#include "model/uarch/record_footprint.hh"
 
 namespace mtesim::model
 {
@@ -13,23 +14,79 @@ namespace
 
 using Cause = MemoryGovernor::Cause;
 
-/** What the clock adds to the last of a millisecond of such reads. */
+/** What a read of 100 ns takes, after many such reads at one an ns. */
 double
-settledCost(MemoryGovernor &governor, Cause cause, double start_ns, int gap_ns)
+settledNs(const std::vector<std::string> &keys, Cause cause, unsigned gap)
 {
-    double cost = -1;
-    for (int ns = 0; ns < 1000000; ns += gap_ns)
-        cost = governor.read(cause, start_ns + ns);
-    return cost;
+    MemoryGovernor governor(settings(keys));
+    MemoryGovernor::Slowing last;
+    for (std::uint64_t at = 0; at < 1000000; at += gap)
+        last = governor.read(cause, static_cast<double>(at), at);
+    return 100 + last.extraNs(100);
 }
 
-TEST(MemoryGovernor, OnlyFrequentDemandsKeepTheClockUp)
+constexpr const char *Votes = "governor.votes=1000:1000,2000:2000,3000:4000";
+
+TEST(MemoryGovernor, ACoreThatOftenMissesGetsTheVoteForItsClock)
 {
-    MemoryGovernor governor(settings({"dram.slow_clock_ns=900"}));
-    EXPECT_EQ(governor.read(Cause::StoreCheck, 5e6), 0);
-    EXPECT_EQ(settledCost(governor, Cause::StoreCheck, 6e6, 300), 900);
-    EXPECT_EQ(settledCost(governor, Cause::Demand, 7e6, 300), 0);
-    EXPECT_EQ(settledCost(governor, Cause::Demand, 8e6, 30000), 900);
+    EXPECT_EQ(settledNs({}, Cause::Demand, 200), 100);
+    EXPECT_EQ(settledNs({Votes}, Cause::Demand, 200), 200);
+    EXPECT_EQ(settledNs({Votes, "core.ghz=0.5"}, Cause::Demand, 200), 400);
+    EXPECT_EQ(settledNs({Votes, "core.ghz=2.001"}, Cause::Demand, 200), 100);
+    EXPECT_EQ(settledNs({Votes, "core.ghz=9"}, Cause::Demand, 200), 100);
+    EXPECT_EQ(
+        settledNs({Votes, "governor.unclocked_ns=40"}, Cause::Demand, 200),
+        160);
+}
+
+TEST(MemoryGovernor, TheClockFallsAsMissesBecomeRare)
+{
+    EXPECT_NEAR(settledNs({Votes}, Cause::Demand, 8000), 400, 10);
+    EXPECT_EQ(settledNs({Votes}, Cause::Demand, 100000), 1000);
+    EXPECT_EQ(settledNs({Votes}, Cause::Prefetch, 100000), 200);
+}
+
+TEST(MemoryGovernor, ChecksVoteOnlyWhereTheyAreCounted)
+{
+    EXPECT_EQ(settledNs({Votes}, Cause::StoreCheck, 200), 1000);
+    EXPECT_EQ(settledNs({Votes, "governor.counts_checks=true"},
+                        Cause::StoreCheck, 200),
+              200);
+}
+
+TEST(MemoryGovernor, TrafficRaisesTheClockWithoutAVote)
+{
+    EXPECT_NEAR(settledNs({Votes}, Cause::StoreCheck, 16), 400, 2);
+    EXPECT_EQ(settledNs({Votes}, Cause::StoreCheck, 2), 100);
+}
+
+TEST(MemoryGovernor, AFixedDelayNeedsNoVotes)
+{
+    const std::vector<std::string> keys{"dram.slow_clock_ns=900"};
+    EXPECT_EQ(settledNs(keys, Cause::StoreCheck, 300), 1000);
+    EXPECT_EQ(settledNs(keys, Cause::Demand, 300), 100);
+    EXPECT_EQ(settledNs(keys, Cause::Demand, 30000), 1000);
+}
+
+std::vector<std::int64_t>
+offsetsOf(const RecordFootprint &records)
+{
+    std::set<std::int64_t> found;
+    records.forEachOffset([&](std::int64_t offset) { found.insert(offset); });
+    return {found.begin(), found.end()};
+}
+
+TEST(RecordFootprint, KeepsThePartsInUseAndForgetsThemWithTheStride)
+{
+    RecordFootprint records;
+    records.follow({4, Pointer(0x9000), -1000});
+    for (const Addr offset : {0, 32, 48, 1700, 9000})
+        records.observe(0x9000 + offset);
+    EXPECT_EQ(offsetsOf(records), (std::vector<std::int64_t>{0, 48, 700}));
+    records.follow({4, Pointer(0x9000 - 1000), -1000});
+    EXPECT_EQ(offsetsOf(records).size(), 3U);
+    records.follow({8, Pointer(0x20000), 2000});
+    EXPECT_TRUE(offsetsOf(records).empty());
 }
 
 TEST(FrameOrder, ShufflesTheLowerHalfOfMemoryAndLosesNoFrame)

@@ -72,6 +72,7 @@ machine(const std::vector<std::string> &changes = {})
         "l3.ways=16",
         "l3.mshrs=128",
         "l3.latency_ns=90",
+        "l3.latency_cycles=0",
         "l3.snoop_ns=110",
         "dram.standard=lpddr5-6400",
         "dram.channels=2",

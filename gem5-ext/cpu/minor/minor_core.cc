@@ -84,7 +84,8 @@ bool
 MinorCore::issue()
 {
     const MinorStages::Inst inst = stages.next();
-    if (!inst || !window.hasRoomFor(inst) || !stages.issue(inst))
+    if (!inst || untranslatedStore || !window.hasRoomFor(inst) ||
+        !stages.issue(inst))
         return false;
     current.op = &window.add(inst);
     current.fault = inst->fault;
@@ -97,7 +98,7 @@ MinorCore::execute(MinorOperation &op)
     if (current.fault != NoFault)
         return takeFault(op);
     const StaticInstPtr &inst = op.inst->staticInst;
-    if (runsAlone(*inst) && !alone())
+    if ((runsAlone(*inst) && !alone()) || results.awaitsResultOf(op))
         return false;
     if (inst->isMemRef())
         return executeAccess(op);
@@ -197,8 +198,9 @@ MinorCore::admit(const MinorOperation &load)
 {
     if (stores.wouldMisforwardTo(load.access))
         return false;
+    const model::Cycle now = stages.cpu.curCycle();
     const model::LoadRoute route =
-        checks.issueLoad(load, stages.cpu.curCycle(), current.hold,
+        checks.issueLoad(load, now, now, current.hold,
                          [this](auto stops_at) { stores.search(stops_at); });
     current.readsLine = checks.forwardedLoadReadsLine(load, route.supplier);
     return !route.held;
@@ -233,12 +235,20 @@ MinorCore::acceptStore(MinorOperation &store)
     store.done = store.executed + storeCycles +
                  (store.access.vectorData ? vectorStoreCycles : 0);
     checks.storeAddressKnown(store, [&](const model::TagRead &read) {
-        lineReader.add({read, store.pc, onArrival(store), {}});
+        lineReader.add({read, &store, onArrival(store), {}});
     });
     const Addr vaddr = store.access.pointer.address();
-    if (!store.awaitsCheck && !l1.translates(vaddr)) {
-        ++store.awaited;
-        l1.awaitTranslation(vaddr, onArrival(store));
+    if (!l1.translates(vaddr)) {
+        untranslatedStore = true;
+        l1.awaitTranslation(vaddr, [this] {
+            untranslatedStore = false;
+            stages.wake();
+        });
+        // A tag read waits for the translation in any case.
+        if (!store.awaitsCheck) {
+            ++store.awaited;
+            l1.awaitTranslation(vaddr, onArrival(store));
+        }
     }
     stores.add(store);
 }

@@ -78,6 +78,8 @@ class MinorCore : public Core
         bool readsLine = false;
     } current;
 
+    /** A store has missed in the TLB, and nothing issues meanwhile. */
+    bool untranslatedStore = false;
     model::Tag lastTag{};
     model::Cycle lastCycle = 0;
     /** The latest cycle for which a result is known to be due. */

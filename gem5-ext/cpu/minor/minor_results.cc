@@ -38,8 +38,9 @@ MinorResults::collect(model::Cycle cycle)
         const bool merge = !op->transfer;
         if (merge && previous != model::Never)
             wakeReaders(*op, previous + 1);
-        // A forwarded load is answered at once, and takes as long as a hit.
-        else if (!merge && op->transfer->isComplete())
+        // A forwarded load is answered at once, and takes as long as a hit,
+        // unless it awaits its line.
+        else if (!merge && op->transfer->isComplete() && op->awaited == 0)
             deliver(*op, std::max(cycle, op->executed + 1));
         else
             *kept++ = op;
@@ -99,6 +100,21 @@ MinorResults::writeRegisters(const MinorOperation &op)
     thread.pcState(*pc);
     for (const auto &[reg, value] : newer)
         thread.setReg(reg, value.data());
+}
+
+bool
+MinorResults::awaitsResultOf(const MinorOperation &younger) const
+{
+    const std::vector<RegId> &written = younger.inst->flatDestRegIdx;
+    return std::any_of(awaited.begin(), awaited.end(), [&](const auto *op) {
+        const std::vector<RegId> &results = op->inst->flatDestRegIdx;
+        for (std::size_t i = 0; op != &younger && i < results.size(); ++i) {
+            if (!op->overwritten[i] && stages.scoreboard.tracks(results[i]) &&
+                std::count(written.begin(), written.end(), results[i]) > 0)
+                return true;
+        }
+        return false;
+    });
 }
 
 void

@@ -31,6 +31,10 @@ class MinorResults
     /** Deliver the results of the accesses that were answered in `cycle`. */
     void collect(model::Cycle cycle);
 
+    /** Whether an older load has yet to write one of an operation's results.
+     */
+    bool awaitsResultOf(const MinorOperation &younger) const;
+
     /** An operation has executed, so older loads must not write its results.
      */
     void overwrite(const MinorOperation &younger);

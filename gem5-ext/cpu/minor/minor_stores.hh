@@ -40,7 +40,7 @@ class MinorStores
         for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
             const bool has_data = entry->dataReady <= stages.cpu.curCycle();
             if (!written(*entry) &&
-                stops_at({entry->store, has_data, has_data}))
+                stops_at({entry->store, entry->dataReady, has_data}))
                 return;
         }
     }

@@ -1,6 +1,7 @@
 #include "cpu/o3/load_gate.hh"
 
 #include <algorithm>
+#include <utility>
 
 namespace gem5::mte
 {
@@ -18,10 +19,11 @@ LoadGate::resume(o3::DynInst &load)
 }
 
 model::LoadRoute
-LoadGate::admit(const o3::DynInstPtr &inst, const model::CheckedAccess &load)
+LoadGate::admit(const o3::DynInstPtr &inst, const model::CheckedAccess &load,
+                model::Cycle issued)
 {
     const model::Cycle now = cpu.curCycle();
-    o3::DynInstPtr found;
+    Held waiter{inst, nullptr, {}};
     const auto search = [&](auto stops_at) {
         O3Pipeline::searchOlderStores(*inst, [&](const o3::DynInstPtr &older) {
             const Tracked *store = inFlight.find(*older);
@@ -29,23 +31,67 @@ LoadGate::admit(const o3::DynInstPtr &inst, const model::CheckedAccess &load)
                 store &&
                 (store->compared <= now ||
                  model::Forwarding::overlaps(load.access, store->access));
-            if (visible && stops_at({*store, older->isExecuted(), true}))
-                found = older;
-            return bool(found);
+            if (!visible)
+                return false;
+            waiter.dataReady = disambiguator.forwardsFrom(*older);
+            if (stops_at({*store, waiter.dataReady, true}))
+                waiter.store = older;
+            return bool(waiter.store);
         });
     };
 
-    model::LoadHold hold;
-    const model::LoadRoute route = checks.issueLoad(load, now, hold, search);
-    if (route.held) {
-        const auto younger =
-            std::find_if(held.begin(), held.end(), [&](const Held &h) {
-                return h.load->seqNum > load.seqNum;
-            });
-        held.insert(younger,
-                    {inst, found, hold, O3Pipeline::deferLoad(*inst)});
-    }
+    const model::LoadRoute route =
+        checks.issueLoad(load, issued, now, waiter.hold, search);
+    if (route.held)
+        defer(std::move(waiter));
     return route;
+}
+
+bool
+LoadGate::holdForStore(const o3::DynInstPtr &inst,
+                       const model::CheckedAccess &load, model::Cycle issued)
+{
+    const auto [store, overlaps, forwards_from] =
+        disambiguator.conflictOf(*inst, load.access, issued);
+    if (!store)
+        return false;
+    Held waiter{inst, store, {}, forwards_from};
+    waiter.forAddress = !overlaps;
+    if (overlaps)
+        checks.holdForData(load, cpu.curCycle(), waiter.hold);
+    defer(std::move(waiter));
+    return true;
+}
+
+void
+LoadGate::defer(Held waiter)
+{
+    waiter.hasRequest = O3Pipeline::deferLoad(*waiter.load);
+    const auto younger =
+        std::find_if(held.begin(), held.end(), [&](const Held &h) {
+            return h.load->seqNum > waiter.load->seqNum;
+        });
+    held.insert(younger, std::move(waiter));
+}
+
+bool
+LoadGate::storeIsReady(const Held &waiter) const
+{
+    const o3::DynInst &store = *waiter.store;
+    if (waiter.forAddress)
+        return store.isExecuted() || disambiguator.knowsAddress(store);
+    const model::Cycle now = cpu.curCycle();
+    return store.isCompleted() ||
+           waiter.hold.end(waiter.dataReady, false, now) <= now;
+}
+
+bool
+LoadGate::takeForwardingSlot()
+{
+    const unsigned most = checks.forwarding.loadsPerCycle;
+    if (std::exchange(lastForwarded, cpu.curCycle()) != cpu.curCycle())
+        forwarded = 0;
+    return most == 0 || forwarded++ < most;
 }
 
 bool
@@ -59,10 +105,16 @@ LoadGate::wasOvertaken(const o3::DynInst &inst, const Tracked &store)
 }
 
 void
-LoadGate::storeExecuting(const o3::DynInst &store)
+LoadGate::storeReady(const o3::DynInst &store)
 {
+    if (store.isSquashed())
+        return;
+    disambiguator.storeReady(store, cpu.curCycle());
     for (Held &h : held) {
-        if (h.store.get() == &store && h.hold.endedBy(true, false))
+        if (h.store.get() != &store)
+            continue;
+        h.dataReady = cpu.curCycle();
+        if (!h.released && storeIsReady(h) && takeForwardingSlot())
             h.release();
     }
 }
@@ -84,7 +136,7 @@ LoadGate::tick()
         if (h.released)
             continue;
         checks.countHold(h.hold, cpu.curCycle());
-        if (h.store ? h.store->isCompleted()
+        if (h.store ? storeIsReady(h) && takeForwardingSlot()
                     : !slot_promised && checks.slots.available(h.hold.paddr)) {
             slot_promised |= !h.store;
             h.release();

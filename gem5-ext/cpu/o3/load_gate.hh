@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "cpu/o3/disambiguator.hh"
 #include "cpu/o3/in_flight.hh"
 #include "model/checks/check_unit.hh"
 
@@ -9,14 +10,16 @@ namespace gem5::mte
 {
 
 /**
- * Keeps the loads that CheckUnit holds, and replays them. To O3 a held load
- * looks like one that missed in the TLB.
+ * Keeps the loads that CheckUnit or Disambiguator holds, and replays them. To
+ * O3 a held load looks like one that missed in the TLB.
  */
 class LoadGate
 {
   public:
-    LoadGate(o3::CPU &cpu, model::CheckUnit &checks, InFlight &in_flight)
-        : cpu(cpu), checks(checks), inFlight(in_flight)
+    LoadGate(o3::CPU &cpu, model::CheckUnit &checks, InFlight &in_flight,
+             Disambiguator &disambiguator)
+        : cpu(cpu), checks(checks), inFlight(in_flight),
+          disambiguator(disambiguator)
     {}
 
     /** Call this first whenever a load executes, in case it was held. */
@@ -24,15 +27,20 @@ class LoadGate
 
     /** Ask CheckUnit about a load, and defer the load if it is held. */
     model::LoadRoute admit(const o3::DynInstPtr &inst,
-                           const model::CheckedAccess &load);
+                           const model::CheckedAccess &load,
+                           model::Cycle issued);
+
+    /** Ask Disambiguator about a load. @return Whether it was deferred. */
+    bool holdForStore(const o3::DynInstPtr &inst,
+                      const model::CheckedAccess &load, model::Cycle issued);
 
     /** Whether a younger load has executed that a store should have held. */
     bool wasOvertaken(const o3::DynInst &inst, const Tracked &store);
 
-    /** Replay the loads that waited only for this store's data. */
-    void storeExecuting(const o3::DynInst &store);
+    /** A store has its data and its translation, so loads may forward. */
+    void storeReady(const o3::DynInst &store);
 
-    /** Replay the loads whose store has drained, or that have a slot now. */
+    /** Replay the loads whose wait is over. */
     void tick();
 
     bool empty() const { return held.empty(); }
@@ -45,8 +53,12 @@ class LoadGate
         /** Null if the load waits for a check slot. */
         o3::DynInstPtr store;
         model::LoadHold hold;
+        /** When the store had its data, or Never. */
+        model::Cycle dataReady = model::Never;
+        /** The load waits only until the store's address is known. */
+        bool forAddress = false;
         /** Whether the LSQ has a request from the load's earlier attempt. */
-        bool hasRequest;
+        bool hasRequest = false;
         bool released = false;
 
         void release()
@@ -56,11 +68,19 @@ class LoadGate
         }
     };
 
+    /** Whether one more load that waited for a store may issue this cycle. */
+    bool takeForwardingSlot();
+    void defer(Held waiter);
+    bool storeIsReady(const Held &waiter) const;
+
     o3::CPU &cpu;
     model::CheckUnit &checks;
     InFlight &inFlight;
+    Disambiguator &disambiguator;
     /** Oldest first. */
     std::vector<Held> held;
+    model::Cycle lastForwarded = 0;
+    unsigned forwarded = 0;
 };
 
 } // namespace gem5::mte

@@ -17,8 +17,10 @@ O3Core::O3Core(const MteO3CPUParams &params, o3::CPU &cpu, Port &queue_port)
       checks({mte.settings, mte.counters, modelTrace,
               static_cast<unsigned>(params.cpu_id), true}),
       inFlight(pipeline),
+      disambiguator(pipeline, mte.refinements.storeAddresses),
       l1(L1Port::Setup(params), cpu, queue_port, checks.slots),
-      lineReader(cpu, checks, l1), loadGate(cpu, checks, inFlight),
+      lineReader(cpu, checks, l1),
+      loadGate(cpu, checks, inFlight, disambiguator),
       earlyLoads(pipeline, mte),
       tickEvent([this] { tick(); }, params.name + ".mte", false,
                 O3Pipeline::BeforeTick)
@@ -72,18 +74,27 @@ O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
     // Only a tracked store can hold an untracked load, or compete for its
     // port.
     model::LoadRoute route;
-    if (tracked || tickEvent.scheduled() || drainingStore) {
+    const model::Cycle issued = cpu.curCycle() - pipeCycles;
+    const bool asks = tracked || tickEvent.scheduled() || drainingStore;
+    if (asks) {
         tickNextCycle();
-        route = loadGate.admit(inst, load);
-        if (route.held) {
-            // A TLB miss is handled while the load waits.
-            const Addr vaddr = load.access.pointer.address();
-            if (!l1.translates(vaddr))
-                l1.awaitTranslation(vaddr, [] {});
-            return NoFault;
-        }
-        checks.ports.use(cpu.curCycle());
+        route = loadGate.admit(inst, load, issued);
     }
+    if (route.held) {
+        // A TLB miss is handled while the load waits.
+        const Addr vaddr = load.access.pointer.address();
+        if (!l1.translates(vaddr))
+            l1.awaitTranslation(vaddr, [] {});
+        return NoFault;
+    }
+    if (loadGate.holdForStore(inst, load, issued)) {
+        tickNextCycle();
+        return NoFault;
+    }
+    // Working out a store's address has left that store's pointer in use.
+    usePointer(load.access.pointer);
+    if (asks)
+        checks.ports.use(cpu.curCycle());
     if (tracked)
         inFlight.add(*inst, load);
 
@@ -109,21 +120,30 @@ Fault
 O3Core::store(const o3::DynInstPtr &inst, PendingAccess &pending)
 {
     const model::Access &access = pending.access;
+    disambiguator.storeExecuting(*inst, access);
+    const Addr vaddr = access.pointer.address();
+    const bool translated = l1.translates(vaddr);
+    if (translated)
+        loadGate.storeReady(*inst);
+    else
+        l1.awaitTranslation(vaddr,
+                            [this, inst] { loadGate.storeReady(*inst); });
     if (!access.onTaggedPage() && !access.tagOp && !checks.pacesStores() &&
-        checks.forwarding.enabled() && l1.translates(access.pointer.address()))
+        checks.forwarding.enabled() && translated)
         return pending.perform();
 
     Tracked *early = inFlight.find(*inst);
     Tracked &tracked = early ? *early : trackStore(inst, access);
     tracked.executed = cpu.curCycle();
-    loadGate.storeExecuting(*inst);
     Fault fault = pending.perform();
     if (access.tagOp && !access.writesData()) {
         // The store has no data to forward. CheckUnit decides which loads may
         // pass it, so the LSQ must squash only for a load that should not
         // have.
         O3Pipeline::forbidForwardingFrom(*inst);
-        if (!loadGate.wasOvertaken(*inst, tracked))
+        if (loadGate.wasOvertaken(*inst, tracked))
+            disambiguator.learnViolation(*inst, access);
+        else
             O3Pipeline::hideFromViolationSearch(*inst);
     }
     return fault;
@@ -138,7 +158,7 @@ O3Core::trackStore(const o3::DynInstPtr &inst, const model::Access &access)
         store.compared = cpu.curCycle() - 1 + pipeCycles;
     checks.storeAddressKnown(store, [&](const model::TagRead &read) {
         lineReader.addAt(store.compared,
-                         {read, store.pc, store.onArrival(cpu),
+                         {read, &store, store.onArrival(cpu),
                           [inst] { return inst->isSquashed(); }});
     });
 
@@ -211,16 +231,15 @@ O3Core::findStoreAddresses()
 bool
 O3Core::findAddress(const o3::DynInstPtr &inst)
 {
+    if (!disambiguator.knowsAddress(*inst))
+        return false;
     const auto &store =
         static_cast<const StockInstruction &>(*inst->staticInst);
-    for (int i = 0; i < store.numSrcRegs(); ++i) {
-        if (store.isAddressSource(i) && !pipeline.sourceReady(*inst, i))
-            return false;
-    }
     auto predicted = store.predictAccess(*inst);
     if (predicted &&
         !place(inst->tcBase(), predicted->access, predicted->flags) &&
-        predicted->access.onTaggedPage())
+        predicted->access.onTaggedPage() &&
+        l1.translates(predicted->access.pointer.address()))
         trackStore(inst, predicted->access);
     return true;
 }

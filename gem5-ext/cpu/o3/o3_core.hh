@@ -56,7 +56,8 @@ class O3Core : public Core
 
     /**
      * O3 computes a store's address only when the data is ready too. Real
-     * cores do not wait for the data, so their tag reads start sooner.
+     * cores do not wait for the data, so their tag reads start sooner,
+     * unless they miss in the TLB.
      */
     void findStoreAddresses();
     /** @return False if the store's address sources are not yet ready. */
@@ -70,6 +71,7 @@ class O3Core : public Core
     model::CheckUnit checks;
 
     InFlight inFlight;
+    Disambiguator disambiguator;
     L1Port l1;
     LineReader lineReader;
     LoadGate loadGate;

@@ -142,6 +142,8 @@ Core::dispatch(Cycle now)
         const Instruction &inst = *op.step.inst;
         if (InOrder && now < nextDispatch)
             return activity.at(nextDispatch);
+        if (InOrder && awaitsMiss(inst))
+            return;
         if (!free.cover(inst.takes) ||
             (usesStoreQueue(inst.work) && memory.stores.full())) {
             blocked = true;
@@ -165,8 +167,24 @@ Core::dispatch(Cycle now)
             enter(op, inst, now);
         if (stalls && op.ready > now + 1)
             nextDispatch = op.ready - 1;
+        if (InOrder && inst.work == Work::Store &&
+            !memory.translates(*op.transfer))
+            untranslated = op.transfer;
         undispatched = op.next;
     }
+}
+
+[[gnu::always_inline]] inline bool
+Core::awaitsMiss(const Instruction &inst)
+{
+    if (untranslated && untranslated->translated == Never)
+        return true;
+    untranslated = nullptr;
+    // Without renaming, a register has one pending writer at most.
+    bool pending = false;
+    for (unsigned i = 0; i < inst.resultCount; ++i)
+        pending |= readyAt[inst.results[i]] == Never;
+    return pending && !inst.merges;
 }
 
 [[gnu::always_inline]] inline Cycle
@@ -333,6 +351,8 @@ Core::issue(Op &op, Work work, Cycle earliest)
 {
     if (runsAtHead(work))
         return Never;
+    if (work == Work::Load)
+        earliest = memory.loads.bookForwarding(*op.transfer, earliest);
     op.ready = calendar.book(work, earliest);
     if (queued >= queueEntries) // Dispatch is waiting for this entry.
         activity.at(op.ready);
@@ -340,7 +360,7 @@ Core::issue(Op &op, Work work, Cycle earliest)
     if (work < Work::Load)
         return done;
     if (!usesLoadQueue(work))
-        return memory.stores.execute(*op.transfer, done);
+        return memory.issueStore(*op.transfer, op.ready, done);
     if (memory.loads.resolveEarly(*op.transfer, done - 1))
         return done + memory.loads.extraCycles(*op.transfer);
     memory.addressAt(done - 1, *op.transfer);

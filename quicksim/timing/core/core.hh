@@ -25,6 +25,7 @@ class Core
     /** Whether dispatch could run out of instructions in the next cycle. */
     bool hungry() const { return backlog() <= width; }
     bool empty() const { return oldest == unadded; }
+    std::uint64_t committed() const { return oldest->serial - 1; }
     bool storesDrained() const { return memory.stores.drained(); }
 
     /** Add the next instruction, which must have no memory operand. */
@@ -107,6 +108,11 @@ class Core
     void runWhileFed();
     template <bool InOrder>
     void dispatch(Cycle now);
+    /**
+     * On an in-order core, whether an instruction must wait for an older
+     * store's TLB miss, or for a load that has yet to write the same register.
+     */
+    bool awaitsMiss(const Instruction &inst);
     /** When an instruction's operands are ready, and at least `earliest`. */
     Cycle operandsReady(const Instruction &inst, Cycle earliest) const;
     /**
@@ -173,6 +179,8 @@ class Core
     Resources free;
     /** On an in-order core, when the previous operation has issued. */
     Cycle nextDispatch = 0;
+    /** On an in-order core, the last store, if it missed in the TLB. */
+    const Transfer *untranslated = nullptr;
     /** Dispatch lacks a resource, and need not look until one is freed. */
     bool blocked = false;
     /** Nothing can commit before this. */

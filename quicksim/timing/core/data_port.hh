@@ -2,6 +2,7 @@
 
 #include "model/checks/check_unit.hh"
 #include "quicksim/timing/core/activity.hh"
+#include "quicksim/timing/core/bookings.hh"
 #include "quicksim/timing/core/transfer.hh"
 #include "quicksim/timing/mem/hierarchy.hh"
 
@@ -58,17 +59,12 @@ struct DataPort
     }
 
     /** Reserve a read port for a load that was resolved ahead of time. */
-    void bookReadPort(Cycle cycle)
-    {
-        Booking &booked = bookedReads[cycle];
-        booked = {cycle, booked.cycle == cycle ? booked.count + 1 : 1};
-    }
+    void bookReadPort(Cycle cycle) { bookedReads.add(cycle); }
 
     /** Tell CheckUnit of the read ports that were reserved for this cycle. */
     void useBookedPorts()
     {
-        Booking &booked = bookedReads[now()];
-        for (; booked.cycle == now() && booked.count > 0; --booked.count)
+        for (unsigned n = bookedReads.take(now()); n > 0; --n)
             checks.ports.use(now());
     }
 
@@ -79,13 +75,7 @@ struct DataPort
     model::CheckUnit checks;
 
   private:
-    struct Booking
-    {
-        Cycle cycle;
-        unsigned count;
-    };
-
-    Ring<Booking> bookedReads;
+    Bookings bookedReads;
 
     bool lacksData(const Request &request)
     {

@@ -9,11 +9,13 @@ using model::Forwarding;
 using model::ForwardingBlock;
 
 LoadQueue::LoadQueue(DataPort &port, StoreQueue &stores, unsigned backlog,
-                     Completion complete)
+                     std::size_t span, Completion complete)
     : port(port), stores(stores), complete(std::move(complete)),
       latency(port.context.settings.count("l1d.latency_cycles")),
       vectorCycles(port.context.settings.count("core.vector_load_cycles")),
-      entries(port.context.settings.count("core.load_queue") + backlog)
+      inOrder(port.context.settings.flag("core.in_order")),
+      entries(port.context.settings.count("core.load_queue") + backlog),
+      forwards(span)
 {}
 
 [[gnu::noinline]] const Transfer *
@@ -39,6 +41,7 @@ LoadQueue::findProducer(Transfer &load)
                            ? Outlook::Forwarded
                            : Outlook::Uncertain;
         store.lastReader = load.seqNum;
+        load.producer = &store;
         return &store;
     }
     return nullptr;
@@ -53,31 +56,54 @@ LoadQueue::execute(Transfer &load)
         while (serial > stores.first()) {
             const Transfer &store = stores[--serial];
             if (store.translated <= now && !stores.isComplete(serial) &&
-                stops_at(
-                    {store, store.dataReady <= now, canForwardFrom(store)}))
+                stops_at({store, store.dataReady, canForwardFrom(store)}))
                 return;
         }
     };
 
     model::LoadHold hold;
     const model::LoadRoute route =
-        port.checks.issueLoad(load, now, hold, search);
-    if (route.held)
+        port.checks.issueLoad(load, issueOf(load), now, hold, search);
+    if (route.held) {
         held.push_back({&load, serial, hold});
-    else if (route.supplier)
+        if (!model::lastsUntilDrained(hold.block))
+            port.activity.nextCycle();
+    } else if (route.supplier) {
         forward(*route.supplier, load);
-    else
+    } else {
+        // A store that has just drained is no quicker than one that has not.
+        load.reissued = std::max(load.reissued, lateIssueOf(load));
         read(load);
+    }
+}
+
+Cycle
+LoadQueue::lateIssueOf(const Transfer &load) const
+{
+    // The store's entry may have gone to a younger store since.
+    const Transfer *store = load.producer;
+    if (!store || store->seqNum > load.seqNum ||
+        port.checks.blockBetween(load, *store) != ForwardingBlock::Late)
+        return 0;
+    return store->dataReady + port.checks.forwarding.delayOf(
+                                  ForwardingBlock::Late, store->handling);
 }
 
 void
 LoadQueue::forward(const model::CheckedAccess &store, Transfer &load)
 {
     port.checks.ports.use(port.now());
+    // An in-order core gives no load its result before the tags have come.
+    const auto arrived = [this, &load] {
+        load.awaited = 0;
+        if (inOrder)
+            finish(load);
+    };
     if (port.checks.forwardedLoadReadsLine(load, &store) &&
-        !port.access(load, 0, [&load] { load.awaited = 0; }))
+        !port.access(load, 0, arrived))
         load.awaited = 1;
-    finish(load);
+    if (!inOrder || load.awaited == 0)
+        finish(load);
 }
 
 void
@@ -113,23 +139,30 @@ LoadQueue::lineRead(Transfer &load)
         finish(load);
 }
 
+Cycle
+LoadQueue::endOf(const Held &waiter) const
+{
+    if (waiter.hold.forSlot)
+        return port.checks.slots.available(waiter.hold.paddr) ? port.now()
+                                                              : Never;
+    return waiter.hold.end(stores[waiter.store].dataReady,
+                           stores.isComplete(waiter.store), port.now());
+}
+
 [[gnu::noinline]] void
 LoadQueue::replayHeld()
 {
     retrying.swap(held);
     for (Held &waiter : retrying) {
-        const bool over =
-            waiter.hold.forSlot
-                ? port.checks.slots.available(waiter.hold.paddr)
-                : waiter.hold.endedBy(stores[waiter.store].dataReady <=
-                                          port.now(),
-                                      stores.isComplete(waiter.store));
-        if (!over) {
+        const Cycle end = endOf(waiter);
+        if (end > port.now()) {
+            if (end != Never)
+                port.activity.at(end);
             held.push_back(waiter);
             continue;
         }
         port.checks.countHold(waiter.hold, port.now());
-        waiter.load->replayed = true;
+        waiter.load->reissued = std::max(waiter.load->reissued, end);
         execute(*waiter.load);
     }
     retrying.clear();

@@ -15,7 +15,7 @@ class LoadQueue
 {
   public:
     LoadQueue(DataPort &port, StoreQueue &stores, unsigned backlog,
-              Completion complete);
+              std::size_t span, Completion complete);
 
     /** Reserve the entry of a load that has yet to be dispatched. */
     Serial add() { return added++; }
@@ -25,7 +25,8 @@ class LoadQueue
     [[gnu::always_inline]] const Transfer *dispatch(Transfer &load, Work work)
     {
         using Outlook = Transfer::Outlook;
-        load.replayed = false;
+        load.reissued = 0;
+        load.producer = nullptr;
         load.awaited = 0;
         load.nearStoresEnd =
             work == Work::Load ? stores.endOfStoresNear(load.access) : 0;
@@ -33,6 +34,20 @@ class LoadQueue
             work == Work::Load ? Outlook::Independent : Outlook::Uncertain;
         return load.nearStoresEnd > stores.first() ? findProducer(load)
                                                    : nullptr;
+    }
+
+    /** The first cycle from `earliest` with room for a load to be forwarded.
+     */
+    [[gnu::always_inline]] Cycle bookForwarding(const Transfer &load,
+                                                Cycle earliest)
+    {
+        const unsigned most = port.checks.forwarding.loadsPerCycle;
+        if (most == 0 || !load.producer)
+            return earliest;
+        while (forwards.at(earliest) == most)
+            ++earliest;
+        forwards.add(earliest);
+        return earliest;
     }
 
     /**
@@ -84,23 +99,32 @@ class LoadQueue
     }
 
     const Transfer *findProducer(Transfer &load);
+    /** When a load may issue if its store forwards late, or else 0. */
+    Cycle lateIssueOf(const Transfer &load) const;
     void forward(const model::CheckedAccess &store, Transfer &load);
     void read(Transfer &load);
     void lineRead(Transfer &load);
+    /** When a load that is now at the end of its pipeline entered it. */
+    Cycle issueOf(const Transfer &load) const
+    {
+        return std::max(load.reissued, port.now() + 1 - latency);
+    }
     void finish(const Transfer &load)
     {
-        complete(load.seqNum, port.now() + (load.replayed ? latency : 1) +
-                                  extraCycles(load));
+        complete(load.seqNum, issueOf(load) + latency + extraCycles(load));
     }
+    Cycle endOf(const Held &waiter) const;
     void replayHeld();
 
     DataPort &port;
     StoreQueue &stores;
     const Completion complete;
     const Cycle latency, vectorCycles;
+    const bool inOrder;
 
     Ring<Transfer> entries;
     Serial added = 0;
+    Bookings forwards;
     std::vector<Held> held, retrying;
 };
 

@@ -11,7 +11,7 @@ LoadStoreUnit::LoadStoreUnit(Context &context, Hierarchy &hierarchy,
       pipeCycles(context.settings.count("l1d.latency_cycles") - 1),
       tagReader(port), calendar(params.span),
       stores(port, params.backlog, params.complete),
-      loads(port, stores, params.backlog, params.complete)
+      loads(port, stores, params.backlog, params.span, params.complete)
 {}
 
 [[gnu::noinline]] void

@@ -35,16 +35,36 @@ class LoadStoreUnit
         port.activity.at(cycle);
     }
 
-    /** As addressAt(), but an unchecked store that hits the TLB needs no
-     * event. */
+    /**
+     * As addressAt(), for a store. One that misses in the TLB is translated
+     * only when it issues. One that hits needs no event, unless it is checked.
+     */
     [[gnu::always_inline]] void storeAddressAt(Cycle cycle, Transfer &store)
     {
+        const bool plain = store.inst->work == Work::Store;
+        store.missesAtIssue = plain && !translates(store);
+        if (store.missesAtIssue)
+            return;
         const bool checked = port.checks.checksBeforeCommit(store.handling);
-        if (store.inst->work == Work::Store && !checked &&
-            port.own.tlb.hit(Tlb::Data, store.access.pointer.address()))
+        if (plain && !checked)
             store.translated = cycle;
         else
             addressAt(cycle + (checked ? pipeCycles : 0), store);
+    }
+
+    /** As StoreQueue::execute(), for a store that issues in cycle `issued`. */
+    [[gnu::always_inline]] Cycle issueStore(Transfer &store, Cycle issued,
+                                            Cycle done)
+    {
+        if (store.missesAtIssue)
+            addressAt(issued + pipeCycles, store);
+        return stores.execute(store, done);
+    }
+
+    /** Whether an access hits in the first TLB. */
+    [[gnu::always_inline]] bool translates(const Transfer &transfer)
+    {
+        return port.own.tlb.hit(Tlb::Data, transfer.access.pointer.address());
     }
 
     /** @return Whether stores have left their queue. */

@@ -12,6 +12,12 @@ Processor::Processor(Context &context, unsigned count)
 {
     for (unsigned id = 0; id < count; ++id)
         cores.push_back(std::make_unique<Core>(context, memory, id));
+    context.instructions = [this] {
+        std::uint64_t total = passed;
+        for (const auto &core : cores)
+            total += core->committed();
+        return total;
+    };
 }
 
 template <typename Finished>

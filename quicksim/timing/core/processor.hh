@@ -74,6 +74,9 @@ class Processor
             warmCodeMiss(own, pc, code);
     }
 
+    /** Count instructions whose accesses are timed without a core. */
+    void pass(std::uint64_t instructions) { passed += instructions; }
+
     /** What a core's thread is waiting for, before it executes any more. */
     enum class Demand : std::uint8_t
     {
@@ -121,6 +124,7 @@ class Processor
     std::vector<std::unique_ptr<Core>> cores;
     std::vector<BranchPredictor> predictors;
     std::vector<Demand> demands;
+    std::uint64_t passed = 0;
 };
 
 } // namespace mtesim::quick

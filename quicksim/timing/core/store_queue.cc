@@ -10,6 +10,7 @@ namespace
 
 /** From when a store has its line until its entry is free. */
 constexpr Cycle WriteCycles = 2;
+constexpr Serial NeighbourStores = 4;
 
 } // namespace
 
@@ -33,7 +34,7 @@ StoreQueue::dispatch(Transfer &store)
 {
     const Serial own_end = ++dispatched;
     store.ordered = std::exchange(fenced, false) || store.inst->releases;
-    store.dataReady = store.complete = Never;
+    store.dataReady = store.complete = store.tagsMissed = Never;
     store.onCheckPath = store.awaitsCheck = false;
     store.lastReader = 0;
     store.awaited = 0;
@@ -42,12 +43,13 @@ StoreQueue::dispatch(Transfer &store)
     const Serial end = endOfStoresNear(store.access);
     forEachBucket(store.access,
                   [&](unsigned bucket) { lastIn[bucket] = own_end; });
-    if (end <= oldest)
-        return 0;
-    const Transfer &last = entries[end - 1];
-    return model::Forwarding::overlaps(store.access, last.access)
-               ? last.lastReader
-               : 0;
+    // Stores to neighbouring bytes share a bucket, so look a little way back.
+    for (Serial at = end; at > oldest && at + NeighbourStores > end; --at) {
+        const Transfer &older = entries[at - 1];
+        if (model::Forwarding::overlaps(store.access, older.access))
+            return older.lastReader;
+    }
+    return 0;
 }
 
 void

@@ -43,6 +43,7 @@ TagReader::sendToL1(Transfer &store, Addr paddr)
         store.noteArrival(port.now() + ReadCycles);
         return true;
     }
+    store.tagsMissed = port.now();
     port.checks.slots.acquire(paddr);
     port.own.l1d.miss(request, [this, &store, paddr] {
         port.checks.slots.release(paddr);

@@ -16,8 +16,8 @@ struct Transfer : model::CheckedAccess
     std::uint16_t linesPending;
     /** A store that waits until all older stores are complete. */
     bool ordered;
-    /** A load that was held, and so pays the L1's latency again. */
-    bool replayed;
+    /** A store that will miss in the TLB once it has all its operands. */
+    bool missesAtIssue;
     /** What the older stores will do to a load, as predicted at dispatch. */
     enum class Outlook : std::uint8_t
     {
@@ -26,12 +26,16 @@ struct Transfer : model::CheckedAccess
         Uncertain,
     } outlook;
 
+    /** When a load that was held issued again, or else 0. */
+    Cycle reissued;
     /** When the address had been translated. */
     Cycle translated;
     /** When a store has its data, and when it has been written to the L1. */
     Cycle dataReady, complete;
     /** For a load: one past the youngest older store that may conflict. */
     Serial nearStoresEnd;
+    /** For a load: the older store that it waits for, if any. */
+    const Transfer *producer;
     /** For a store: the youngest load that depends on it, or 0. */
     Serial lastReader;
 

@@ -19,7 +19,8 @@ l2Cycles(const Context &context)
 Cycle
 l3Cycles(const Context &context)
 {
-    return context.clock.cyclesIn(context.settings.number("l3.latency_ns"));
+    return context.clock.cyclesIn(context.settings.number("l3.latency_ns")) +
+           context.settings.count("l3.latency_cycles");
 }
 
 Cache::Params

@@ -50,11 +50,15 @@ MemoryController::fillJob(const Request &request, Done &&done)
 void
 MemoryController::fetch(const Request &request, Done done)
 {
-    const double slow_ns =
-        warming ? 0
-                : governor.read(request.cause, context.clock.nanoseconds());
-    if (slow_ns > 0)
-        done = [this, slow_ns, done] { after(slow_ns, done); };
+    const model::MemoryGovernor::Slowing slowing =
+        warming
+            ? model::MemoryGovernor::Slowing{}
+            : governor.read(request.cause, nowNs(), context.instructions());
+    if (slowing.any()) {
+        done = [this, slowing, start = nowNs(), done] {
+            after(slowing.extraNs(nowNs() - start), done);
+        };
+    }
     send(fillJob(request, std::move(done)));
 }
 
