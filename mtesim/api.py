@@ -22,7 +22,7 @@ from mtesim.sweeps import table
 from mtesim.util import errors
 from mtesim.util.errors import ResultWarning, SimulatorError, UsageError
 from mtesim.util.paths import HARDWARE
-from mtesim.validation import inputs, points, report, scoring, swept
+from mtesim.validation import breakdown, inputs, points, report, scoring, swept
 
 __all__ = ["ResultWarning", "SimulatorError", "UsageError", "compare", "read_sweep", "run", "sweep"]
 
@@ -127,7 +127,7 @@ def compare(simulated: File, *hardware: File) -> pd.DataFrame:
     )
     frame = pd.DataFrame([report.describe_pair(pair) for pair in found.pairs])
     frame.attrs.update(holdout=dataclasses.asdict(found.holdout), fit=dataclasses.asdict(found.fit))
-    frame.attrs.update(report.describe_breakdown(found))
+    frame.attrs.update(breakdown.as_dicts(found.pairs))
     return frame
 
 

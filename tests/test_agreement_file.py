@@ -87,3 +87,10 @@ def test_a_sample_of_the_recording_is_what_the_quick_engine_gives_now(tmp_path):
         now, then = agreement.reading(found.case, results), found.quick
         assert now.cycles_per_op == pytest.approx(then.cycles_per_op, rel=0.01), found.case
         assert now.transactions == pytest.approx(then.transactions, rel=0.01, abs=8), found.case
+
+
+def test_the_recording_of_every_workload_has_every_defence_on_both_kinds_of_core():
+    cases = [row.case for row in agreement.read(agreement.RECORDED_WORKLOADS).rows]
+    assert cases == sorted(set(agreement.every_workload()))
+    locked = next(case for case in cases if case.params == "scheme=return-lock")
+    assert (locked.baseline.params, locked.baseline.mte) == ("scheme=unprotected", "off")

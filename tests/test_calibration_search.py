@@ -22,6 +22,9 @@ class Formula(Model):
     def cycles_of_each(self, trials):
         return [self._loops(self._machine.override(values)) for values, _ in trials]
 
+    def may_depend_on(self, key, counter):
+        return list(self.runs)
+
     @staticmethod
     def _loops(machine):
         rate, slots = (machine[key] or np.inf for key in ("store_check.rate", "check_slots.count"))

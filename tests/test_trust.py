@@ -10,8 +10,7 @@ import pytest
 import mtesim
 from mtesim.engines import trust
 from mtesim.spec.machine_keys import KEYS
-from mtesim.util.paths import HARDWARE, SIMULATED
-from mtesim.validation import measurements, points, scoring, track_record
+from mtesim.validation import track_record
 
 HEADER = "machine,workload,params,mte,metric,value,role\n"
 
@@ -40,12 +39,23 @@ def test_errors_are_given_by_band_machine_and_workload(tmp_path):
     assert summary["by_band"]["flat"]["mte_is_free_mean_abs_error_pct"] == 0
     assert mtesim.compare(*files).attrs["by_band"] == summary["by_band"]
     assert "error by workload" in (tmp_path / "report.html").read_text()
+    assert summary["cross_validated"] is None
+
+
+def test_a_comparison_of_a_bundled_machine_quotes_the_cross_validation(tmp_path):
+    for name in ("model", "silicon"):
+        (tmp_path / f"{name}.csv").write_text(HEADER + "pixel8-x3,w,,sync,slowdown,2,holdout")
+    files = [tmp_path / "model.csv", tmp_path / "silicon.csv"]
+    subprocess.run([sys.executable, "-m", "mtesim", "compare", *files], check=True)
+    quoted = json.loads((tmp_path / "summary.json").read_text())["cross_validated"]
+    assert (quoted, list(quoted["by_band"])) == (trust.scores(), ["flat", "middle", "cliff"])
+    assert "cross-validated error is" in (tmp_path / "report.html").read_text()
 
 
 def test_the_record_is_that_of_the_recording():
-    tables = ([SIMULATED / "quick.csv"], sorted(HARDWARE.glob("*.csv")))
-    comparison = scoring.score(*(points.reduce(measurements.read(table)) for table in tables))
-    assert trust.RECORD.read_text() == track_record.as_json(comparison.pairs)
+    comparison = track_record.compared()
+    assert trust.RECORD.read_text() == track_record.as_json(comparison)
+    assert comparison.unmatched == []
 
 
 def test_a_band_with_few_points_gives_way_to_the_whole_record(monkeypatch):
@@ -54,9 +64,11 @@ def test_a_band_with_few_points_gives_way_to_the_whole_record(monkeypatch):
 
     record = {"core": {"all": score(9, 8), "flat": score(7, 2), "cliff": score(2, 29)}}
     monkeypatch.setattr(trust, "_record", lambda: record)
-    assert "7 held-out predictions under 1.1x on core were 2%" in trust.record_of("core", 1.05)
+    assert "7 cross-validated predictions under 1.1x on core were 2%" in trust.record_of(
+        "core", 1.05
+    )
     for slowdown in (1.2, 3):
-        assert "9 held-out predictions of any size" in trust.record_of("core", slowdown)
+        assert "9 cross-validated predictions of any size" in trust.record_of("core", slowdown)
 
 
 def test_a_slowdown_comes_with_its_machines_record(tmp_path):

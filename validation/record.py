@@ -8,21 +8,12 @@ import sys
 from pathlib import Path
 
 from mtesim.cli import validate
-from mtesim.engines import selection, trust
+from mtesim.engines import selection
 from mtesim.util.errors import report_errors
-from mtesim.util.paths import HARDWARE, ROOT, SIMULATED
-from mtesim.validation import (
-    measurements,
-    plot,
-    points,
-    provenance,
-    scoring,
-    simulate,
-    track_record,
-)
+from mtesim.util.paths import ROOT, SIMULATED
+from mtesim.validation import provenance, simulate
 
-SUITES = {"quick": "full", "gem5": "sample"}
-PICTURE = ROOT / "docs" / "accuracy.png"
+SUITES = {"quick": "full", "gem5": "headline"}
 
 
 def record(engine: str, out: Path) -> int:
@@ -30,11 +21,6 @@ def record(engine: str, out: Path) -> int:
     status = validate.main([f"--engine={engine}", f"--suite={SUITES[engine]}", f"--out={folder}"])
     shutil.copyfile(folder / simulate.FILE_NAME, SIMULATED / f"{engine}.csv")
     shutil.copyfile(folder / provenance.FILE_NAME, SIMULATED / f"{engine}.json")
-    if engine == "quick":
-        tables = ([SIMULATED / "quick.csv"], sorted(HARDWARE.glob("*.csv")))
-        comparison = scoring.score(*(points.reduce(measurements.read(t)) for t in tables))
-        plot.scatter(comparison).savefig(PICTURE, dpi=140, facecolor="white")
-        trust.RECORD.write_text(track_record.as_json(comparison.pairs))
     return status
 
 

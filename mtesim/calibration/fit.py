@@ -8,15 +8,15 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from mtesim.calibration import parameters
+from mtesim.calibration.cores import Tunable
 from mtesim.calibration.model import Model, Values, Vector
 from mtesim.calibration.parameters import Choice, Parameter, Range
 from mtesim.calibration.progress import Progress
 from mtesim.calibration.secants import Secants
 from mtesim.spec.machine_keys import Value
-from mtesim.spec.machines import Machine
 
 _TIME_WEIGHT = 0.5  # The weight of a time's error. A slowdown's error has weight 1.
-_NOISE = 0.05
+NOISE = 0.05
 """The scale of the soft L1 loss, which keeps a missing mechanism from distorting the fit."""
 _REGULARISATION = 0.003
 """Pulls each key towards its starting value, which stays if the data does not constrain it."""
@@ -52,7 +52,7 @@ def _pass_steps(ranges: Sequence[Range], descent: int) -> int:
 
 
 def fit(
-    model: Model, machine: Machine, free: Sequence[Parameter], progress: Progress | None = None
+    model: Model, machine: Tunable, free: Sequence[Parameter], progress: Progress | None = None
 ) -> Fit:
     progress = progress or Progress(most_steps(free))
     search = _Search(model, machine, {p.key: machine[p.key] for p in free}, progress)
@@ -65,14 +65,22 @@ def fit(
     return Fit(search.values, search.undetermined)
 
 
+def linearise(
+    model: Model, machine: Tunable, ranges: Sequence[Range], start: Values
+) -> tuple[Vector, Vector]:
+    """The targets' weighted errors, and their slopes against the logarithm of each key."""
+    values = {**start, **{parameter.key: machine[parameter.key] for parameter in ranges}}
+    return _Search(model, machine, values, Progress(0)).linearise(ranges)
+
+
 def _loss(errors: Vector) -> float:
     """The soft L1 loss, which SciPy also minimises in `_descend`."""
-    return float(np.sum(np.sqrt(1 + (errors / _NOISE) ** 2) - 1))
+    return float(np.sum(np.sqrt(1 + (errors / NOISE) ** 2) - 1))
 
 
 class _Search:
     def __init__(
-        self, model: Model, machine: Machine, values: dict[str, Value], progress: Progress
+        self, model: Model, machine: Tunable, values: dict[str, Value], progress: Progress
     ) -> None:
         self.values = values
         self.undetermined: dict[str, str] = {}
@@ -87,6 +95,9 @@ class _Search:
     def start(self) -> None:
         self._progress.step("simulating the starting machine")
         self._note(self.values)
+
+    def linearise(self, ranges: Sequence[Range]) -> tuple[Vector, Vector]:
+        return self._weighted(self._model.cycles(self.values)), self._slopes(ranges, self.values)
 
     def choose(self, choice: Choice) -> None:
         self._progress.step(f"choosing {choice.key}")
@@ -203,7 +214,7 @@ class _Search:
             jacobian,
             bounds,
             loss="soft_l1",
-            f_scale=_NOISE,
+            f_scale=NOISE,
             max_nfev=steps,
             ftol=0.005,
         )
@@ -233,7 +244,12 @@ class _Search:
         now = self._model.cycles(values)
         moves = [self._nudged(parameter, values) for parameter in ranges]
         trials = [
-            (trial, self._sensitive.get(parameter.key, self._all_runs))
+            (
+                trial,
+                self._sensitive.get(
+                    parameter.key, self._model.may_depend_on(parameter.key, parameter.counter)
+                ),
+            )
             for parameter, (trial, _) in zip(ranges, moves, strict=True)
         ]
         columns = []
@@ -253,14 +269,14 @@ class _Search:
         for wanted in (max(value * _STEP, value + least), min(value / _STEP, value - least)):
             trial = values | {parameter.key: parameter.nearest(wanted)}
             step = math.log(parameter.nearest(wanted) / value)
-            if abs(step) > _NOISE and parameters.allows(self._machine, trial):
+            if abs(step) > NOISE and parameters.allows(self._machine, trial):
                 return trial, step
         return values, 1
 
     def _find_undetermined(self, ranges: Sequence[Range], slopes: Vector) -> None:
-        """Mark the keys whose standard errors are large, for measurement errors of _NOISE."""
+        """Mark the keys whose standard errors are large, for measurement errors of NOISE."""
         information = slopes.T @ slopes + _REGULARISATION**2 * np.eye(len(ranges))
-        spreads = _NOISE * np.sqrt(np.diag(np.linalg.inv(information)))
+        spreads = NOISE * np.sqrt(np.diag(np.linalg.inv(information)))
         for parameter, spread in zip(ranges, spreads, strict=True):
             if not self._sensitive[parameter.key]:
                 self.undetermined[parameter.key] = _NO_DEPENDENCE

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtesim.batch import Batch
+from mtesim.calibration.cores import Cores
 from mtesim.engines.interface import Engine
-from mtesim.spec import machines
 from mtesim.spec.machine_keys import Value, as_text
 from mtesim.spec.runs import Run
 from mtesim.util import digests
@@ -22,6 +22,9 @@ from mtesim.validation.programs import Program, Programs
 Values = Mapping[str, Value]
 Vector = NDArray[np.float64]
 
+_RARE = 2e-5
+"""Events a cycle. So few cannot move a run's time by as much as a fit notices."""
+
 
 class Model:
     """The model works in logarithms, where a point's error is linear in its runs' cycles."""
@@ -29,20 +32,24 @@ class Model:
     def __init__(
         self,
         engine: Engine,
-        machine_file: str,
+        machine_file: str | Cores,
         targets: Sequence[Point],
         folder: Path,
         jobs: int,
         options: Mapping[str, Any] | None = None,
         programs: Programs | None = None,
     ) -> None:
-        """`options` are fields to set in every `Run`."""
+        """A single file stands for any target's machine. `options` are set in every `Run`."""
         self._options, self._programs = options or {}, programs or {}
         self.targets = targets
         self._engine, self._folder, self._jobs = engine, folder, jobs
-        self._machine = machines.load(machine_file)
+        self._cores = (
+            Cores.load({"": machine_file}) if isinstance(machine_file, str) else machine_file
+        )
+        self._names = {file: name for name, file in self._cores.files.items()}
+        self._counters: dict[int, Mapping[str, float]] = {}
 
-        terms = [self._terms(machine_file, target) for target in targets]
+        terms = [self._terms(target) for target in targets]
         self.runs = sorted({run for signs, _ in terms for run in signs})
         self.signs = np.array([[signs.get(run, 0) for run in self.runs] for signs, _ in terms])
         self._measured = np.log([measured for _, measured in terms])
@@ -50,6 +57,15 @@ class Model:
     def errors(self, log_cycles: Vector) -> Vector:
         """log(model / measured) for each target."""
         return np.asarray(self.signs @ log_cycles - self._measured)
+
+    def may_depend_on(self, key: str, counter: str) -> list[int]:
+        """The runs that `key` applies to, less any in which `counter` has been 0 or nearly so."""
+        return [
+            index
+            for index, run in enumerate(self.runs)
+            if self._cores.values_for(self._names[run.machine_file], {key: 0})
+            and not (counter and self._counters.get(index, {}).get(counter, 1) < _RARE)
+        ]
 
     def cycles(self, values: Values) -> Vector:
         """The logarithm of each run's cycles an operation."""
@@ -59,14 +75,17 @@ class Model:
         """Like `cycles`, for several machines in one batch. A run that is not listed is NaN."""
         runs: dict[str, Run] = {}
         points: dict[str, simulate.Point] = {}
-        names = []
+        indexes: dict[str, int] = {}
+        names: list[dict[int, str]] = []
         for values, wanted in trials:
-            changed = {k: as_text(v) for k, v in sorted(values.items()) if v != self._machine[k]}
-            suffix = digests.of_words([f"{key}={text}" for key, text in changed.items()])[:12]
-            names.append({index: f"{self.runs[index].name} {suffix}" for index in wanted})
-            for index, name in names[-1].items():
-                points[name] = self.runs[index]
-                run = points[name].run()
+            changes = {file: self._changes(name, values) for file, name in self._names.items()}
+            names.append({})
+            for index in wanted:
+                point = self.runs[index]
+                changed = changes[point.machine_file]
+                suffix = digests.of_words([f"{key}={text}" for key, text in changed.items()])[:12]
+                name = names[-1][index] = f"{point.name} {suffix}"
+                points[name], indexes[name], run = point, index, point.run()
                 runs[name] = replace(run, overrides=run.overrides | changed, **self._options)
 
         batch = Batch(
@@ -78,18 +97,27 @@ class Model:
             terse=True,
             keeps_recordings=True,
         )
-        cycles = {
-            name: math.log(points[name].cycles_per_op(result) or math.nan) for name, result in batch
-        }
+        cycles = {}
+        for name, result in batch:
+            cycles[name] = math.log(points[name].cycles_per_op(result) or math.nan)
+            rates = {counter: n / result.cycles for counter, n in result.counters.items()}
+            self._counters[indexes[name]] = rates
         batch.raise_failures()
         return [
             np.array([cycles[its[i]] if i in its else math.nan for i in range(len(self.runs))])
             for its in names
         ]
 
-    def _terms(self, machine_file: str, target: Point) -> tuple[dict[simulate.Point, int], float]:
+    def _changes(self, name: str, values: Values) -> dict[str, str]:
+        machine, its = self._cores.machines[name], self._cores.values_for(name, values)
+        return {key: as_text(its[key]) for key in sorted(its) if its[key] != machine[key]}
+
+    def _terms(self, target: Point) -> tuple[dict[simulate.Point, int], float]:
         """The sign of each run in the prediction, and the measured value in the same unit."""
-        ghz = target.ghz or self._machine.number("core.ghz")
+        files = self._cores.files
+        name = target.experiment.machine if len(files) > 1 else next(iter(files))
+        machine_file = files[name]
+        ghz = target.ghz or self._cores.machines[name].number("core.ghz")
         compiler = simulate.compiler_for(target.compiler)
         program = self._programs.get(target.experiment, Program())
         _, workload, params = target.experiment

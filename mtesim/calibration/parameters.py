@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from mtesim.calibration.cores import Cores, Tunable
 from mtesim.spec.machine_keys import KEYS, Value
 from mtesim.spec.machines import Machine
 from mtesim.util.errors import UsageError, unknown
@@ -16,6 +17,8 @@ class Range:
     key: str
     low: float
     high: float
+    counter: str = field(default="", kw_only=True)
+    """If this counter is 0 in a run, the key has no effect on that run."""
     needs_scan: bool = False
     """True if the machine's value is 0 or out of bounds, so that a scan must find a start."""
 
@@ -37,7 +40,7 @@ Parameter = Range | Choice
 _DECLARED: tuple[Parameter, ...] = (
     Choice("store_check.in_flight", (0, 1, 2)),
     Choice("forwarding.from_checked_stores", (True, False)),
-    Choice("forwarding.reads_line", ("checked", "all")),
+    Choice("forwarding.reads_line", ("none", "checked", "all")),
     Choice("l2.prefetch_needs_steady_tag", (False, True)),
     Choice("l1d.kib", (32, 64)),
     Choice("l2.kib", (128, 256, 512, 1024, 2048)),
@@ -48,6 +51,7 @@ _DECLARED: tuple[Parameter, ...] = (
     Range("core.rob_entries", 16, 640),
     Range("core.load_queue", 4, 192),
     Range("core.store_queue", 4, 128),
+    Range("core.int_registers", 64, 640),
     Range("core.vector_fused_cycles", 3, 10),
     Range("core.vector_divide_cycles", 6, 40),
     Range("tlb.walk_cycles", 4, 200),
@@ -56,15 +60,19 @@ _DECLARED: tuple[Parameter, ...] = (
     Range("l2.latency_cycles", 8, 32),
     Range("l2.mshrs", 8, 128),
     Range("l2.prefetch_degree", 1, 64),
-    Range("l3.latency_ns", 5.0, 120.0),
+    Range("l3.latency_ns", 1.0, 120.0),
+    Range("l3.latency_cycles", 1, 200),
     Range("l3.snoop_ns", 1.0, 120.0),
-    Range("dram.latency_ns", 10.0, 500.0),
+    Range("dram.latency_ns", 10.0, 500.0, counter="data_dram_reads"),
+    Range("governor.unclocked_ns", 1.0, 200.0, counter="data_dram_reads"),
     Range("dram.slow_clock_ns", 50.0, 3000.0),
-    Range("store_check.cycles", 0.5, 30.0),
-    Range("store_check.vector_cycles", 0.5, 30.0),
-    Range("store_check.restart_cycles", 0.5, 30.0),
+    Range("store_check.cycles", 0.5, 30.0, counter="store_checks"),
+    Range("store_check.vector_cycles", 0.5, 30.0, counter="store_checks"),
+    Range("store_check.restart_cycles", 0.5, 30.0, counter="store_checks"),
+    Range("store_check.miss_cycles", 0.5, 100.0, counter="store_checks"),
+    Range("forwarding.checked_store_cycles", 1, 20, counter="forwards_lost"),
     Range("check_slots.count", 1, 64),
-    Range("tagstore.lookup_ns", 1.0, 200.0),
+    Range("tagstore.lookup_ns", 1.0, 200.0, counter="data_dram_reads"),
     Range("tagstore.misses_per_channel", 1, 64),
     Range("tagstore.max_misses", 1, 64),
     *(Range(key, 0.01, 4.0) for key in KEYS if key.endswith("rate") and "gzva" not in key),
@@ -96,7 +104,26 @@ def free(machine: Machine, named: Sequence[str], *, same_chip: bool) -> list[Par
     return usable
 
 
-def allows(machine: Machine, values: dict[str, Value]) -> bool:
+def free_on_chip(cores: Cores, named: Sequence[str]) -> list[Parameter]:
+    """As `free`, for several cores: each core's own keys, and those of their chip once."""
+    found = {
+        cores.key_for(name, parameter.key): parameter
+        for name, machine in cores.machines.items()
+        for parameter in free(machine, named, same_chip=name == machine.name.lower())
+    }
+    return [replace(parameter, key=key) for key, parameter in found.items()]
+
+
+def fitted(cores: Cores) -> list[Range]:
+    """The continuous keys whose values these cores have from a fit."""
+    return [
+        parameter
+        for parameter in free_on_chip(cores, ())
+        if isinstance(parameter, Range) and cores.setting(parameter.key).basis == "fitted"
+    ]
+
+
+def allows(machine: Tunable, values: dict[str, Value]) -> bool:
     try:
         machine.override(values)
     except UsageError:

@@ -8,20 +8,30 @@ from mtesim.cli import batches
 from mtesim.engines import selection
 from mtesim.engines.results import Result
 from mtesim.setup import toolchain
-from mtesim.util.arguments import Parser
+from mtesim.util.arguments import Parser, one_of
 from mtesim.util.errors import UsageError
 from mtesim.validation import agreement, report
 
 DISAGREE_STATUS = 1
+_SUITES = {"mechanisms": agreement.cases, "workloads": agreement.every_workload}
 
 
 def main(argv: Sequence[str]) -> int:
     parser = Parser(prog="mtesim crosscheck")
     batches.add_options(parser)
+    parser.add_argument(
+        "--suite",
+        type=one_of("suite", tuple(_SUITES)),
+        default="mechanisms",
+        metavar="|".join(_SUITES),
+        help="a few workloads in depth (the default), or every workload and defence",
+    )
     args = parser.parse(argv)
 
     plugins = batches.built_plugins(args)
-    cases = sorted(set(agreement.cases(args.machine, args.workload, plugins)))
+    cases = sorted(set(_SUITES[args.suite](args.machine, args.workload, plugins)))
+    if not cases:
+        raise UsageError("none of those workloads has a baseline, and so a slowdown")
     runs = {case.name: replace(case.run(), plugins=plugins) for case in cases}
     made: list[dict[str, Result]] = []
     for engine in [selection.ready(name, list(runs.values())) for name in selection.NAMES]:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from mtesim.measure import links, plan, record, survey
+from mtesim.measure import answers, links, plan, predictions, record, rivals, survey
 from mtesim.measure.device import PROBE, Device
 from mtesim.measure.session import Session
 from mtesim.measure.timing import Timer
@@ -22,7 +22,7 @@ from mtesim.spec.machine_keys import MODES
 from mtesim.util.arguments import Parser, assignment, one_of, whole_number
 from mtesim.util.errors import SimulatorError, UsageError, say
 
-_SUITES = ("headline", "full")
+_SUITES = ("headline", "full", rivals.SUITE)
 _MAX_CPUS = 1024
 _MAX_SECONDS = 86400
 
@@ -30,6 +30,7 @@ _MAX_SECONDS = 86400
 def main(argv: Sequence[str]) -> int:
     args = _parser().parse(argv)
     experiments = _experiments(args)
+    predicted = predictions.read() if args.suite == rivals.SUITE else None
     with _signals_as_interrupts(), closing(_link(args)) as link, record.opened(args.output) as file:
         device = Device(link, args.runner, args.timeout)
         try:
@@ -42,7 +43,8 @@ def main(argv: Sequence[str]) -> int:
             with device.scratch(_folder_name(args.output), args.device_dir):
                 found = survey.take(device, shell)
                 timer = Timer(device, found.choose_cpus(args.cpus), args.repeats, args.seconds)
-                Session(timer, found, file, args.machine).run(experiments)
+                session = Session(timer, found, file, args.machine)
+                session.run(experiments)
         except links.LinkError as error:
             raise SimulatorError(
                 f"the link to {link.name} failed: {error}; the same command will carry on"
@@ -50,6 +52,9 @@ def main(argv: Sequence[str]) -> int:
         finally:
             if added := len(file.rows) - earlier:
                 say(f"mtesim: added {added} rows to {args.output}")
+        if predicted:
+            core = session.core_machine
+            answers.show(predicted, file, args.machine or core, core, args.workload)
     return 0
 
 
@@ -80,7 +85,12 @@ def _parser() -> Parser:
     add("--timeout", type=_seconds, default=300, metavar="S", help="for one run; default: 300")
 
     add = parser.add_argument_group("the measurements").add_argument
-    add("--suite", type=one_of("suite", _SUITES), metavar="headline|full", help="default: headline")
+    add(
+        "--suite",
+        type=one_of("suite", _SUITES),
+        metavar="|".join(_SUITES),
+        help="default: headline",
+    )
     add("--workload", action="append", default=[], metavar="NAME", help="only these of the suite")
     add(
         "--mte", action="extend", default=[], type=_modes, metavar="LIST", help="such as sync,async"

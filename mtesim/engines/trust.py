@@ -15,7 +15,7 @@ from mtesim.util.paths import SIMULATED
 
 FORMAT = 1
 RECORD = SIMULATED / "errors.json"
-"""For each bundled machine, its hold-out errors by the band of the *simulated* slowdown."""
+"""Cross-validated errors: each machine's by the *simulated* slowdown, and all scores."""
 
 _FEWEST_POINTS = 5
 _LARGE_SHARE = 0.1
@@ -34,15 +34,24 @@ class Inference:
 
 INFERENCES = (
     Inference("longer checks", ("store_check.vector_cycles", "store_check.restart_cycles")),
+    Inference("replayed checks", ("store_check.miss_cycles",), "store_check_stall_cycles"),
+    Inference("late forwarding to checked loads", ("forwarding.checked_load_cycles",)),
     Inference("check slots", ("check_slots.count",), "check_slot_stall_cycles"),
     Inference("forwarded loads that wait for their line", ("forwarding.reads_line",)),
     Inference(
         "the forwarding flaw",
-        ("forwarding.alias_bits", "forwarding.from_checked_stores"),
+        (
+            "forwarding.alias_bits",
+            "forwarding.from_checked_stores",
+            "forwarding.checked_store_cycles",
+        ),
         "forwarding_stall_cycles",
     ),
     Inference("prefetching that stops at a changing tag", ("l2.prefetch_needs_steady_tag",)),
-    Inference("the memory governor", ("dram.slow_clock_ns",)),
+    Inference(
+        "the memory governor",
+        ("governor.counts_checks", "governor.unclocked_ns", "dram.slow_clock_ns"),
+    ),
     Inference(
         "the tag store's MSHRs",
         ("tagstore.misses_per_channel", "tagstore.max_misses"),
@@ -56,6 +65,11 @@ def _record() -> dict[str, Any]:
     return dict(json.loads(RECORD.read_text())["machines"])
 
 
+def scores() -> dict[str, Any]:
+    """The scores of all the bundled machines, in the form of summary.json."""
+    return dict(json.loads(RECORD.read_text())["scores"])
+
+
 def record_of(machine: str, slowdown: float) -> str:
     """The errors of like predictions for `machine`, which is a bundled name or else a file."""
     if not (bands := _record().get(machine)):
@@ -65,8 +79,8 @@ def record_of(machine: str, slowdown: float) -> str:
     if not score or score["points"] < _FEWEST_POINTS:
         scope, score = "predictions of any size", bands["all"]
     return (
-        f"{score['points']} held-out {scope} on {machine} were {score['mean_pct']:.0f}% from "
-        f"silicon on average, and {score['worst_pct']:.0f}% at worst"
+        f"{score['points']} cross-validated {scope} on {machine} were {score['mean_pct']:.0f}% "
+        f"from silicon on average, and {score['worst_pct']:.0f}% at worst"
     )
 
 

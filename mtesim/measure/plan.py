@@ -1,10 +1,11 @@
 """Which experiments to run, and in which modes."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mtesim.measure import rivals
 from mtesim.spec import workloads
 from mtesim.spec.machine_keys import MODES
 from mtesim.spec.workloads import COMPILERS, Workload
@@ -81,16 +82,14 @@ def suite(
     name: str, only: Sequence[str], words: Sequence[str], compiler: str | None, modes: Sequence[str]
 ) -> list[Experiment]:
     """The suite's experiments on any machine. `compiler` and `modes` override the suite's."""
-    table = measurements.read(sorted(HARDWARE.glob("*.csv")))
     bundled = {each: workloads.load(each) for each in workloads.names()}
     for wanted in only:
         if wanted not in bundled:
             raise unknown("workload", wanted, bundled)
     measured: dict[tuple[str, str, str], set[str]] = {}
-    for row in table.to_dict("records"):
-        if name in ("full", row["suite"]) and row["workload"] in (only or bundled):
-            key = row["workload"], row["params"], compiler or row.get("compiler") or COMPILERS[0]
-            measured.setdefault(key, set()).add(row["mte"])
+    for workload, params, built_by, mode in _members(name):
+        if workload in (only or bundled):
+            measured.setdefault((workload, params, compiler or built_by), set()).add(mode)
     for wanted in only:
         if not any(key[0] == wanted for key in measured):
             other = "" if name == "full" else "--suite full, or "
@@ -99,6 +98,18 @@ def suite(
         one(bundled[workload], [*params.split(), *words], built_by, modes or list(seen))
         for (workload, params, built_by), seen in measured.items()
     ]
+
+
+def _members(name: str) -> Iterator[tuple[str, str, str, str]]:
+    """The workload, params, compiler and mode of each of a suite's points."""
+    if name == rivals.SUITE:
+        for question in rivals.questions():
+            for experiment in question.experiments:
+                yield experiment.workload, experiment.params, COMPILERS[0], question.mode
+        return
+    for row in measurements.read(sorted(HARDWARE.glob("*.csv"))).to_dict("records"):
+        if name in ("full", row["suite"]):
+            yield row["workload"], row["params"], row.get("compiler") or COMPILERS[0], row["mte"]
 
 
 def possible(

@@ -26,7 +26,8 @@ class Session:
     def __init__(self, timer: Timer, survey: Survey, record: Record, machine: str | None) -> None:
         self._timer, self._survey, self._record = timer, survey, record
         self._midr = survey.midrs[timer.cpus[0]]
-        self._machine = machine or cores.machine(self._midr)
+        self.core_machine = cores.machine(self._midr)
+        self._machine = machine or self.core_machine
         self._signs = emulation.signs(survey)
         self._device = {
             "source": f"measure-{survey.identity(timer.device.link.name)}",
@@ -103,7 +104,7 @@ class Session:
         lacking = {}
         if any(self._survey.cpu_file(c, "mte_tcf_preferred") != "asymm" for c in self._timer.cpus):
             lacking["asymm"] = "the CPUs' mte_tcf_preferred in sysfs does not say asymm"
-        for name in sorted({self._machine, cores.machine(self._midr)} & set(machines.names())):
+        for name in sorted({self._machine, self.core_machine} & set(machines.names())):
             for mode in {"async", "asymm"} - set(machines.load(name).modes):
                 lacking[mode] = f"{name} lacks it"
         return lacking

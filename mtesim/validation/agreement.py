@@ -2,12 +2,13 @@
 
 import itertools
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from mtesim.engines.results import Result
-from mtesim.spec import machines
+from mtesim.spec import machines, workloads
 from mtesim.spec.machine_keys import TAG_STORES
 from mtesim.spec.runs import Run
 from mtesim.util import atomic
@@ -18,6 +19,7 @@ FORMAT = 1
 FILE_NAME = "engines.json"
 RECORDED = ROOT / "validation" / FILE_NAME
 """The last output of `mtesim crosscheck`, which reports show to users who have no gem5."""
+RECORDED_WORKLOADS = RECORDED.with_name("engines-workloads.json")
 
 SLOWDOWN_TOLERANCE_PCT, TRANSACTION_TOLERANCE_PCT = 15, 10
 NEGLIGIBLE_PER_OP = 0.002
@@ -25,7 +27,7 @@ NEGLIGIBLE_PER_OP = 0.002
 
 TRANSACTIONS = ("data_dram_reads", "data_dram_writes", "tag_dram_reads", "tag_dram_writes")
 
-# One of each design: serialised checks, few check slots, and lost forwarding.
+# One of each design: serialised checks, overlapped checks, and lost forwarding.
 _MACHINES = ("pixel8-x3", "pixel8-a715", "ampereone")
 # In the L1, in the caches below it, and beyond a phone's. Any other workload has its defaults.
 _SIZES = ("size=32KiB", "size=2MiB", "size=16MiB")
@@ -36,6 +38,11 @@ _PARAMS = {
     "store-loop": ("adds=0", "adds=4"),
     "tag-traffic": ("",),
 }
+# For every workload: an out-of-order core and an in-order one, and sizes that gem5 soon sets up.
+_EACH_KIND = ("pixel8-x3", "pixel8-a510")
+_SMALL = {"dataset": "mini", "length": "4096"}
+_LARGEST_BYTES = 1 << 20
+_UNPROTECTED = "unprotected"
 
 
 @dataclass(frozen=True, order=True)
@@ -49,6 +56,12 @@ class Case:
     @property
     def name(self) -> str:
         return " ".join(filter(None, asdict(self).values()))
+
+    @property
+    def baseline(self) -> "Case":
+        """The same with MTE off, and for a defence with no protection."""
+        params = re.sub(r"\bscheme=\S+", f"scheme={_UNPROTECTED}", self.params)
+        return replace(self, params=params, mte="off")
 
     def run(self) -> Run:
         # The engines load a program into different frames, and so would scatter it differently.
@@ -138,10 +151,36 @@ def cases(
             yield Case(workload, params, name, store, mode)
 
 
+def every_workload(
+    machine_names: Sequence[str] = (),
+    workload_names: Sequence[str] = (),
+    plugins: Sequence[str] = (),
+) -> Iterator[Case]:
+    """Each workload that has a baseline, and each scheme of each defence, in sync mode."""
+    for name in machine_names or _EACH_KIND:
+        store = str(machines.load(name, plugins)["tagstore.kind"])
+        for workload in map(workloads.load, workload_names or workloads.names()):
+            for params in _variants(workload) if workload.has_baseline else ():
+                case = Case(workload.name, params, name, store, "sync")
+                yield from (case, case.baseline)
+
+
+def _variants(workload: workloads.Workload) -> Iterator[str]:
+    words, schemes = [], [""]
+    for parameter in workload.parameters:
+        if parameter.name == "scheme":
+            schemes = [f"scheme={s}" for s in parameter.allowed.split("|") if s != _UNPROTECTED]
+        elif parameter.name in _SMALL:
+            words.append(f"{parameter.name}={_SMALL[parameter.name]}")
+        elif (workloads.parse_size(parameter.default) or 0) > _LARGEST_BYTES:
+            words.append(f"{parameter.name}=1MiB")
+    return (" ".join([*words, scheme]).strip() for scheme in schemes)
+
+
 def reading(case: Case, results: Mapping[str, Result]) -> Reading:
     """`results` has the case and its baseline, by name."""
     result = results[case.name]
-    baseline = results[Case(**{**asdict(case), "mte": "off"}).name]
+    baseline = results[case.baseline.name]
     return Reading(
         round(result.cycles_per_op or 0, 4),
         round(result.cycles / baseline.cycles, 4),

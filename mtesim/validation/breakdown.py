@@ -21,6 +21,17 @@ def of(pairs: Sequence[Pair]) -> dict[str, dict[str, Score]]:
     }
 
 
+def as_dicts(pairs: Sequence[Pair]) -> dict[str, dict[str, dict[str, object]]]:
+    """As `of`, for JSON. A group has only slowdowns, so its score leaves out the times."""
+    return {
+        grouping: {
+            name: {key: value for key, value in vars(score).items() if "baseline" not in key}
+            for name, score in scores.items()
+        }
+        for grouping, scores in of(pairs).items()
+    }
+
+
 def held_out(pairs: Sequence[Pair]) -> list[Pair]:
     return [pair for pair in pairs if pair.is_slowdown and pair.role == "holdout"]
 

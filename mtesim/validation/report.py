@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TextIO, TypeVar
 
+from mtesim.engines import trust
 from mtesim.report import canvas, figure_files, pages
 from mtesim.spec.bands import BANDS
 from mtesim.validation import agreement, breakdown, digest, instructions, misses, wording
@@ -41,6 +42,7 @@ def write_html(
         reference=reference,
         max_error=max_error,
         breakdown=breakdown.of(pairs),
+        cross_validated=_cross_validated(pairs),
         bands=BANDS,
         machines=digest.by_machine(pairs, limits.machines),
         instructions=instructions.table(pairs, limits.machines),
@@ -53,6 +55,14 @@ def write_html(
         inputs=[file.name for file in inputs],
         agreement=engines,
         recorded=not own.exists(),
+    )
+
+
+def _cross_validated(pairs: Sequence[Pair]) -> dict[str, object] | None:
+    """The bundled machines' recorded scores, if the comparison is of any of them."""
+    scores = trust.scores()
+    return (
+        scores if any(digest.machine_of(pair) in scores["by_machine"] for pair in pairs) else None
     )
 
 
@@ -104,7 +114,8 @@ def write_summary(path: Path, comparison: Comparison, max_error: float | None) -
         "engines": wording.engines(comparison),
         "reference_is_silicon": not comparison.emulators,
         "fit": dataclasses.asdict(comparison.fit),
-        **describe_breakdown(comparison),
+        **breakdown.as_dicts(comparison.pairs),
+        "cross_validated": _cross_validated(comparison.pairs),
     }
     with path.open("w", encoding="utf-8") as file:
         file.write(json.dumps(scores, indent=1).removesuffix("\n}"))
@@ -124,17 +135,6 @@ def _write_list(
         lines = batch[1:-1].replace(', {"machine":', ',\n  {"machine":')
         file.write(f"{',' if start else ''}\n  {lines}")
     file.write("\n ]")
-
-
-def describe_breakdown(comparison: Comparison) -> dict[str, dict[str, dict[str, object]]]:
-    """A group has only slowdowns, so its score leaves out the times."""
-    return {
-        grouping: {
-            name: {k: v for k, v in dataclasses.asdict(score).items() if "baseline" not in k}
-            for name, score in scores.items()
-        }
-        for grouping, scores in breakdown.of(comparison.pairs).items()
-    }
 
 
 def describe_pair(pair: Pair) -> dict[str, object]:

@@ -178,7 +178,15 @@ def record(batch: Batch, todo: Sequence[Point], path: Path) -> list[Result]:
 
 
 def _write(path: Path, done: Mapping[Point, Result]) -> int:
-    """Leave out a point whose baseline has yet to finish, so that the file always compares."""
+    cycles = {point: point.cycles_per_op(result) for point, result in done.items()}
+    return write(path, cycles, next((result.engine for result in done.values()), ""))
+
+
+def write(path: Path, done: Mapping[Point, float], engine: str) -> int:
+    """Write runs' cycles an operation, and return how many rows that made.
+
+    A point whose baseline has yet to finish is left out, so that the file always compares.
+    """
     table = [
         {
             "machine": point.machine,
@@ -186,12 +194,12 @@ def _write(path: Path, done: Mapping[Point, Result]) -> int:
             "params": point.params,
             "mte": point.mte,
             "metric": "cycles_per_op",
-            "value": round(point.cycles_per_op(result), 5),
-            "engine": result.engine,
+            "value": round(cycles, 5),
+            "engine": engine,
             "ghz": point.ghz,
             "compiler": point.compiler,
         }
-        for point, result in sorted(done.items())
+        for point, cycles in sorted(done.items())
         if replace(point, mte="off") in done or not has_baseline(point.workload)
     ]
     if table:

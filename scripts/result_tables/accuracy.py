@@ -10,20 +10,20 @@ import pandas as pd
 
 import mtesim
 from mtesim.engines import trust
-from mtesim.spec.bands import BANDS
+from mtesim.spec.bands import BANDS, band_of
 from mtesim.util.paths import SIMULATED
 from mtesim.validation import agreement
 from result_tables.markdown import CORES, percent, ratio, table
 
 ENGINES = {"quick": "Quick", "gem5": "gem5"}
 ROLES = {"holdout": "Hold-out", "fit": "Fit"}
-LARGE_ERROR_PCT = 25
+LARGE_ERROR_PCT, LARGE_DIFFERENCE_PCT = 25, 10
 _POINT = ["machine", "workload", "params", "mte", "source"]
 
 
 @dataclass(frozen=True)
 class Point:
-    """A slowdown measured on silicon. `source` chooses one where several people measured it."""
+    """A slowdown measured on silicon. Of several, `source` chooses one, or else the first."""
 
     label: str
     machine: str
@@ -68,6 +68,15 @@ CLIFFS = {
             {"stores to one address": _STORES, "random writes over 16 MiB": _WRITES},
         ),
         *(Point(name, "pixel8-x3", _KERNEL.format(name)) for name in ("gemm", "cholesky")),
+    ],
+    "replayed checks": [
+        Point(f"{label} over {size[:-3]} MiB", machine, f"{workload} size={size}")
+        for machine, size in [
+            ("pixel9-a720", "1MiB"),
+            ("pixel9-a520", "4MiB"),
+            ("ampereone", "4MiB"),
+        ]
+        for workload, label in [("random-write", "random writes"), ("random-link", "random links")]
     ],
     "lost prefetching": [
         *(
@@ -137,9 +146,9 @@ def _point_row(point: Point) -> list[str]:
         & (rows["workload"] + " " + rows["params"] == point.experiment)
         & (rows["mte"] == point.mte)
         & rows["source"].str.startswith(point.source)
-    ]
-    if len(rows) != 1:
-        raise LookupError(f"{len(rows)} recorded slowdowns match {point}")
+    ].sort_values("source")[:1]
+    if rows.empty:
+        raise LookupError(f"no recorded slowdown matches {point}")
     row = rows.iloc[0]
 
     def simulated(value: float) -> str:
@@ -166,16 +175,17 @@ def cliff(name: str) -> str:
 
 
 def headline_errors() -> str:
-    quick, gem5 = _score("quick", "holdout"), _score("gem5", "holdout")
+    found = trust.scores()
+    error, free, times = (
+        percent(found[f"{kind}mean_abs_error_pct"]) for kind in ("", "mte_is_free_", "baseline_")
+    )
     return textwrap.fill(
-        f"On {quick['slowdowns']} hold-out slowdowns, the quick engine's mean error is "
-        f"{percent(quick['mean_abs_error_pct'])}, against "
-        f"{percent(quick['mte_is_free_mean_abs_error_pct'])} for assuming that MTE is free. "
-        f"Of those slowdowns, {quick['cliffs_found'] + quick['cliffs_missed']} are cliffs (1.5x or "
-        f"more): the engine finds {quick['cliffs_found']}, and predicts {quick['cliffs_invented']} "
-        f"that silicon does not have. gem5's mean error on a sample of {gem5['slowdowns']} is "
-        f"{percent(gem5['mean_abs_error_pct'])}. The two engines' slowdowns differ by "
-        f"{percent(_engine_differences()['difference'].mean())} on average.",
+        f"On {found['slowdowns']:,} published slowdowns, the quick engine's mean error is {error}, "
+        f"against {free} for assuming that MTE is free. "
+        f"Of those slowdowns, {found['cliffs_found'] + found['cliffs_missed']} are cliffs (1.5x or "
+        f"more): the engine finds {found['cliffs_found']}, and predicts {found['cliffs_invented']} "
+        f"that silicon does not have. Its absolute times are {times} out. The two engines' "
+        f"slowdowns differ by {percent(_engine_differences()['difference'].mean())} on average.",
         width=110,
     )
 
@@ -197,20 +207,30 @@ def errors() -> str:
 
 
 def _groups(heading: str, grouping: str, names: dict[str, str]) -> str:
-    quick, gem5 = (_compared(engine).attrs[grouping] for engine in ENGINES)
     means = [f"{kind}mean_abs_error_pct" for kind in ("", "spread_", "mte_is_free_")]
     return table(
-        [heading, "Points", "Quick engine", "To the spread", "If MTE were free", "gem5's sample"],
+        [heading, "Points", "Mean error", "To the spread", "If MTE were free"],
+        (
+            [names.get(name, name), score["slowdowns"], *(percent(score[key]) for key in means)]
+            for name, score in trust.scores()[grouping].items()
+        ),
+    )
+
+
+def gem5_by_band() -> str:
+    """Both engines' errors on the slowdowns that gem5 ran."""
+    both = _slowdowns().dropna(subset="gem5")
+    bands = both["reference"].map(band_of)
+    groups = {"All": both, **{band.capitalize(): both[bands == band] for band in BANDS}}
+    return table(
+        ["Silicon's slowdown", "Points", "Quick engine", "gem5"],
         (
             [
-                names.get(name, name),
-                score["slowdowns"],
-                *(percent(score[key]) for key in means),
-                f"{percent(gem5[name][means[0]])} on {gem5[name]['slowdowns']}"
-                if name in gem5
-                else "",
+                name,
+                len(rows),
+                *(percent(100 * (rows[e] / rows["reference"] - 1).abs().mean()) for e in ENGINES),
             ]
-            for name, score in quick.items()
+            for name, rows in groups.items()
         ),
     )
 
@@ -232,18 +252,6 @@ def record_example() -> str:
     return f"```\n  accuracy         {trust.record_of('pixel8-x3', 2)}\n```"
 
 
-def cliff_counts() -> str:
-    outcomes = ("found", "missed", "invented")
-    return table(
-        ["Cliffs", "Engine", *map(str.capitalize, outcomes)],
-        (
-            [role_name, name, *(_score(engine, role)[f"cliffs_{what}"] for what in outcomes)]
-            for role, role_name in ROLES.items()
-            for engine, name in ENGINES.items()
-        ),
-    )
-
-
 def role_counts() -> str:
     counts = _compared("quick").query("metric == 'slowdown'")["role"].value_counts()
     roles = ("fit", "holdout", "suspect")
@@ -255,12 +263,20 @@ def _engine_differences() -> pd.DataFrame:
     return both.assign(difference=100 * (both["quick"] / both["gem5"] - 1).abs())
 
 
+def _every_workload() -> list[agreement.Row]:
+    rows = agreement.read(agreement.RECORDED_WORKLOADS).rows
+    return [row for row in rows if row.case.mte != "off"]
+
+
 def engine_agreement() -> str:
     rows = agreement.read(agreement.RECORDED).rows
     differences = {
         "Slowdown, in the validation recordings": list(_engine_differences()["difference"]),
         "Slowdown, in `crosscheck`": [
             abs(row.slowdown_difference_pct) for row in rows if row.case.mte != "off"
+        ],
+        "Slowdown, in `crosscheck --suite workloads`": [
+            abs(row.slowdown_difference_pct) for row in _every_workload()
         ],
         "DRAM transactions in `crosscheck`, the worst of a point's four counts": [
             abs(worst) for row in rows if (worst := row.transaction_difference_pct) is not None
@@ -276,17 +292,32 @@ def engine_agreement() -> str:
 
 
 def engine_outliers() -> str:
-    """The validation points on which the engines differ by more than `crosscheck` would allow."""
+    """The recorded slowdowns on which the engines differ much."""
     rows = _engine_differences()
+    found = [
+        (*row[["machine", "workload", "params", "mte"]], row["quick"], row["gem5"])
+        for _, row in rows[rows["difference"] > LARGE_DIFFERENCE_PCT].iterrows()
+    ] + [
+        (
+            row.case.machine,
+            row.case.workload,
+            row.case.params,
+            row.case.mte,
+            row.quick.slowdown,
+            row.gem5.slowdown,
+        )
+        for row in _every_workload()
+        if abs(row.slowdown_difference_pct) > LARGE_DIFFERENCE_PCT
+    ]
     return table(
         ["Core", "Workload", "Mode", "Quick engine", "gem5"],
         (
             [
-                CORES[row["machine"]],
-                f"`{row['workload']} {row['params']}`",
-                row["mte"],
-                *(f"{ratio(row[engine])}x" for engine in ENGINES),
+                CORES[machine],
+                f"`{f'{workload} {params}'.strip()}`",
+                mte,
+                *(f"{ratio(v)}x" for v in values),
             ]
-            for _, row in rows[rows["difference"] > agreement.SLOWDOWN_TOLERANCE_PCT].iterrows()
+            for machine, workload, params, mte, *values in dict.fromkeys(found)
         ),
     )

@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean
 
-from result_tables.markdown import ratio, table
+from result_tables.markdown import percent, ratio, table
 from result_tables.sweep_results import grid, read, with_silicon
 
 _WORKLOAD = {"workload": "Workload"}
@@ -52,6 +52,19 @@ def real_programs() -> str:
     points = read("real-programs")
     whole = points[~points["program"].str.endswith(" slice")]
     return grid(whole, {"mte": "Mode", "program": "Program"}, "core", with_silicon)
+
+
+def stand_ins() -> str:
+    points = read("stand-ins").dropna(subset="published_slowdown")
+    error, free = (
+        percent(100 * (slowdowns / points["published_slowdown"] - 1).abs().mean())
+        for slowdowns in (points["slowdown"], 1)
+    )
+    return (
+        grid(points, {"mte": "Mode", "program": "Program"}, "core", with_silicon)
+        + f"\n\nOver these {len(points)} points the stand-ins are {error} from SPEC's slowdowns on "
+        f"average, against {free} for assuming that MTE is free."
+    )
 
 
 def real_program_slices() -> str:

@@ -1,0 +1,60 @@
+#!/usr/bin/env python3
+"""Cross-validate the bundled machines, and refresh that recording and the manual's results."""
+
+import argparse
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from mtesim.batch import jobs
+from mtesim.calibration import cores, cross_validation, parameters, targets
+from mtesim.calibration.model import Model
+from mtesim.engines import selection, trust
+from mtesim.spec import machines, workloads
+from mtesim.util.errors import report_errors
+from mtesim.util.paths import HARDWARE, ROOT
+from mtesim.validation import measurements, plot, simulate, track_record
+from mtesim.validation.points import Point
+
+PICTURE = ROOT / "docs" / "accuracy.png"
+EXPERIMENTS, SEED = 24, 1
+
+
+def is_informative(point: Point) -> bool:
+    """Rates are measured, not fitted, and threads only repeat the chase at four times the cost."""
+    name = point.experiment.workload
+    return workloads.load(name).has_baseline and name not in ("access-rate", "cas", "shared-chase")
+
+
+def predict(chip: cores.Cores, out: Path) -> dict[simulate.Point, float]:
+    table = measurements.read(sorted(HARDWARE.glob("*.csv")))
+    measured, sample = [], []
+    for name in chip.machines:
+        its = targets.of_chip(table, name)
+        measured += its
+        usable = [point for point in its if point.role == "fit" and is_informative(point)]
+        sample += targets.sample(usable, EXPERIMENTS, SEED)
+    model = partial(Model, selection.ready("quick"), chip, folder=out, jobs=jobs.cores())
+    return cross_validation.predict(model, chip, parameters.fitted(chip), sample, measured)
+
+
+def record(out: Path) -> int:
+    predicted: dict[simulate.Point, float] = {}
+    for chip in cores.by_chip(machines.names()):
+        predicted |= predict(chip, out)
+    simulate.write(track_record.PREDICTIONS, predicted, "quick")
+    comparison = track_record.compared()
+    trust.RECORD.write_text(track_record.as_json(comparison))
+    plot.scatter(comparison).savefig(PICTURE, dpi=140, facecolor="white")
+    return subprocess.run([sys.executable, ROOT / "scripts/refresh_tables.py"]).returncode
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("out/cross-validation"), help="for runs")
+    return report_errors(lambda: record(parser.parse_args().out))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
