@@ -89,8 +89,9 @@ def test_a_sample_of_the_recording_is_what_the_quick_engine_gives_now(tmp_path):
         assert now.transactions == pytest.approx(then.transactions, rel=0.01, abs=8), found.case
 
 
-def test_the_recording_of_every_workload_has_every_defence_on_both_kinds_of_core():
-    cases = [row.case for row in agreement.read(agreement.RECORDED_WORKLOADS).rows]
-    assert cases == sorted(set(agreement.every_workload()))
+def test_every_defence_is_checked_on_both_kinds_of_core_against_no_protection():
+    cases = sorted(set(agreement.every_workload()))
+    assert {case.run().machine()["core.in_order"] for case in cases} == {False, True}
+    assert {case.baseline for case in cases} < set(cases)
     locked = next(case for case in cases if case.params == "scheme=return-lock")
     assert (locked.baseline.params, locked.baseline.mte) == ("scheme=unprotected", "off")

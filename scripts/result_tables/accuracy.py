@@ -40,7 +40,7 @@ _LIST = "array-list length={} size={} stride={}"
 _KERNEL = "{} dataset=large form=wasm"
 
 HEADLINE = [
-    Point("stores to one address", "pixel8-x3", _STORES),
+    Point("stores to one address", "pixel9-x4", _STORES),
     Point("gemm", "pixel8-x3", _KERNEL.format("gemm")),
     Point("random writes over 16 MiB", "pixel9-x4", _WRITES),
     Point("a list of arrays", "pixel8-a715", _LIST.format(65536, "1KiB", 512), "async"),
@@ -263,20 +263,12 @@ def _engine_differences() -> pd.DataFrame:
     return both.assign(difference=100 * (both["quick"] / both["gem5"] - 1).abs())
 
 
-def _every_workload() -> list[agreement.Row]:
-    rows = agreement.read(agreement.RECORDED_WORKLOADS).rows
-    return [row for row in rows if row.case.mte != "off"]
-
-
 def engine_agreement() -> str:
     rows = agreement.read(agreement.RECORDED).rows
     differences = {
         "Slowdown, in the validation recordings": list(_engine_differences()["difference"]),
         "Slowdown, in `crosscheck`": [
             abs(row.slowdown_difference_pct) for row in rows if row.case.mte != "off"
-        ],
-        "Slowdown, in `crosscheck --suite workloads`": [
-            abs(row.slowdown_difference_pct) for row in _every_workload()
         ],
         "DRAM transactions in `crosscheck`, the worst of a point's four counts": [
             abs(worst) for row in rows if (worst := row.transaction_difference_pct) is not None
@@ -292,32 +284,17 @@ def engine_agreement() -> str:
 
 
 def engine_outliers() -> str:
-    """The recorded slowdowns on which the engines differ much."""
-    rows = _engine_differences()
-    found = [
-        (*row[["machine", "workload", "params", "mte"]], row["quick"], row["gem5"])
-        for _, row in rows[rows["difference"] > LARGE_DIFFERENCE_PCT].iterrows()
-    ] + [
-        (
-            row.case.machine,
-            row.case.workload,
-            row.case.params,
-            row.case.mte,
-            row.quick.slowdown,
-            row.gem5.slowdown,
-        )
-        for row in _every_workload()
-        if abs(row.slowdown_difference_pct) > LARGE_DIFFERENCE_PCT
-    ]
+    """The validation points on which the engines differ much."""
+    rows = _engine_differences().drop_duplicates(["machine", "workload", "params", "mte"])
     return table(
         ["Core", "Workload", "Mode", "Quick engine", "gem5"],
         (
             [
-                CORES[machine],
-                f"`{f'{workload} {params}'.strip()}`",
-                mte,
-                *(f"{ratio(v)}x" for v in values),
+                CORES[row["machine"]],
+                f"`{row['workload']} {row['params']}`",
+                row["mte"],
+                *(f"{ratio(row[engine])}x" for engine in ENGINES),
             ]
-            for machine, workload, params, mte, *values in dict.fromkeys(found)
+            for _, row in rows[rows["difference"] > LARGE_DIFFERENCE_PCT].iterrows()
         ),
     )
