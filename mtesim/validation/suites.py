@@ -21,8 +21,10 @@ def rows(hardware: pd.DataFrame, suite: str) -> pd.DataFrame:
         short = hardware["params"].map(_is_short)
         chosen |= short & hardware["workload"].isin(_RATES)
         names = hardware["machine"] + " " + hardware["workload"] + " " + hardware["params"]
-        others = names[short & ~chosen & (hardware["role"] != "suspect")].unique()
-        chosen |= names.isin(others[::_ONE_IN])
+        others = short & ~chosen & (hardware["role"] != "suspect")
+        groups = [hardware["machine"][others], hardware["role"][others]]
+        for _, its in names[others].groupby(groups, observed=True):
+            chosen |= names.isin(its.unique()[::_ONE_IN])
     return hardware[chosen]
 
 
