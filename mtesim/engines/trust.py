@@ -61,13 +61,17 @@ INFERENCES = (
 
 
 @cache
+def _document() -> dict[str, Any]:
+    return dict(json.loads(RECORD.read_text()))
+
+
 def _record() -> dict[str, Any]:
-    return dict(json.loads(RECORD.read_text())["machines"])
+    return dict(_document()["machines"])
 
 
 def scores() -> dict[str, Any]:
     """The scores of all the bundled machines, in the form of summary.json."""
-    return dict(json.loads(RECORD.read_text())["scores"])
+    return dict(_document()["scores"])
 
 
 def record_of(machine: str, slowdown: float) -> str:
