@@ -54,6 +54,12 @@ def test_it_survives_its_file_and_names_stay_text(tmp_path):
     assert "<b>" not in page
 
 
+def test_the_suite_of_workloads_has_its_own_tolerances(tmp_path):
+    rows = [row(2.19, transactions=(1, 900, 0, 0)), row(2.21)]
+    Agreement(rows, {}, agreement.FOR_EVERY_WORKLOAD).write(tmp_path / "engines.json")
+    assert agreement.read(tmp_path / "engines.json").apart() == rows[1:]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [('{"format": 2}', "has format 2"), ("[]", "not a comparison"), ("", "not a comparison")],

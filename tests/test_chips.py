@@ -79,6 +79,23 @@ def test_the_times_in_a_file_of_format_1_are_those_that_its_core_sees(load, head
     assert new["governor.votes"] == load(header + 'extends = "pixel8-a510"')["governor.votes"] != []
 
 
+def test_a_file_of_format_1_has_one_last_cache_and_one_rate_of_dc_gva(load):
+    text = 'extends = "pixel8-x3"\nl3.kib = 6144\ntag_ops.dc_gva_rate = 0.01'
+    keys = ("l3.near_ways", "tag_ops.dc_new_line_rate")
+    assert [load(text)[key] for key in keys] == [0, 0]
+    assert all(load(f"format = 2\n{text}")[key] for key in keys)
+
+
+@pytest.mark.parametrize("name", machines.names())
+@pytest.mark.parametrize(("kib", "entries"), [(4096, 1024), (6144, 1280), (96, 1536)])
+def test_the_ways_follow_a_size_unless_both_are_given(name, kib, entries):
+    machine = machines.load(name).override({"l3.kib": kib, "tlb.l2_entries": entries})
+    assert machine["l3.ways"] == (16 if kib == 4096 else 12)
+    assert (entries // machine["tlb.l2_ways"]).bit_count() == 1
+    with pytest.raises(UsageError, match="power of two"):
+        machine.override({"l3.kib": kib, "l3.ways": 14})
+
+
 def write_chip(folder, latency_ns, check_cycles):
     folder.mkdir()
     (folder / "soc.toml").write_text(SMALL_CHIP % latency_ns)

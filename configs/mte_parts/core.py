@@ -106,6 +106,8 @@ def o3_parameters(machine: Machine) -> dict[str, Any]:
         "squashWidth": count("core.rob_entries"),
         "fetchToDecodeDelay": count("core.front_end_cycles"),
         "renameToIEWDelay": 1,
+        # An exception only refills the pipeline. Its other costs are the kernel.* keys.
+        "trapLatency": 1,
         "backComSize": max(count("core.front_end_cycles"), 5),
         # Room for a burst of loads that one fill completes.
         "forwardComSize": count("core.load_queue") // 12 + 5,

@@ -28,9 +28,12 @@ def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) ->
         parameters["prefetcher"] = objects.StridePrefetcher(degree=degree, prefetch_on_pf_hit=True)
     # See gem5-ext/cpu/waiting_misses.hh.
     spare_mshrs = 1 if level == "l1d" and machine["refinements.hits_under_full_mshrs"] else 0
+    all_ways = machine.count(f"{level}.ways")
+    # The L3's other ways are the tag controller's: see model/uarch/system_cache.hh.
+    ways = min(machine.count("l3.near_ways") or all_ways, all_ways) if level == "l3" else all_ways
     return objects.Cache(
-        size=f"{machine.count(f'{level}.kib')}KiB",
-        assoc=machine.count(f"{level}.ways"),
+        size=f"{machine.count(f'{level}.kib') * 1024 * ways // all_ways}B",
+        assoc=ways,
         mshrs=machine.count(f"{level}.mshrs") + spare_mshrs,
         write_buffers=machine.count(f"{level}.mshrs"),
         tgts_per_mshr=32,

@@ -35,9 +35,10 @@ unpaidDelay(const Packet &pkt)
 } // namespace
 
 TagController::TagController(const MteTagControllerParams &params)
-    : SimObject(params), Dram(params.mte->counters), system(*params.system),
-      mte(*params.mte), caches(params.caches), memoryBytes(system.memSize()),
-      requestorId(system.getRequestorId(this)),
+    : SimObject(params),
+      Dram(params.mte->counters, model::SystemCache(params.mte->settings)),
+      system(*params.system), mte(*params.mte), caches(params.caches),
+      memoryBytes(system.memSize()), requestorId(system.getRequestorId(this)),
       store(model::makeTagStore(
           {mte.settings, *this, mte.counters, memoryBytes})),
       fills(mte.settings, mte.tags, mte.lines, *store),
@@ -91,9 +92,11 @@ TagController::describe(const Packet &pkt)
 bool
 TagController::isPlain(const Packet &pkt, model::Parts parts) const
 {
-    // With a governor no read is plain, since any read may be delayed.
-    return pkt.isWrite() ? store->isPlainWrite(parts)
-                         : !governor.enabled() && store->isPlainRead(parts);
+    if (pkt.isWrite())
+        return store->isPlainWrite(parts);
+    // Either of these may change the time of any read.
+    return !governor.enabled() && !systemCache.enabled() &&
+           store->isPlainRead(parts);
 }
 
 bool
@@ -223,6 +226,8 @@ TagController::functional(PacketPtr pkt)
 void
 TagController::noteCoreRequest(const Packet &pkt)
 {
+    if (pkt.req->isCacheInvalidate())
+        systemCache.invalidate(pkt.getAddr());
     if (pkt.getSize() != model::LineBytes || !pkt.isWrite() ||
         fillPurpose(*pkt.req) != model::FillPurpose::Data)
         return;

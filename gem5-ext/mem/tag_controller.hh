@@ -37,7 +37,7 @@ class TagController : public SimObject, private model::Dram
     /**
      * A core is about to send a request to its L1. gem5 answers the miss of a
      * whole-line write at the point of coherence, so no request for it would
-     * tell us that the line was never read.
+     * tell us that the line was never read. A flush ends there too.
      */
     void noteCoreRequest(const Packet &pkt);
 

@@ -135,7 +135,8 @@ Cycle
 CheckUnit::scheduleTagOp(const CheckedAccess &op, TagOp tag_op,
                          Cycle could_commit)
 {
-    const Cycle cycle = tagOps.pass({tag_op, op.executed, could_commit});
+    const Cycle cycle = tagOps.pass({tag_op, op.executed, could_commit,
+                                     lineOf(op.access.pointer.address())});
     trace(Topic::MteTagOps, "[sn:%lu] %s waits %lu cycles", op.seqNum,
           nameOf(tag_op), cycle - could_commit);
     return cycle;

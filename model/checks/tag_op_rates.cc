@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace mtesim::model
 {
 
 TagOpRates::TagOpRates(const Settings &settings, Counters &counters)
-    : counters(counters)
+    : counters(counters), newLineOccupancy(Pace::intervalOf(
+                              settings.number("tag_ops.dc_new_line_rate")))
 {
     if (!settings.flag("mte.timing"))
         return;
@@ -27,11 +29,26 @@ TagOpRates::pass(const Instruction &inst)
 
     Pace &pipe = pipes[std::min(op, static_cast<unsigned>(TagOp::Stg))];
     const double start =
-        pipe.take(static_cast<double>(inst.executed), occupancy[op]);
+        inst.op >= TagOp::DcGva && newLineOccupancy > 0
+            ? startBlock(inst)
+            : pipe.take(static_cast<double>(inst.executed), occupancy[op]);
 
     const Cycle commit = std::max(inst.couldCommit, static_cast<Cycle>(start));
     counters.tag_op_stall_cycles += commit - inst.couldCommit;
     return commit;
+}
+
+double
+TagOpRates::startBlock(const Instruction &inst)
+{
+    const double whole = occupancy[static_cast<unsigned>(inst.op)];
+    auto ready = static_cast<double>(inst.executed);
+    if (std::exchange(lastBlock, inst.line) == inst.line)
+        ready = std::max(ready, lastBlockDone);
+    const double start =
+        pipes.back().take(ready, std::min(whole, newLineOccupancy));
+    lastBlockDone = start + whole;
+    return start;
 }
 
 } // namespace mtesim::model

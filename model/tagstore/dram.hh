@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/arch/address.hh"
+#include "model/uarch/system_cache.hh"
 #include "model/util/counters.hh"
 #include "model/util/time.hh"
 
@@ -38,14 +39,24 @@ struct DramAccess
 class Dram
 {
   public:
-    explicit Dram(Counters &counters) : counters(counters) {}
+    explicit Dram(Counters &counters, SystemCache cache = {})
+        : systemCache(std::move(cache)), counters(counters)
+    {}
     virtual ~Dram() = default;
 
     /** `done`, if given, is called when a read's line has arrived. */
     void access(const DramAccess &access, Done done = {})
     {
-        count(access);
-        issue(access, std::move(done));
+        if (access.region != DramAccess::Data ||
+            access.operation != DramAccess::Read ||
+            !systemCache.read(access.line)) {
+            count(access);
+            issue(access, std::move(done));
+            return;
+        }
+        ++counters.system_cache_hits;
+        if (done)
+            after(systemCache.latencyNs, std::move(done));
     }
 
     /** Count an access that the engine made itself. */
@@ -66,6 +77,8 @@ class Dram
 
   protected:
     virtual void issue(const DramAccess &access, Done done) = 0;
+
+    SystemCache systemCache;
 
   private:
     Counters &counters;

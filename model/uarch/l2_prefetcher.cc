@@ -37,9 +37,8 @@ L2Prefetcher::observe(Addr pc, Pointer pointer)
     const Stream &stream = streams.observe(pc, pointer);
     const std::int64_t length = std::abs(stream.stride);
     const bool leads = stream.run >= LeadingRun && length > DenseStride &&
-                       length < RecordFootprint::LongestStride;
-    if (leads)
-        records.follow(stream);
+                       length < RecordFootprint::LongestStride &&
+                       records.follow(stream);
     records.observe(pointer.address());
     if (leads)
         fetchRecords(stream);
@@ -72,14 +71,15 @@ L2Prefetcher::staysInPage(const Stream &stream) const
 void
 L2Prefetcher::fetchRecords(const Stream &lead)
 {
-    const Addr start = lead.last.address();
+    const Addr start = records.origin();
+    const Addr page = lead.last.address() / PageBytes;
     const std::int64_t reach = std::min<std::int64_t>(
         {degree, lead.run, 1 + RecordReach / std::abs(lead.stride)});
     bool stopped = false;
     for (std::int64_t record = 0; record <= reach; ++record) {
         records.forEachOffset([&](std::int64_t offset) {
             const Addr vaddr = start + record * lead.stride + offset;
-            if (staysInPage(lead) && vaddr / PageBytes != start / PageBytes)
+            if (staysInPage(lead) && vaddr / PageBytes != page)
                 stopped = true;
             else
                 enqueue(vaddr, lead.pc);

@@ -34,6 +34,7 @@
     X(tag_miss_waits, "Requests that found all the tag store's MSHRs busy")   \
     X(tag_miss_stall_cycles, "Cycles in which a request awaited an MSHR")     \
     X(late_tag_fills, "Line fills whose tags came after their data")          \
+    X(system_cache_hits, "Reads of data that the system cache supplied")      \
     X(data_dram_reads, "DRAM reads of data lines, for any purpose")           \
     X(data_dram_writes, "DRAM writes of data lines")                          \
     X(tag_dram_reads, "DRAM reads of the reserved tag region")                \

@@ -246,9 +246,9 @@ class _Search:
         trials = [
             (
                 trial,
-                self._sensitive.get(
-                    parameter.key, self._model.may_depend_on(parameter.key, parameter.counter)
-                ),
+                self._sensitive[parameter.key]
+                if parameter.key in self._sensitive
+                else self._model.may_depend_on(parameter.key, parameter.counter),
             )
             for parameter, (trial, _) in zip(ranges, moves, strict=True)
         ]

@@ -13,7 +13,10 @@ from mtesim.util.errors import UsageError
 from mtesim.validation import agreement, report
 
 DISAGREE_STATUS = 1
-_SUITES = {"mechanisms": agreement.cases, "workloads": agreement.every_workload}
+_SUITES = {
+    "mechanisms": (agreement.cases, agreement.Tolerances()),
+    "workloads": (agreement.every_workload, agreement.FOR_EVERY_WORKLOAD),
+}
 
 
 def main(argv: Sequence[str]) -> int:
@@ -29,7 +32,8 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse(argv)
 
     plugins = batches.built_plugins(args)
-    cases = sorted(set(_SUITES[args.suite](args.machine, args.workload, plugins)))
+    suite, tolerances = _SUITES[args.suite]
+    cases = sorted(set(suite(args.machine, args.workload, plugins)))
     if not cases:
         raise UsageError("none of those workloads has a baseline, and so a slowdown")
     runs = {case.name: replace(case.run(), plugins=plugins) for case in cases}
@@ -50,7 +54,7 @@ def main(argv: Sequence[str]) -> int:
         for case in cases
     ]
     versions = gem5[cases[0].name].versions | quick[cases[0].name].versions
-    found = agreement.Agreement(rows, versions | {"gcc": toolchain.gcc_version()})
+    found = agreement.Agreement(rows, versions | {"gcc": toolchain.gcc_version()}, tolerances)
     page = args.out / "engines.html"
     try:
         found.write(args.out / agreement.FILE_NAME)
@@ -58,11 +62,10 @@ def main(argv: Sequence[str]) -> int:
     except OSError as error:
         raise UsageError(f"cannot write the report in {args.out}: {error.strerror}") from None
 
-    for row in rows:
-        if not row.agrees:
-            print(
-                f"{row.case.name}: {row.gem5.slowdown:.2f}x and {row.gem5.transactions} in gem5, "
-                f"{row.quick.slowdown:.2f}x and {row.quick.transactions} in the quick engine"
-            )
+    for row in found.apart():
+        print(
+            f"{row.case.name}: {row.gem5.slowdown:.2f}x and {row.gem5.transactions} in gem5, "
+            f"{row.quick.slowdown:.2f}x and {row.quick.transactions} in the quick engine"
+        )
     print(*found.verdict(), f"Report: {page}", sep="\n")
-    return 0 if all(row.agrees for row in rows) else DISAGREE_STATUS
+    return DISAGREE_STATUS if found.apart() else 0

@@ -76,6 +76,8 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
         rows.append((label, f"{reads:,} reads, {writes:,} writes"))
     if updates := count["rmw_dram_reads"]:
         rows.append(("", f"{updates:,} of the reads began a read-modify-write"))
+    if hits := count["system_cache_hits"]:
+        rows.append(("system cache", f"{hits:,} hits"))
     if lookups := sum(count[f"tag_cache_{kind}"] for kind in ("hits", "misses", "merges")):
         rows.append(("tag cache", f"{count['tag_cache_hits'] / lookups:.0%} of {lookups:,} hit"))
     rows += [

@@ -52,6 +52,7 @@ INFERENCES = (
         "the memory governor",
         ("governor.counts_checks", "governor.unclocked_ns", "dram.slow_clock_ns"),
     ),
+    Inference("a system cache without tags", ("l3.near_ways", "l3.far_ns")),
     Inference(
         "the tag store's MSHRs",
         ("tagstore.misses_per_channel", "tagstore.max_misses"),

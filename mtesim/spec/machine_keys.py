@@ -197,6 +197,8 @@ KEYS: dict[str, Key] = {
     **_cache("l3"),
     "l3.latency_ns": number(1, 500, "What a hit adds to the L2's latency"),
     "l3.latency_cycles": count(0, 1000, "Added to that, at the core's clock: the path to the L3"),
+    "l3.near_ways": count(0, 64, "Any other ways are a system cache, with no tags; 0: all"),
+    "l3.far_ns": number(0, 500, "What a hit in that system cache adds to the L3's latency"),
     "l3.snoop_ns": number(0, 500, "What a line from another core adds instead"),
     "dram.standard": choice(DRAM_STANDARDS, "Timings"),
     "dram.channels": count(1, 64, "Independent channels or subchannels"),
@@ -252,6 +254,9 @@ KEYS: dict[str, Key] = {
         f"tag_ops.{op}_rate": _rate(f"{op.upper().replace('_', ' ')} a cycle; 0: no limit")
         for op in _TAG_OPS
     },
+    "tag_ops.dc_new_line_rate": _rate(
+        "DC GVAs or GZVAs a cycle, each at another line than the last; 0: as at one line"
+    ),
     "tagstore.kind": choice(TAG_STORES, "Where tags are kept"),
     "tagstore.platform_mte": flag("False: firmware has left MTE off, so memory keeps no tags"),
     "tagstore.timing": flag("False: tags cost nothing in memory, and all the same in the core"),

@@ -2,7 +2,8 @@
 
 In format 1 a memory's times were those that one core saw. Now they are those at the chip's highest
 memory clock, and each core adds its own path to the L3. So a file of format 1 that gives such a
-time turns off what would be added to it.
+time turns off what would be added to it. Likewise, its L3 had no system cache in it, and its DC
+GVA had one rate at any address.
 """
 
 from collections.abc import Mapping
@@ -23,6 +24,10 @@ def implied_by_format_1(
         ratio = _slowing({**inherited, **own})
         implied |= {key: min(round(_number(inherited[key]) * ratio), 1000) for key in _CLOCKED}
         implied |= {"governor.votes": [], "governor.counts_checks": False}
+    if inherited.get("l3.near_ways") and own.keys() & {"l3.kib", "l3.ways", "l3.latency_ns"}:
+        implied["l3.near_ways"] = 0
+    if "tag_ops.dc_gva_rate" in own and inherited.get("tag_ops.dc_new_line_rate"):
+        implied["tag_ops.dc_new_line_rate"] = 0
     return implied
 
 

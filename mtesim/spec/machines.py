@@ -16,10 +16,12 @@ from mtesim.util.paths import MACHINES
 FORMAT = 2
 BASES = ("published", "measured", "fitted", "assumed")
 _HEADER = ("format", "extends", "chip", "description")
-_LINE_BYTES = 64
+_LINE_BYTES, _MOST_WAYS = 64, 64
 _DEFAULTS = MACHINES / "common" / "defaults.toml"
 _CHIPS = MACHINES / "chips"
 _ALL_REFINEMENTS = "core.refinements"
+# A size, the associativity that follows it unless both are given, and the entries in its unit.
+_RESIZABLE = (("l3.kib", "l3.ways", 1024 // _LINE_BYTES), ("tlb.l2_entries", "tlb.l2_ways", 1))
 
 
 @dataclass(frozen=True)
@@ -206,7 +208,28 @@ def _updated(old: Mapping[str, Setting], new: Mapping[str, Setting]) -> dict[str
     every = all(settings[key].value for key in REFINEMENTS)
     if settings[_ALL_REFINEMENTS].value != every:
         settings[_ALL_REFINEMENTS] = Setting(every, "set")
+    for size, ways, per_unit in _RESIZABLE:
+        if size in new and ways not in new and ways in settings:
+            entries = int(as_text(new[size].value)) * per_unit
+            settings[ways] = _ways_for(entries, settings[ways])
     return settings
+
+
+def _ways_for(entries: int, usual: Setting) -> Setting:
+    """The associativity, within twice the usual, that is nearest to it and divides the entries."""
+    wanted = int(as_text(usual.value))
+    nearby = sorted(
+        range((wanted + 1) // 2, min(2 * wanted, _MOST_WAYS + 1)),
+        key=lambda ways: abs(ways - wanted),
+    )
+    ways = next((ways for ways in nearby if _has_whole_sets(entries, ways)), wanted)
+    return usual if ways == wanted else Setting(ways, "assumed", "the nearest that fits the size")
+
+
+def _has_whole_sets(entries: int, ways: int) -> bool:
+    """Whether the number of sets is a power of two."""
+    sets, spare = divmod(entries, ways)
+    return not spare and sets.bit_count() == 1
 
 
 def _settings(
@@ -243,15 +266,14 @@ def _check_consistency(machine: Machine) -> None:
     count = machine.count
     for level in ("l1i", "l1d", "l2", "l3"):
         lines, ways = count(f"{level}.kib") * 1024 // _LINE_BYTES, count(f"{level}.ways")
-        if lines % ways or (lines // ways).bit_count() != 1:
+        if not _has_whole_sets(lines, ways):
             raise UsageError(
                 f"{level}.kib={count(f'{level}.kib')} and {level}.ways={ways} "
                 "must give a number of sets that is a power of two"
             )
     if count("tagstore.cache_kib") * 1024 // _LINE_BYTES % count("tagstore.cache_ways"):
         raise UsageError("tagstore.cache_ways must divide the lines in tagstore.cache_kib")
-    sets, spare = divmod(count("tlb.l2_entries"), count("tlb.l2_ways"))
-    if spare or sets.bit_count() != 1:
+    if not _has_whole_sets(count("tlb.l2_entries"), count("tlb.l2_ways")):
         raise UsageError("tlb.l2_entries / tlb.l2_ways must be a power of two")
     for key in ("dram.channels", "dram.size_mib"):
         if count(key).bit_count() != 1:

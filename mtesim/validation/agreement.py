@@ -19,6 +19,7 @@ FORMAT = 1
 FILE_NAME = "engines.json"
 RECORDED = ROOT / "validation" / FILE_NAME
 """The last output of `mtesim crosscheck`, which reports show to users who have no gem5."""
+RECORDED_WORKLOADS = RECORDED.with_stem("engines-workloads")
 
 SLOWDOWN_TOLERANCE_PCT, TRANSACTION_TOLERANCE_PCT = 15, 10
 NEGLIGIBLE_PER_OP = 0.002
@@ -42,6 +43,22 @@ _EACH_KIND = ("pixel8-x3", "pixel8-a510")
 _SMALL = {"dataset": "mini", "length": "4096"}
 _LARGEST_BYTES = 1 << 20
 _UNPROTECTED = "unprotected"
+
+
+@dataclass(frozen=True)
+class Tolerances:
+    slowdown_pct: float = SLOWDOWN_TOLERANCE_PCT
+    transaction_pct: float | None = TRANSACTION_TOLERANCE_PCT
+
+    def __str__(self) -> str:
+        slowdown = f"within {self.slowdown_pct}% in slowdown"
+        if self.transaction_pct is None:
+            return slowdown
+        return f"{slowdown} and {self.transaction_pct}% in each count of DRAM transactions"
+
+
+FOR_EVERY_WORKLOAD = Tolerances(10, None)
+"""Its footprints fit the caches, so its DRAM transactions are a few stray lines."""
 
 
 @dataclass(frozen=True, order=True)
@@ -100,9 +117,12 @@ class Row:
 
     @property
     def agrees(self) -> bool:
-        return (
-            abs(self.slowdown_difference_pct) <= SLOWDOWN_TOLERANCE_PCT
-            and abs(self.transaction_difference_pct or 0) <= TRANSACTION_TOLERANCE_PCT
+        return self.is_within(Tolerances())
+
+    def is_within(self, limits: Tolerances) -> bool:
+        return abs(self.slowdown_difference_pct) <= limits.slowdown_pct and (
+            limits.transaction_pct is None
+            or abs(self.transaction_difference_pct or 0) <= limits.transaction_pct
         )
 
 
@@ -110,14 +130,20 @@ class Row:
 class Agreement:
     rows: list[Row]
     versions: dict[str, str]
+    tolerances: Tolerances = Tolerances()
+
+    def apart(self) -> list[Row]:
+        return [row for row in self.rows if not row.is_within(self.tolerances)]
 
     def verdict(self) -> list[str]:
         slowdowns = [abs(row.slowdown_difference_pct) for row in self.rows if row.case.mte != "off"]
         counts = [abs(d) for row in self.rows if (d := row.transaction_difference_pct) is not None]
+        if self.tolerances.transaction_pct is None:
+            counts = []
+        total = len(self.rows)
         lines = [
-            f"The engines agree on {sum(row.agrees for row in self.rows)} of {len(self.rows)} "
-            f"points: within {SLOWDOWN_TOLERANCE_PCT}% in slowdown and "
-            f"{TRANSACTION_TOLERANCE_PCT}% in each count of DRAM transactions."
+            f"The engines agree on {total - len(self.apart())} of {total} points: "
+            f"{self.tolerances}."
         ]
         for what, differences in (("slowdowns", slowdowns), ("points with DRAM traffic", counts)):
             if differences:
@@ -131,7 +157,8 @@ class Agreement:
     def write(self, path: Path) -> None:
         """A row to a line, so that a change to the file shows what moved."""
         rows = ",\n".join(json.dumps(asdict(row)) for row in self.rows)
-        head = json.dumps({"format": FORMAT, "versions": self.versions})[:-1]
+        own = {} if self.tolerances == Tolerances() else {"tolerances": asdict(self.tolerances)}
+        head = json.dumps({"format": FORMAT, "versions": self.versions, **own})[:-1]
         atomic.write_text(path, f'{head}, "rows": [\n{rows}\n]}}\n')
 
 
@@ -198,7 +225,9 @@ def read(path: Path) -> Agreement:
             Row(Case(**row["case"]), row["ops"], Reading(**row["gem5"]), Reading(**row["quick"]))
             for row in document["rows"]
         ]
-        found = Agreement(rows, dict(document["versions"]))
+        found = Agreement(
+            rows, dict(document["versions"]), Tolerances(**document.get("tolerances", {}))
+        )
         found.verdict()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None

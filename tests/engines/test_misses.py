@@ -67,6 +67,21 @@ def test_the_governor_slows_checks_that_it_does_not_count_but_not_demands(measur
     assert ratio("pointer-chase") == pytest.approx(1, abs=0.02)
 
 
+def test_a_hit_in_the_system_cache_waits_for_tags_that_miss(measure):
+    def chase(*settings):
+        line = "pointer-chase size=512KiB ops=3000 --set=l2.kib=64 --set=l3.kib=1024"
+        line += " --set=l3.near_ways=1 --set=tagstore.lookup_ns=1 --set=governor.votes=none"
+        return measure(" ".join([line, *(f"--set={setting}" for setting in settings)]))
+
+    cached, uncached = chase(), chase("tagstore.cache_kib=0")
+    hits = cached.counters["system_cache_hits"]
+    assert hits > 2000 > 100 * cached.counters["data_dram_reads"]
+    assert uncached.counters["tag_dram_reads"] == pytest.approx(hits, rel=0.05)
+    assert uncached.cycles > 1.4 * cached.cycles
+    far_ns = (chase("l3.far_ns=140").cycles - chase("l3.far_ns=40").cycles) / MACHINE["core.ghz"]
+    assert far_ns / hits == pytest.approx(100, rel=0.05)
+
+
 def test_a_core_with_a_lower_vote_has_slower_memory(walks):
     (full,), (half,) = (walks("pages", f"governor.votes=9999:{mhz}") for mhz in (3744, 1872))
     assert 1.6 * full < half < 2 * full

@@ -145,6 +145,17 @@ TEST(TagOpRates, TagStoresShareAPipeAndIrgHasItsOwn)
         EXPECT_EQ(rates.pass({TagOp::Stg, 10, 10}), expected);
 }
 
+TEST(TagOpRates, ABlockWaitsOnlyForOneAtTheSameLine)
+{
+    Counters counters;
+    TagOpRates rates(
+        settings({"tag_ops.dc_gva_rate=0.125", "tag_ops.dc_new_line_rate=1"}),
+        counters);
+    EXPECT_EQ(rates.pass({TagOp::DcGva, 10, 10, 0x40}), 10U);
+    EXPECT_EQ(rates.pass({TagOp::DcGva, 10, 10, 0x80}), 11U);
+    EXPECT_EQ(rates.pass({TagOp::DcGva, 10, 10, 0x80}), 19U);
+}
+
 TEST(CheckCosts, FollowTheCoreAndNotOnlyTheMode)
 {
     const Access access = store(tagged(0x1000, 1));

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 
 #include "fixtures.hh"
@@ -124,6 +125,51 @@ TEST(L2Prefetcher, WhatIsUsedNearARecordIsFetchedByItsStride)
             covered += rig.use(8, Pointer(record + field)) && n >= 10;
     }
     EXPECT_EQ(covered, 60U);
+}
+
+TEST(L2Prefetcher, AStrideWithinARecordDoesNotDisplaceTheRecords)
+{
+    Rig rig;
+    unsigned covered = 0;
+    for (Addr n = 0; n < 100; ++n) {
+        const Addr record = Start - n * 4144;
+        covered += rig.use(4, Pointer(record)) && n >= 50;
+        for (Addr at = 320; at < 4096; at += 320)
+            rig.use(8, Pointer(record + at));
+    }
+    EXPECT_EQ(covered, 50U);
+}
+
+TEST(L2Prefetcher, LeadsOfOneStrideShareAFootprint)
+{
+    Rig rig;
+    std::set<Addr> used;
+    for (Addr n = 0; n < 100; ++n) {
+        for (const Addr field : {0, 32, 544}) {
+            const Addr address = Start + n * 1072 + field;
+            rig.use(4 + field, Pointer(address));
+            used.insert(lineOf(address));
+        }
+    }
+    const auto last = rig.fetched.upper_bound(*used.rbegin());
+    EXPECT_TRUE(
+        std::includes(used.begin(), used.end(), rig.fetched.begin(), last));
+}
+
+TEST(L2Prefetcher, AFootprintHoldsFiveExtents)
+{
+    Rig rig;
+    unsigned covered = 0;
+    for (Addr n = 0; n < 40; ++n) {
+        const Addr record = Start + n * 2048;
+        rig.use(4, Pointer(record));
+        // From a new instruction each time, so that none has a stride.
+        for (Addr part = 1; part < 8; ++part)
+            covered +=
+                rig.use(256 * (8 * n + part), Pointer(record + 256 * part)) &&
+                n >= 30;
+    }
+    EXPECT_EQ(covered, 10U * 4);
 }
 
 TEST(L2Prefetcher, ASweepThroughEveryLineIsFollowedWhateverItsTags)

@@ -18,7 +18,7 @@ constexpr Addr MemoryBytes = 32 << 20;
 struct Bench : Dram
 {
     explicit Bench(const std::vector<std::string> &keys)
-        : Dram(counters), machine(settings(keys)),
+        : Dram(counters, SystemCache(settings(keys))), machine(settings(keys)),
           store(makeTagStore({machine, *this, counters, MemoryBytes}))
     {}
 
@@ -35,6 +35,8 @@ struct Bench : Dram
     void after(double, Done done) override { done(); }
 
     double nowNs() const override { return now; }
+
+    using Dram::systemCache;
 
     void answerOne()
     {
@@ -92,6 +94,30 @@ TEST(TagStore, EccTransactions)
 {
     EXPECT_EQ(transactions({"tagstore.kind=ecc"}),
               (Logs{"R", "W", "R", "RW", "R", "RW"}));
+}
+
+TEST(SystemCache, SuppliesDataButNotSequesteredTags)
+{
+    Bench bench({"l3.kib=1", "l3.near_ways=2"});
+    const auto read = [&](Addr line) {
+        bench.read(line, DataAndTags);
+        return bench.finish();
+    };
+    EXPECT_EQ(read(0), "Rr");
+    EXPECT_EQ(read(0), "r");
+    EXPECT_EQ(bench.counters.system_cache_hits, 1U);
+    bench.store->write(0, DataOnly);
+    EXPECT_EQ(bench.finish(), "W");
+
+    // It has all four ways, and each of these lines is in the first set.
+    for (const Addr line : {256, 512, 768})
+        read(line);
+    EXPECT_EQ(read(0), "r");
+    read(1024);
+    EXPECT_EQ(read(256), "Rr");
+    bench.systemCache.invalidate(0);
+    EXPECT_EQ(read(0), "Rr");
+    EXPECT_EQ(bench.fills, 9);
 }
 
 TEST(TagStore, WithThePlatformsMteOffNothingIsExtra)

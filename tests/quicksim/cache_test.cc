@@ -15,7 +15,7 @@ struct CacheTest : testing::Test
     static Cache::Params params(unsigned mshrs = 2, unsigned prefetch = 0,
                                 bool first_level = true)
     {
-        return {1, 2, mshrs, 10, prefetch, first_level};
+        return {16, 2, mshrs, 10, prefetch, first_level};
     }
 
     Cycles read(Cache &cache, const Addrs &addresses, Addr pc = 0)

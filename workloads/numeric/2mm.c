@@ -15,6 +15,7 @@ SHAPE
     return (struct shape){
         .arrays = {ROWS * MIDDLE, ROWS * DEPTH, DEPTH * MIDDLE,
                    MIDDLE * COLUMNS, ROWS * COLUMNS},
+        .in_turn = true,
         .phases = {EVEN(ROWS, MIDDLE, DEPTH), EVEN(ROWS, COLUMNS, MIDDLE)},
     };
 }

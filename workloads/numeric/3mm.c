@@ -27,6 +27,7 @@ SHAPE
         .arrays = {ROWS * MIDDLE, ROWS * LEFT_DEPTH, LEFT_DEPTH * MIDDLE,
                    MIDDLE * COLUMNS, MIDDLE * RIGHT_DEPTH,
                    RIGHT_DEPTH * COLUMNS, ROWS * COLUMNS},
+        .in_turn = true,
         .phases = {EVEN(ROWS, MIDDLE, LEFT_DEPTH),
                    EVEN(MIDDLE, COLUMNS, RIGHT_DEPTH),
                    EVEN(ROWS, COLUMNS, MIDDLE)},

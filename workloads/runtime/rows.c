@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* With at least 8 bytes to an operation, this passes an 8 MiB cache. */
-#define WARM_OPS (UINT64_C(1) << 20)
+/* With at least 8 bytes to an operation, this passes a 12 MiB cache. */
+#define WARM_OPS (UINT64_C(3) << 19)
 #define PATTERN_LENGTH 509
 #define TOLERANCE 1e-9
 
@@ -93,17 +93,31 @@ take_rows(struct instance *instance, int p)
     instance->cursors[p] = at;
 }
 
+/* How much of the first `ops` operations of a run is a phase's. */
+static double
+share_of(int p, uint64_t ops)
+{
+    double work = (double)shape->phases[p].work;
+    if (!shape->in_turn)
+        return (double)ops * work / (double)total_work;
+    uint64_t runs = ops / total_work;
+    double left = (double)(ops % total_work);
+    for (int before = 0; before < p; before++)
+        left -= (double)shape->phases[before].work;
+    return (double)runs * work + (left < 0 ? 0 : left < work ? left : work);
+}
+
 void
 advance(struct instance *instance, uint64_t ops)
 {
     while (ops > 0) {
         uint64_t now = ops < total_work ? ops : total_work;
         for (int p = 0; p < phase_count; p++) {
-            instance->cursors[p].owed += (double)now *
-                                         (double)shape->phases[p].work /
-                                         (double)total_work;
+            instance->cursors[p].owed +=
+                share_of(p, instance->ops + now) - share_of(p, instance->ops);
             take_rows(instance, p);
         }
+        instance->ops += now;
         ops -= now;
     }
 }

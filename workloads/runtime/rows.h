@@ -29,6 +29,7 @@ struct instance
     struct sandbox sandbox;
     double *arrays[MAX_ARRAYS];
     struct cursor cursors[MAX_PHASES];
+    uint64_t ops; /* asked of it so far */
 };
 
 /* Call it once, and first. Returns the bytes that an instance needs. */

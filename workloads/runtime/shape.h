@@ -21,6 +21,7 @@ struct shape
     int repeats;            /* of all the phases, in a whole run; or 0 for 1 */
     int arrays[MAX_ARRAYS]; /* doubles in each */
     int diagonal; /* the side of array 0, if its diagonal must be large */
+    bool in_turn; /* the phases are alike, and each has the caches to itself */
     struct phase phases[MAX_PHASES];
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t PrefetchQueueEntries = 32;
 
 Cache::Cache(const Params &params, Clock &clock, Level &below)
     : params(params), clock(clock), below(below),
-      lines(params.kib * (1024 / LineBytes), params.ways), misses(params.mshrs)
+      lines(params.lines, params.ways), misses(params.mshrs)
 {
     for (Miss &miss : misses)
         idle.push_back(&miss);

@@ -22,7 +22,7 @@ class Cache final : public Level
   public:
     struct Params
     {
-        unsigned kib, ways, mshrs;
+        unsigned lines, ways, mshrs;
         /** The latency added to a request from above, hit or miss. */
         Cycle latency;
         unsigned prefetchDegree;

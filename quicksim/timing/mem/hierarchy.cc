@@ -30,12 +30,22 @@ cacheParams(const Context &context, const std::string &level,
     const auto count = [&](const char *key) {
         return context.settings.count(level + key);
     };
-    return {count(".kib"),
+    return {count(".kib") * static_cast<unsigned>(1024 / LineBytes),
             count(".ways"),
             count(".mshrs"),
             latency,
             level == "l1d" ? count(".prefetch_degree") : 0,
             level[1] == '1'};
+}
+
+Cache::Params
+l3Params(const Context &context)
+{
+    Cache::Params params = cacheParams(context, "l3", l3Cycles(context));
+    const unsigned ways = model::SystemCache::nearWays(context.settings);
+    params.lines = params.lines / params.ways * ways;
+    params.ways = ways;
+    return params;
 }
 
 } // namespace
@@ -54,8 +64,7 @@ Hierarchy::Hierarchy(Context &context, unsigned cores)
     : controller(context), context(context),
       tables(Tlb::Tables::atTopOf(controller.dataBytes())),
       flushCycles(l2Cycles(context) + l3Cycles(context)),
-      l3(cacheParams(context, "l3", l3Cycles(context)), context.clock,
-         controller),
+      l3(l3Params(context), context.clock, controller),
       interconnect(
           context.clock, l3,
           context.clock.cyclesIn(context.settings.number("l3.snoop_ns")))
@@ -96,6 +105,8 @@ Hierarchy::expectVictims(unsigned core, Addr paddr)
 bool
 Hierarchy::cleanEverywhere(Addr line, bool invalidate)
 {
+    if (invalidate)
+        controller.invalidate(line);
     bool dirty = l3.clean(line, invalidate);
     for (const auto &own : privates) {
         dirty |= own->l1d.clean(line, invalidate);

@@ -16,7 +16,8 @@ constexpr double BusNs = 3;
 } // namespace
 
 MemoryController::MemoryController(Context &context)
-    : Dram(context.counters), context(context),
+    : Dram(context.counters, model::SystemCache(context.settings)),
+      context(context),
       memoryBytes(Addr{context.settings.count("dram.size_mib")} << 20),
       busCycles(context.clock.cyclesIn(BusNs)),
       store(model::makeTagStore(

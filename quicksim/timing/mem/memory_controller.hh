@@ -26,6 +26,9 @@ class MemoryController final : public Level, private model::Dram
     void warm(const Request &request) override;
     void writeBack(Addr line) override;
 
+    /** A flush drops its line from the system cache too. */
+    void invalidate(Addr line) { systemCache.invalidate(line); }
+
     /** Call `done` when everything sent so far has been accepted. */
     void acknowledge(Done done);
 
