@@ -14,8 +14,8 @@ constexpr std::int64_t Line = LineBytes, Page = PageBytes;
 constexpr std::int64_t DenseStride = 2 * Line;
 /** A stream of so many steps is taken for a walk over records. */
 constexpr unsigned LeadingRun = 6;
-/** How far ahead records are fetched. */
-constexpr std::int64_t RecordReach = 3 * Page / 2;
+/** How far ahead records are fetched: in bytes, and in lines of footprint. */
+constexpr std::int64_t RecordReach = 3 * Page / 2, RecordLines = 48;
 constexpr std::size_t QueueEntries = 128;
 
 } // namespace
@@ -73,16 +73,21 @@ L2Prefetcher::fetchRecords(const Stream &lead)
 {
     const Addr start = records.origin();
     const Addr page = lead.last.address() / PageBytes;
+    std::int64_t lines = 0;
+    records.forEachPart([&](std::int64_t, std::int64_t) { ++lines; });
     const std::int64_t reach = std::min<std::int64_t>(
-        {degree, lead.run, 1 + RecordReach / std::abs(lead.stride)});
+        {degree, lead.run, 1 + RecordReach / std::abs(lead.stride),
+         RecordLines / std::max<std::int64_t>(lines, 1)});
     bool stopped = false;
     for (std::int64_t record = 0; record <= reach; ++record) {
-        records.forEachOffset([&](std::int64_t offset) {
-            const Addr vaddr = start + record * lead.stride + offset;
-            if (staysInPage(lead) && vaddr / PageBytes != page)
-                stopped = true;
-            else
-                enqueue(vaddr, lead.pc);
+        records.forEachPart([&](std::int64_t first, std::int64_t last) {
+            for (const std::int64_t offset : {first, last}) {
+                const Addr vaddr = start + record * lead.stride + offset;
+                if (staysInPage(lead) && vaddr / PageBytes != page)
+                    stopped = true;
+                else
+                    enqueue(vaddr, lead.pc);
+            }
         });
     }
     counters.prefetches_stopped += stopped ? 1 : 0;

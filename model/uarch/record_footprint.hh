@@ -58,9 +58,9 @@ class RecordFootprint
                 step + Lifetime};
     }
 
-    /** Call `visit` with each offset that is in use, as far as they fit. */
+    /** Call `visit` with the first and last offset of each part in use. */
     template <typename Visit>
-    void forEachOffset(Visit visit) const
+    void forEachPart(Visit visit) const
     {
         unsigned lines = 0, extents = 0;
         bool within = false;
@@ -72,8 +72,7 @@ class RecordFootprint
             extents += continues ? 0 : 1;
             if (++lines > MostLines || extents > MostExtents)
                 return;
-            visit(part.first);
-            visit(part.last);
+            visit(part.first, part.last);
         }
     }
 

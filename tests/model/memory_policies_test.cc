@@ -72,20 +72,27 @@ std::vector<std::int64_t>
 offsetsOf(const RecordFootprint &records)
 {
     std::set<std::int64_t> found;
-    records.forEachOffset([&](std::int64_t offset) { found.insert(offset); });
+    records.forEachPart([&](std::int64_t first, std::int64_t last) {
+        found.insert({first, last});
+    });
     return {found.begin(), found.end()};
 }
 
 TEST(RecordFootprint, KeepsThePartsInUseAndForgetsThemWithTheStride)
 {
     RecordFootprint records;
-    records.follow({4, Pointer(0x9000), -1000});
+    const auto follows = [&](Addr pc, Addr at, std::int64_t stride,
+                             unsigned run) {
+        return records.follow({pc, Pointer(at), stride, 0, 0, run});
+    };
+    follows(4, 0x9000, -1000, 6);
     for (const Addr offset : {0, 32, 48, 1700, 9000})
         records.observe(0x9000 + offset);
     EXPECT_EQ(offsetsOf(records), (std::vector<std::int64_t>{0, 48, 700}));
-    records.follow({4, Pointer(0x9000 - 1000), -1000});
+    follows(4, 0x9000 - 1000, -1000, 7);
+    EXPECT_FALSE(follows(8, 0x20000, 2000, 7));
     EXPECT_EQ(offsetsOf(records).size(), 3U);
-    records.follow({8, Pointer(0x20000), 2000});
+    EXPECT_TRUE(follows(8, 0x20000, 2000, 8));
     EXPECT_TRUE(offsetsOf(records).empty());
 }
 

@@ -1,5 +1,7 @@
 #include "cpu/o3/disambiguator.hh"
 
+#include <algorithm>
+
 #include "isa/stock_instruction.hh"
 #include "model/checks/forwarding.hh"
 
@@ -38,6 +40,62 @@ Disambiguator::entryOf(const o3::DynInst &store)
     return entry;
 }
 
+Disambiguator::Entry &
+Disambiguator::addressedEntryOf(o3::DynInst &store)
+{
+    Entry &entry = entryOf(store);
+    if (!entry.access && !store.isExecuted() && knowsAddress(store)) {
+        if (const auto made = plainStore(store)->predictAccess(store))
+            entry.access = made->access;
+    }
+    return entry;
+}
+
+void
+Disambiguator::loadExecuting(const o3::DynInstPtr &load,
+                             const model::Access &access)
+{
+    lastRead = nullptr;
+    if (!enabled || access.kind != model::AccessKind::Load)
+        return;
+    Entry *source = nullptr;
+    O3Pipeline::searchOlderStores(*load, [&](const o3::DynInstPtr &store) {
+        Entry &entry = addressedEntryOf(*store);
+        if (!entry.access || !entry.access->writesData() ||
+            !model::Forwarding::overlaps(source ? *source->access : access,
+                                         *entry.access))
+            return false;
+        if (source) {
+            source->overwritten = &entry;
+            return true;
+        }
+        source = &entry;
+        return source->overwritten != nullptr;
+    });
+    if (source && (!source->reader || source->reader->isSquashed() ||
+                   source->reader->seqNum <= load->seqNum)) {
+        source->reader = load;
+        source->readDone = model::Never;
+        lastRead = source;
+    }
+}
+
+model::Cycle
+Disambiguator::forwardsFrom(const o3::DynInst &store)
+{
+    const Entry &entry = entryOf(store);
+    const Entry *older = entry.overwritten;
+    if (!older || older->seqNum > entry.seqNum || !older->reader ||
+        older->reader->isSquashed())
+        return entry.forwardsFrom;
+    if (older->readDone == model::Never)
+        return model::Never;
+    return std::max(
+        entry.forwardsFrom,
+        older->readDone + storeCycles +
+            (store.opClass() == enums::FloatMemWrite ? vectorCycles : 0));
+}
+
 bool
 Disambiguator::knowsAddress(const o3::DynInst &inst) const
 {
@@ -57,24 +115,20 @@ Disambiguator::conflictOf(const o3::DynInst &load, const model::Access &access,
     if (!enabled)
         return conflict;
     O3Pipeline::searchOlderStores(load, [&](const o3::DynInstPtr &store) {
-        Entry &entry = entryOf(*store);
-        const bool pending = !store->isExecuted();
-        if (pending && !entry.access && knowsAddress(*store)) {
-            if (const auto made = plainStore(*store)->predictAccess(*store))
-                entry.access = made->access;
-        }
+        Entry &entry = addressedEntryOf(*store);
         if (entry.access) {
             const bool overlaps =
                 access.kind == model::AccessKind::Load &&
                 entry.access->writesData() &&
                 model::Forwarding::overlaps(access, *entry.access);
-            const bool early = overlaps && entry.forwardsFrom > issued;
+            const bool early = overlaps && forwardsFrom(*store) > issued;
             if (early)
-                conflict = {store, true, entry.forwardsFrom};
+                conflict = {store, true};
             // A store that supplies the load hides all older ones.
             return early || model::Forwarding::supplies(*entry.access, access);
         }
-        if (pending && violations.count({pcOf(load), pcOf(*store)}) > 0)
+        if (!store->isExecuted() &&
+            violations.count({pcOf(load), pcOf(*store)}) > 0)
             conflict = {store, false};
         else
             entry.passed = true;

@@ -6,6 +6,7 @@
 
 #include "compat/o3_pipeline.hh"
 #include "isa/core.hh"
+#include "isa/mte_system.hh"
 
 namespace gem5::mte
 {
@@ -18,12 +19,18 @@ namespace gem5::mte
  * store, which can make an in-place loop several times too slow. Here a load
  * waits only for a store that it overlaps. It passes a store whose address is
  * unknown, unless that pair of instructions has caused a violation before.
+ *
+ * A store that overwrites an older one in the queue forwards as if it had
+ * issued after the last load from that older store.
  */
 class Disambiguator
 {
   public:
-    Disambiguator(const O3Pipeline &pipeline, bool enabled)
-        : pipeline(pipeline), enabled(enabled), entries(pipeline.storeEntries)
+    Disambiguator(const O3Pipeline &pipeline, const MteSystem &mte)
+        : pipeline(pipeline), enabled(mte.refinements.storeAddresses),
+          storeCycles(mte.settings.count("core.store_latency_cycles")),
+          vectorCycles(mte.settings.count("core.vector_store_cycles")),
+          entries(pipeline.storeEntries)
     {}
 
     /** An older store that a load must wait for, if `store` is not null. */
@@ -32,8 +39,18 @@ class Disambiguator
         o3::DynInstPtr store;
         /** If false, the load waits only until the address is known. */
         bool overlaps = false;
-        model::Cycle forwardsFrom = model::Never;
     };
+
+    /** A load is executing, and will either be held or call loadDone(). */
+    void loadExecuting(const o3::DynInstPtr &load,
+                       const model::Access &access);
+
+    /** The load that was last executing has its result in this cycle. */
+    void loadDone(model::Cycle cycle)
+    {
+        if (lastRead)
+            lastRead->readDone = cycle;
+    }
 
     /** The conflict, if any, of a load that issued in cycle `issued`. */
     Conflict conflictOf(const o3::DynInst &load, const model::Access &access,
@@ -53,10 +70,7 @@ class Disambiguator
         entryOf(store).forwardsFrom = now;
     }
 
-    model::Cycle forwardsFrom(const o3::DynInst &store)
-    {
-        return entryOf(store).forwardsFrom;
-    }
+    model::Cycle forwardsFrom(const o3::DynInst &store);
 
   private:
     /** Shadows a store's entry in the LSQ. */
@@ -67,13 +81,22 @@ class Disambiguator
         /** A load has passed the store while its address was unknown. */
         bool passed = false;
         model::Cycle forwardsFrom = model::Never;
+        /** The youngest load from the store, and when it has its result. */
+        o3::DynInstPtr reader;
+        model::Cycle readDone = 0;
+        /** The store that this one overwrites, while that has its entry. */
+        const Entry *overwritten = nullptr;
     };
 
     Entry &entryOf(const o3::DynInst &store);
+    /** With the store's address in it, if that can be worked out. */
+    Entry &addressedEntryOf(o3::DynInst &store);
 
     const O3Pipeline &pipeline;
     const bool enabled;
+    const model::Cycle storeCycles, vectorCycles;
     std::vector<Entry> entries;
+    Entry *lastRead = nullptr;
     /** The PCs of each load and store that have caused a violation. */
     std::set<std::pair<Addr, Addr>> violations;
 };

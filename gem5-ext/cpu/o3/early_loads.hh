@@ -15,13 +15,14 @@ namespace gem5::mte
  * runs faster than its dependences allow, until a small delay causes a
  * violation and the store sets learn them. That slowdown would be blamed on
  * the delay. So this class trains the store sets on the first load that issues
- * too early.
+ * too early. It has nothing to do while Disambiguator replaces them.
  */
 class EarlyLoads
 {
   public:
     EarlyLoads(const O3Pipeline &pipeline, const MteSystem &mte)
-        : pipeline(pipeline), enabled(mte.refinements.earlyLoads),
+        : pipeline(pipeline), enabled(mte.refinements.earlyLoads &&
+                                      !mte.refinements.storeAddresses),
           pipelineCycles(mte.settings.count("l1d.latency_cycles") - 1),
           vectorCycles(mte.settings.count("core.vector_load_cycles"))
     {}

@@ -33,8 +33,7 @@ LoadGate::admit(const o3::DynInstPtr &inst, const model::CheckedAccess &load,
                  model::Forwarding::overlaps(load.access, store->access));
             if (!visible)
                 return false;
-            waiter.dataReady = disambiguator.forwardsFrom(*older);
-            if (stops_at({*store, waiter.dataReady, true}))
+            if (stops_at({*store, disambiguator.forwardsFrom(*older), true}))
                 waiter.store = older;
             return bool(waiter.store);
         });
@@ -51,11 +50,11 @@ bool
 LoadGate::holdForStore(const o3::DynInstPtr &inst,
                        const model::CheckedAccess &load, model::Cycle issued)
 {
-    const auto [store, overlaps, forwards_from] =
+    const auto [store, overlaps] =
         disambiguator.conflictOf(*inst, load.access, issued);
     if (!store)
         return false;
-    Held waiter{inst, store, {}, forwards_from};
+    Held waiter{inst, store, {}};
     waiter.forAddress = !overlaps;
     if (overlaps)
         checks.holdForData(load, cpu.curCycle(), waiter.hold);
@@ -82,7 +81,8 @@ LoadGate::storeIsReady(const Held &waiter) const
         return store.isExecuted() || disambiguator.knowsAddress(store);
     const model::Cycle now = cpu.curCycle();
     return store.isCompleted() ||
-           waiter.hold.end(waiter.dataReady, false, now) <= now;
+           waiter.hold.end(disambiguator.forwardsFrom(store), false, now) <=
+               now;
 }
 
 bool
@@ -111,10 +111,8 @@ LoadGate::storeReady(const o3::DynInst &store)
         return;
     disambiguator.storeReady(store, cpu.curCycle());
     for (Held &h : held) {
-        if (h.store.get() != &store)
-            continue;
-        h.dataReady = cpu.curCycle();
-        if (!h.released && storeIsReady(h) && takeForwardingSlot())
+        if (h.store.get() == &store && !h.released && storeIsReady(h) &&
+            takeForwardingSlot())
             h.release();
     }
 }

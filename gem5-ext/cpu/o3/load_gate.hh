@@ -53,8 +53,6 @@ class LoadGate
         /** Null if the load waits for a check slot. */
         o3::DynInstPtr store;
         model::LoadHold hold;
-        /** When the store had its data, or Never. */
-        model::Cycle dataReady = model::Never;
         /** The load waits only until the store's address is known. */
         bool forAddress = false;
         /** Whether the LSQ has a request from the load's earlier attempt. */

@@ -16,8 +16,7 @@ O3Core::O3Core(const MteO3CPUParams &params, o3::CPU &cpu, Port &queue_port)
       pipeCycles(mte.settings.count("l1d.latency_cycles") - 1),
       checks({mte.settings, mte.counters, modelTrace,
               static_cast<unsigned>(params.cpu_id), true}),
-      inFlight(pipeline),
-      disambiguator(pipeline, mte.refinements.storeAddresses),
+      inFlight(pipeline), disambiguator(pipeline, mte),
       l1(L1Port::Setup(params), cpu, queue_port, checks.slots),
       lineReader(cpu, checks, l1),
       loadGate(cpu, checks, inFlight, disambiguator),
@@ -71,6 +70,8 @@ O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
     if (drainingStore && drainingStore->isCompleted())
         drainingStore = nullptr;
 
+    disambiguator.loadExecuting(inst, load.access);
+
     // Only a tracked store can hold an untracked load, or compete for its
     // port.
     model::LoadRoute route;
@@ -91,6 +92,7 @@ O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
         tickNextCycle();
         return NoFault;
     }
+    disambiguator.loadDone(cpu.curCycle() + 1);
     // Working out a store's address has left that store's pointer in use.
     usePointer(load.access.pointer);
     if (asks)

@@ -293,7 +293,8 @@ Core::enterStore(Op &op)
     const Serial reader = memory.stores.dispatch(*op.transfer);
     if (op.unknownInAddress == 0)
         memory.storeAddressAt(op.addressReady, *op.transfer);
-    dependOnOperation(op, reader);
+    if (!inOrder)
+        dependOnOperation(op, reader);
 }
 
 [[gnu::always_inline]] inline void

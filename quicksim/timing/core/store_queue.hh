@@ -30,7 +30,8 @@ class StoreQueue
 
     /**
      * Dispatch the next store. If it overwrites an older store in the queue,
-     * it must issue after the loads that read the older store.
+     * an out-of-order core issues it after the loads that read the older
+     * store.
      * @return The youngest such load, or 0.
      */
     Serial dispatch(Transfer &store);
