@@ -9,7 +9,7 @@
 WORKLOAD(.summary = "Retag, update and flush cold lines: shows tag traffic",
          .optimisation = 2, .ops = 4194304, .simulated_ops = 4096);
 
-SIZE(size, "4MiB", "64KiB..4GiB", "bytes visited, one line in each 2 KiB");
+SIZE(size, "16MiB", "64KiB..4GiB", "bytes visited, one line in each 2 KiB");
 
 enum
 {

@@ -7,7 +7,7 @@ from mtesim.validation import measurements
 
 ADDS = (0, 1, 2, 4, 8)
 # They put a small workload, which is quickly set up, in DRAM.
-SMALL_CACHES = "--set=l2.kib=128 --set=l3.kib=192"
+SMALL_CACHES = "--set=l2.kib=128 --set=l3.kib=192 --set=tagstore.cache_kib=8"
 
 
 @pytest.fixture

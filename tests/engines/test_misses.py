@@ -22,9 +22,11 @@ def walks(remembered, guest):
 
 
 def test_a_load_waits_for_the_second_level_of_the_tlb_or_for_a_walk(walks):
-    (free,) = walks("cached_pages", "tlb.timing=false")
-    (second_level,) = walks("cached_pages", "tlb.l2_cycles=20")
-    (walked,) = walks("cached_pages", "tlb.l2_cycles=20", "tlb.l2_entries=16")
+    # A miss in fetching the loop's code would otherwise add a cycle to each step.
+    fixed = "governor.votes=none"
+    (free,) = walks("cached_pages", fixed, "tlb.timing=false")
+    (second_level,) = walks("cached_pages", fixed, "tlb.l2_cycles=20")
+    (walked,) = walks("cached_pages", fixed, "tlb.l2_cycles=20", "tlb.l2_entries=16")
     l2_cycles = MACHINE["l2.latency_cycles"] - MACHINE["l1d.latency_cycles"]
     assert second_level - free == pytest.approx(20, abs=1)
     assert walked - second_level == pytest.approx(l2_cycles + MACHINE["tlb.walk_cycles"], abs=1)

@@ -18,6 +18,7 @@ SWITCHED_OFF = {
     "dram.scatter_pages": "false",
     "dram.slow_clock_ns": 0,
     "governor.votes": "none",
+    "l3.near_ways": 0,
     "forwarding.enabled": "true",
     "forwarding.reads_line": "none",
 }

@@ -119,7 +119,7 @@ def test_a_rule_that_would_never_commit_is_an_error(simulate, tmp_path):
 
 
 def test_the_first_releases_replacement_policy_works(measure, plugin):
-    line = f"{plugin('old_mru')} tag-traffic size=2MiB"
+    line = f"{plugin('old_mru')} --set=tagstore.cache_kib=32 tag-traffic size=2MiB"
     mru, lru = measure(f"--set=tagstore.replacement=mru {line}"), measure(line)
     assert mru.counters["tag_dram_reads"] < 0.8 * lru.counters["tag_dram_reads"]
 

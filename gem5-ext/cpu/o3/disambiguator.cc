@@ -1,6 +1,7 @@
 #include "cpu/o3/disambiguator.hh"
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/stock_instruction.hh"
 #include "model/checks/forwarding.hh"
@@ -55,7 +56,6 @@ void
 Disambiguator::loadExecuting(const o3::DynInstPtr &load,
                              const model::Access &access)
 {
-    lastRead = nullptr;
     if (!enabled || access.kind != model::AccessKind::Load)
         return;
     Entry *source = nullptr;
@@ -76,7 +76,11 @@ Disambiguator::loadExecuting(const o3::DynInstPtr &load,
                    source->reader->seqNum <= load->seqNum)) {
         source->reader = load;
         source->readDone = model::Never;
-        lastRead = source;
+        // A load that passed an unknown address may turn out to read another.
+        Entry *before =
+            std::exchange(sources[pipeline.entryOf(*load)], source);
+        if (before && before != source && before->reader == load)
+            before->reader = nullptr;
     }
 }
 
@@ -86,7 +90,7 @@ Disambiguator::forwardsFrom(const o3::DynInst &store)
     const Entry &entry = entryOf(store);
     const Entry *older = entry.overwritten;
     if (!older || older->seqNum > entry.seqNum || !older->reader ||
-        older->reader->isSquashed())
+        older->reader->isSquashed() || older->reader->seqNum > entry.seqNum)
         return entry.forwardsFrom;
     if (older->readDone == model::Never)
         return model::Never;

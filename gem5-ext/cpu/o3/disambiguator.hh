@@ -30,7 +30,7 @@ class Disambiguator
         : pipeline(pipeline), enabled(mte.refinements.storeAddresses),
           storeCycles(mte.settings.count("core.store_latency_cycles")),
           vectorCycles(mte.settings.count("core.vector_store_cycles")),
-          entries(pipeline.storeEntries)
+          entries(pipeline.storeEntries), sources(pipeline.loadEntries)
     {}
 
     /** An older store that a load must wait for, if `store` is not null. */
@@ -45,11 +45,12 @@ class Disambiguator
     void loadExecuting(const o3::DynInstPtr &load,
                        const model::Access &access);
 
-    /** The load that was last executing has its result in this cycle. */
-    void loadDone(model::Cycle cycle)
+    /** A load has its result in this cycle. */
+    void loadDone(const o3::DynInst &load, model::Cycle cycle)
     {
-        if (lastRead)
-            lastRead->readDone = cycle;
+        Entry *source = sources[pipeline.entryOf(load)];
+        if (source && source->reader.get() == &load)
+            source->readDone = cycle;
     }
 
     /** The conflict, if any, of a load that issued in cycle `issued`. */
@@ -96,7 +97,8 @@ class Disambiguator
     const bool enabled;
     const model::Cycle storeCycles, vectorCycles;
     std::vector<Entry> entries;
-    Entry *lastRead = nullptr;
+    /** For each entry of the load queue, the store that it last read. */
+    std::vector<Entry *> sources;
     /** The PCs of each load and store that have caused a violation. */
     std::set<std::pair<Addr, Addr>> violations;
 };

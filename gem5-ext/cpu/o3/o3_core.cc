@@ -92,7 +92,7 @@ O3Core::load(const o3::DynInstPtr &inst, PendingAccess &pending)
         tickNextCycle();
         return NoFault;
     }
-    disambiguator.loadDone(cpu.curCycle() + 1);
+    disambiguator.loadDone(*inst, cpu.curCycle() + 1);
     // Working out a store's address has left that store's pointer in use.
     usePointer(load.access.pointer);
     if (asks)
