@@ -54,11 +54,14 @@ def warming_parameters(system: Any, machine: Machine) -> dict[str, Any]:
     largest, other = sorted(("l2", "l3"), key=lambda level: -machine.count(f"{level}.kib"))
     smaller_kib = len(system.cpu) * sum(machine.count(f"{c}.kib") for c in ("l1i", "l1d", other))
     tagged_kib = _DATA_PER_TAG * machine.count("tagstore.cache_kib")
+    # A system cache sees only the L3's misses, so it takes about twice the accesses to fill.
+    is_split = 0 < machine.count("l3.near_ways") < machine.count("l3.ways")
+    behind_kib = 2 * machine.count("l3.kib") if is_split else 0
     ways = machine.count(f"{largest}.ways")
     private = [getattr(cpu, level) for level in ("l2", "l1d", "l1i") for cpu in system.cpu]
     return {
         "caches": [system.l3, *private],
-        "exact_accesses": 2 * max(smaller_kib, tagged_kib) * _LINES_PER_KIB,
+        "exact_accesses": 2 * max(smaller_kib, tagged_kib, behind_kib) * _LINES_PER_KIB,
         "sets": machine.count(f"{largest}.kib") * _LINES_PER_KIB // ways,
         "ways": ways,
     }
