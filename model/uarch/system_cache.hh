@@ -53,7 +53,9 @@ class SystemCache
 
     void invalidate(Addr line)
     {
-        if (auto *held = lines ? lines->find(line / LineBytes) : nullptr)
+        if (!lines)
+            return;
+        if (auto *held = lines->find(line / LineBytes))
             lines->erase(held);
     }
 
