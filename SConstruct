@@ -3,6 +3,7 @@
 scons            the workloads, and each engine whose prerequisite is there
 scons extension  the gem5 extension, which needs a built gem5
 scons quick      the quick engine's plugin, which needs LLVM
+scons system     what --kernel needs: the quick engine's other plugin, and the guest's programs
 scons workloads  needs only a cross compiler
 scons tests      the unit tests, and the guest programs that the tests run
 scons plugin-tools  what a plug-in is compiled against, and the program that reads its keys
@@ -31,6 +32,7 @@ import guest_build
 import model_build
 import progress
 import quick_build
+import system_build
 import units
 
 from mtesim.setup import gem5_install
@@ -65,6 +67,7 @@ def unavailable(name, why):
 for target, programs in (
     ("workloads", guest_build.workload_programs),
     ("tests", guest_build.test_programs),
+    ("system", system_build.programs),
 ):
     try:
         Alias(target, programs(host))

@@ -20,7 +20,7 @@ _HEAP_FLAGS = ("-O2", "-fPIC", "-fvisibility=hidden", "-fno-builtin-malloc")
 _WASM_FLAGS = "--target=wasm32 -nostdlib -Wall -Iworkloads -Wl,--no-entry"
 
 
-def _for_guest(host: Any, compiler: str = "gcc") -> Any:
+def for_guest(host: Any, compiler: str = "gcc") -> Any:
     if not shutil.which(toolchain.GCC):
         raise UsageError(f"install {toolchain.GCC} (Debian: gcc-aarch64-linux-gnu)")
     env = host.Clone(
@@ -36,7 +36,7 @@ def _for_guest(host: Any, compiler: str = "gcc") -> Any:
     return env
 
 
-def _object(env: Any, source: Path, *flags: str) -> Any:
+def compiled(env: Any, source: Path, *flags: str) -> Any:
     return env.Object(f"{env['OBJECTS']}/{source}.o", str(source), CFLAGS=list(flags))
 
 
@@ -61,7 +61,7 @@ def _heap(env: Any) -> Any:
     """One object, so that linking it brings every policy."""
     sources = sorted(set(_HEAP.glob("*.c")) - {_DROP_IN})
     return _joined(
-        env, f"{env['OBJECTS']}/heap.o", [_object(env, s, *_HEAP_FLAGS) for s in sources]
+        env, f"{env['OBJECTS']}/heap.o", [compiled(env, s, *_HEAP_FLAGS) for s in sources]
     )
 
 
@@ -70,7 +70,7 @@ def _joined(env: Any, target: str, objects: list[Any]) -> Any:
 
 
 def _drop_in(env: Any, heap: Any) -> list[Any]:
-    whole = _joined(env, str(heaps.OBJECT), [heap, _object(env, _DROP_IN, *_HEAP_FLAGS)])
+    whole = _joined(env, str(heaps.OBJECT), [heap, compiled(env, _DROP_IN, *_HEAP_FLAGS)])
     flags = ["-shared", "-Wl,-z,now"]
     return [*whole, *env.Program(str(heaps.LIBRARY), whole, LINKFLAGS=flags, LIBS=[])]
 
@@ -81,7 +81,7 @@ def _in_place_of_glibc(env: Any, workload: workloads.Workload) -> list[Any]:
         flags = [*_HEAP_FLAGS, f'-DDEFAULT_POLICY=\\"{heaps.TAGGING_POLICY}\\"']
         return [env.Object(f"{env['OBJECTS']}/tagging-malloc.o", str(_DROP_IN), CFLAGS=flags)]
     if "__libc_mtag_tag_region" in workload.source.read_text(encoding="utf-8"):
-        return [_object(env, _HEAP / "glibc" / "tag_region.c", "-O2")]
+        return [compiled(env, _HEAP / "glibc" / "tag_region.c", "-O2")]
     return []
 
 
@@ -120,12 +120,12 @@ def workload_programs(host: Any) -> list[Any]:
     programs = []
     libc_tags_heap = shutil.which(toolchain.GCC) and toolchain.libc_tags_heap()
     for compiler in workloads.COMPILERS:
-        env = _for_guest(host, compiler)
+        env = for_guest(host, compiler)
         sources = sorted(Path("workloads/runtime").glob("*.c"))
         heap = _heap(env)
         runtime = env.Library(
             f"{env['OBJECTS']}/runtime",
-            [heap, *(_object(env, s, "-O2", *wasm_flags()) for s in sources)],
+            [heap, *(compiled(env, s, "-O2", *wasm_flags()) for s in sources)],
         )
         if compiler == workloads.COMPILERS[0]:
             programs += _drop_in(env, heap)
@@ -136,7 +136,7 @@ def workload_programs(host: Any) -> list[Any]:
             workload = workloads.load(name)
             level = f"-O{workload.optimisation}"
             parts = [workload.source, *sorted(workload.source.with_suffix("").glob("*.c"))]
-            objects = [_object(env, part, level, *workload.flags, *includes) for part in parts]
+            objects = [compiled(env, part, level, *workload.flags, *includes) for part in parts]
             objects += [*embedding.objects(env, workload, wasm, wasm_flags()), *archives]
             if workload.is_numeric:
                 objects += env.Object(
@@ -151,23 +151,23 @@ def workload_programs(host: Any) -> list[Any]:
                 # So that they are tested where the C library can still tag.
                 env.Alias("tests", env.Program(f"build/tests/our-heap/{name}", [*objects, *ours]))
 
-    env = _for_guest(host)
+    env = for_guest(host)
     for source in sorted(Path("workloads/probe").glob("*.c")):
-        programs += env.Program(f"build/{source.with_suffix('')}", _object(env, source, "-O2"))
+        programs += env.Program(f"build/{source.with_suffix('')}", compiled(env, source, "-O2"))
     return programs
 
 
 def test_programs(host: Any) -> list[Any]:
-    env = _for_guest(host)
+    env = for_guest(host)
     programs = []
     harness = Path("tests/conformance/harness.c")
-    shared = _object(env, harness, "-O1")
+    shared = compiled(env, harness, "-O1")
     for source in sorted(set(harness.parent.glob("*.c")) - {harness}):
-        objects = [_object(env, source, "-O1"), shared]
+        objects = [compiled(env, source, "-O1"), shared]
         programs += env.Program(f"build/{source.with_suffix('')}", objects, LIBS=["pthread"])
     for source in sorted(Path("tests/guests").glob("*.c")):
         libc_free = source.stem.startswith("bare_")
         flags = ["-static", "-nostdlib"] if libc_free else ["-static", "-pthread"]
-        objects = _object(env, source, "-O1", *(["-ffreestanding"] if libc_free else []))
+        objects = compiled(env, source, "-O1", *(["-ffreestanding"] if libc_free else []))
         programs += env.Program(f"build/{source.with_suffix('')}", objects, LINKFLAGS=flags)
     return programs

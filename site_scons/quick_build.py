@@ -1,4 +1,4 @@
-"""Compiling quicksim/ into a plugin for QEMU, which needs LLVM's MC layer and no part of QEMU."""
+"""Compiling quicksim/ into plugins for QEMU, which need LLVM's MC layer and no part of QEMU."""
 
 import shutil
 import subprocess
@@ -16,6 +16,8 @@ _SOURCES = Path("quicksim")
 # Each folder is one translation unit, without its subfolders. The first five need no emulator.
 SELF_CONTAINED = ("timing", "timing/core", "timing/mem", "frontend/decode", "sampling")
 REPLAY = "replay"
+FRONT_END = "frontend"
+SYSTEM = ("frontend/system", "frontend/system/qemu")
 USER_MODE = ("frontend/user", "frontend/user/linux", "frontend/user/qemu")
 
 
@@ -60,9 +62,15 @@ def build(env: Any) -> tuple[Any, Any]:
 
     shared = model_build.objects(env, "build/quick")
     shared += objects(*SELF_CONTAINED)
-    plugin = env.SharedLibrary(
-        str(quick_install.PLUGIN), [*shared, *objects(*USER_MODE)], SHLIBPREFIX=""
+    front_end = objects(FRONT_END)
+    plugin, system_plugin = (
+        env.SharedLibrary(str(path), [*shared, *front_end, *objects(*folders)], SHLIBPREFIX="")
+        for path, folders in (
+            (quick_install.PLUGIN, USER_MODE),
+            (quick_install.SYSTEM_PLUGIN, SYSTEM),
+        )
     )
+    env.Alias("system", system_plugin)
 
     replay = env.Program(str(quick_install.REPLAY), [*shared, *objects(REPLAY)])
 

@@ -62,6 +62,9 @@ class Pointer
     /** The address without the top byte, which translation ignores (TBI). */
     constexpr Addr address() const { return _bits & ((1ULL << TagShift) - 1); }
 
+    /** Whether the address is in the upper range, which is the kernel's. */
+    constexpr bool isUpper() const { return _bits >> (TagShift - 1) & 1; }
+
     constexpr Pointer withTag(Tag tag) const
     {
         return Pointer((_bits & ~(0xfULL << TagShift)) |

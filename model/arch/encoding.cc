@@ -132,6 +132,24 @@ decodeTagInstruction(std::uint32_t word)
     return std::nullopt;
 }
 
+std::optional<TagInstruction>
+decodeTagBlockInstruction(std::uint32_t word)
+{
+    const unsigned opc = field(word, 23, 22);
+    if ((word & 0xff3ffc00) != 0xd9200000 || opc == 1)
+        return std::nullopt;
+    const TagOp op = opc == 0   ? TagOp::DcGzva
+                     : opc == 2 ? TagOp::DcGva
+                                : TagOp::Ldg;
+    return TagInstruction{op, field(word, 4, 0), field(word, 9, 5)};
+}
+
+bool
+isUnprivileged(std::uint32_t word)
+{
+    return (word & 0x3f200c00) == 0x38000800;
+}
+
 TagStoreShape
 shapeOf(TagOp store)
 {

@@ -10,6 +10,8 @@ namespace mtesim::model
 
 constexpr std::uint32_t RegionBeginWord = 0xd5032f1f; // hint #0x78
 constexpr std::uint32_t RegionEndWord = 0xd5032f3f;   // hint #0x79
+constexpr std::uint32_t HostCallWord = 0xd5032f5f;    // hint #0x7a
+constexpr std::uint32_t WaitForInterruptWord = 0xd503207f;
 
 /** The MTE instructions that a user program may execute. */
 enum class TagOp : std::uint8_t
@@ -55,6 +57,16 @@ struct TagInstruction
 };
 
 std::optional<TagInstruction> decodeTagInstruction(std::uint32_t word);
+
+/**
+ * LDGM, STGM or STZGM, which only the kernel may execute. Their blocks are
+ * taken to be lines, so each is given as the instruction that does the same
+ * work on a line: LDG, DC GVA or DC GZVA.
+ */
+std::optional<TagInstruction> decodeTagBlockInstruction(std::uint32_t word);
+
+/** Whether a load or store is of the LDTR and STTR family. */
+bool isUnprivileged(std::uint32_t word);
 
 /** What a tag store covers. */
 struct TagStoreShape

@@ -39,9 +39,10 @@ struct LoadHold
      */
     Cycle end(Cycle data_ready, bool drained, Cycle now) const
     {
-        if (lastsUntilDrained(block))
+        // An atomic has no data until it is written.
+        if (lastsUntilDrained(block) || data_ready == Never)
             return drained ? now : Never;
-        return data_ready == Never ? Never : data_ready + delay;
+        return data_ready + delay;
     }
 };
 

@@ -90,14 +90,6 @@ GuestRecord::noteResult(std::uint64_t number, std::int64_t result)
         refused.insert(number);
 }
 
-void
-GuestRecord::noteOutput(const std::vector<char> &data)
-{
-    for (const unsigned char byte : data)
-        outputHash = (outputHash ^ byte) * 0x100000001b3;
-    outputBytes += data.size();
-}
-
 bool
 GuestRecord::copiesInput(int fd) const
 {
@@ -116,8 +108,7 @@ std::vector<std::string>
 GuestRecord::entries() const
 {
     constexpr std::array Uses{"examined", "read"};
-    std::vector<std::string> all{"output=" + std::to_string(outputBytes) +
-                                 " " + std::to_string(outputHash)};
+    std::vector<std::string> all{output.entry()};
     if (inputLost)
         all.emplace_back("input_lost=true");
     for (const std::uint64_t number : refused)

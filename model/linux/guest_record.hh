@@ -9,6 +9,7 @@
 
 #include "model/linux/guest_paths.hh"
 #include "model/linux/host_files.hh"
+#include "model/util/output_checksum.hh"
 
 namespace mtesim::model
 {
@@ -43,7 +44,7 @@ class GuestRecord
     void noteResult(std::uint64_t number, std::int64_t result);
 
     /** The guest has written these bytes to its standard output. */
-    void noteOutput(const std::vector<char> &data);
+    void noteOutput(const std::vector<char> &data) { output.add(data); }
 
     /** Whether this host descriptor reads the input that is being copied. */
     bool copiesInput(int fd) const;
@@ -58,7 +59,7 @@ class GuestRecord
     template <typename Archive>
     void transfer(Archive &archive)
     {
-        archive(refused, outputHash, outputBytes);
+        archive(refused, output.hash, output.bytes);
     }
 
   private:
@@ -86,8 +87,7 @@ class GuestRecord
     std::map<std::string, File> files;
     /** The numbers of system calls that Linux would not have refused. */
     std::set<std::uint64_t> refused;
-    /** FNV-1a, which does not depend on how the output was divided. */
-    std::uint64_t outputHash = 0xcbf29ce484222325, outputBytes = 0;
+    OutputChecksum output;
 };
 
 } // namespace mtesim::model

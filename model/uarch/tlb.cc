@@ -13,6 +13,25 @@ constexpr unsigned DescriptorBytes = 8;
 constexpr Addr PagesPerTable = PageBytes / DescriptorBytes;
 constexpr unsigned WalkCacheEntries = 32;
 
+/** A key has a page number, an ASID above that, and then its page's size. */
+constexpr Addr AllPages = TlbInvalidation::AllPages;
+constexpr unsigned AsidShift = 44, SizeShift = 60;
+/** The log2 of the 4 KiB pages in an entry of each size. */
+constexpr std::array<unsigned, 4> PagesShift{0, 4, 9, 13};
+
+bool
+isCovered(Addr key, const TlbInvalidation &what)
+{
+    const unsigned shift = PagesShift[key >> SizeShift];
+    const Addr page = key % AllPages << shift;
+    const bool global = Pointer(page * PageBytes).isUpper();
+    const auto asid = static_cast<std::uint16_t>(key >> AsidShift);
+    if (what.asid && (global ? what.pages == AllPages : asid != *what.asid))
+        return false;
+    return page < what.firstPage + what.pages &&
+           what.firstPage < page + (Addr{1} << shift);
+}
+
 /** Use a key, or insert it. @return Whether it was present. */
 bool
 keep(LruTable &table, Addr key)
@@ -45,23 +64,66 @@ Tlb::Tlb(const Settings &settings, L2Port &cache, Tables tables)
       walkCache(WalkCacheEntries)
 {}
 
+void
+Tlb::switchTo(const GuestRam &memory, const PageTables &registers)
+{
+    ram = memory;
+    guestTables = registers;
+    spaces[0] = Addr{registers.asid()} << AsidShift;
+}
+
+std::optional<Addr>
+Tlb::peek(Addr vaddr) const
+{
+    const Walk walk = guestTables.walk(ram, Pointer(vaddr));
+    return walk.reachesRam ? std::optional(walk.paddr) : std::nullopt;
+}
+
+void
+Tlb::invalidate(const TlbInvalidation &what)
+{
+    const auto covered = [&](Addr key) { return isCovered(key, what); };
+    for (LruTable &table : first)
+        table.eraseIf(covered);
+    second.eraseIf(covered);
+    if (what.pages == AllPages)
+        walkCache.eraseIf(
+            [&](Addr table) { return covered(table * PagesPerTable); });
+}
+
 Addr
-Tlb::descriptor(Addr index) const
+Tlb::flatDescriptor(Addr index) const
 {
     return tables.base + index * DescriptorBytes % tables.bytes;
 }
 
-Addr
-Tlb::upperDescriptor(Addr page) const
+Tlb::Path
+Tlb::pathOf(Addr page) const
 {
-    return descriptor(tables.bytes / DescriptorBytes / 2 +
-                      page / PagesPerTable);
+    if (!ram.host) {
+        const Addr first_upper = tables.bytes / DescriptorBytes / 2;
+        return {page, flatDescriptor(first_upper + page / PagesPerTable),
+                flatDescriptor(page)};
+    }
+    const Addr number = page % AllPages;
+    const Walk walk = guestTables.walk(ram, Pointer(number * PageBytes));
+    Addr size = PagesShift.size() - 1;
+    while (Addr{PageBytes} << PagesShift[size] > Addr{1} << walk.shift)
+        --size;
+    return {size << SizeShift | (page - number) | number >> PagesShift[size],
+            walk.upper, walk.leaf};
+}
+
+Addr
+Tlb::keyOf(Addr page) const
+{
+    return ram.host ? pathOf(page).key : page;
 }
 
 void
 Tlb::miss(Side side, Addr vaddr, Done done)
 {
-    arriving.push_back({vaddr / PageBytes, side, std::move(done)});
+    arriving.push_back({pageOf(vaddr), side, std::move(done)});
     if (!std::exchange(lookingUp, true))
         cache.after(secondCycles, [this] { lookUp(); });
 }
@@ -70,7 +132,7 @@ void
 Tlb::lookUp()
 {
     const Addr page = arriving.front().page;
-    const bool found = second.use(page);
+    const bool found = second.use(keyOf(page));
     for (Waiter &waiter : takeFrom(arriving, page)) {
         if (found)
             deliver(waiter);
@@ -106,10 +168,10 @@ Tlb::takeFrom(std::vector<Waiter> &waiters, Addr page)
 void
 Tlb::prefetch(Addr vaddr, Done done)
 {
-    if (!timed || second.use(vaddr / PageBytes))
+    if (!timed || second.use(keyOf(pageOf(vaddr))))
         done();
     else
-        awaitWalk({vaddr / PageBytes, Neither, std::move(done)});
+        awaitWalk({pageOf(vaddr), Neither, std::move(done)});
 }
 
 void
@@ -132,7 +194,7 @@ Tlb::startWalks()
             readLeaf(page);
             continue;
         }
-        cache.read(upperDescriptor(page), L2Port::Walker, [this, page] {
+        cache.read(pathOf(page).upper, L2Port::Walker, [this, page] {
             keep(walkCache, page / PagesPerTable);
             readLeaf(page);
         });
@@ -142,7 +204,7 @@ Tlb::startWalks()
 void
 Tlb::readLeaf(Addr page)
 {
-    cache.read(descriptor(page), L2Port::Walker, [this, page] {
+    cache.read(pathOf(page).leaf, L2Port::Walker, [this, page] {
         cache.after(walkCycles, [this, page] { finishWalk(page); });
     });
 }
@@ -150,7 +212,7 @@ Tlb::readLeaf(Addr page)
 void
 Tlb::finishWalk(Addr page)
 {
-    keep(second, page);
+    keep(second, keyOf(page));
     for (const Waiter &waiter : takeFrom(waiting, page))
         deliver(waiter);
     ++idleWalkers;
@@ -169,11 +231,12 @@ void
 Tlb::warmMiss(Side side, Addr page)
 {
     first[side].insert(page);
-    if (keep(second, page))
+    if (keep(second, keyOf(page)))
         return;
+    const Path path = pathOf(page);
     if (!keep(walkCache, page / PagesPerTable))
-        cache.warm(upperDescriptor(page));
-    cache.warm(descriptor(page));
+        cache.warm(path.upper);
+    cache.warm(path.leaf);
 }
 
 } // namespace mtesim::model

@@ -4,6 +4,8 @@
 #include <deque>
 #include <vector>
 
+#include "model/arch/page_tables.hh"
+#include "model/arch/tlb_invalidation.hh"
 #include "model/uarch/l2_port.hh"
 #include "model/util/lru_sets.hh"
 #include "model/util/lru_table.hh"
@@ -17,6 +19,10 @@ namespace mtesim::model
  * that read page tables through the L2 cache. The second level looks up one
  * page at a time. A walk reads the last level's descriptor, and first the
  * descriptor above if that misses in the walk cache.
+ *
+ * With no kernel, the page tables are a flat array of 4 KiB pages. Under a
+ * kernel they are the guest's own. An entry of the lower address range then
+ * belongs to an ASID, and the second level holds a larger page as one entry.
  */
 class Tlb
 {
@@ -46,7 +52,7 @@ class Tlb
 
     bool hit(Side side, Addr vaddr)
     {
-        return !timed || first[side].use(vaddr / PageBytes);
+        return !timed || first[side].use(pageOf(vaddr));
     }
 
     /** Translate an address that did not hit. */
@@ -58,10 +64,33 @@ class Tlb
     void warm(Side side, Addr vaddr)
     {
         if (!hit(side, vaddr))
-            warmMiss(side, vaddr / PageBytes);
+            warmMiss(side, pageOf(vaddr));
     }
 
+    /** From now on, translate with a guest's own page tables. */
+    void switchTo(const GuestRam &memory, const PageTables &registers);
+
+    /** Translate with the guest's own page tables, and with no side effect. */
+    std::optional<Addr> peek(Addr vaddr) const;
+
+    void invalidate(const TlbInvalidation &what);
+
   private:
+    /** What a walk of a page reads, and the page's key in the second level. */
+    struct Path
+    {
+        Addr key, upper, leaf;
+    };
+
+    /** A page's number, with its ASID above. */
+    Addr pageOf(Addr vaddr) const
+    {
+        return vaddr / PageBytes | spaces[Pointer(vaddr).isUpper()];
+    }
+
+    Path pathOf(Addr page) const;
+    Addr keyOf(Addr page) const;
+
     struct Waiter
     {
         Addr page;
@@ -78,14 +107,19 @@ class Tlb
     void readLeaf(Addr page);
     void finishWalk(Addr page);
     void deliver(const Waiter &waiter);
-    Addr descriptor(Addr index) const;
-    Addr upperDescriptor(Addr page) const;
+    Addr flatDescriptor(Addr index) const;
 
     L2Port &cache;
     const Tables tables;
     const bool timed;
     const Cycle secondCycles, walkCycles;
     unsigned idleWalkers;
+
+    /** `ram.host` is null while the tables are flat. */
+    GuestRam ram;
+    PageTables guestTables;
+    /** What pageOf() adds for the lower and for the upper address range. */
+    std::array<Addr, 2> spaces{};
 
     std::array<LruTable, 2> first;
     LruSets second;

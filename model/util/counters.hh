@@ -85,6 +85,16 @@ struct Counters
     {
         return declared[counter.index];
     }
+
+    Counters &operator+=(const Counters &other)
+    {
+#define MTESIM_ADD(name, meaning) name += other.name;
+        MTESIM_COUNTERS(MTESIM_ADD)
+#undef MTESIM_ADD
+        for (std::size_t i = 0; i < catalogue().counters.size(); ++i)
+            declared[i] += other.declared[i];
+        return *this;
+    }
 };
 
 /** Call `visit(name, meaning, value)` for built-in and declared counters. */

@@ -70,6 +70,15 @@ class LruSets
         *std::copy(entry + 1, end, entry) = {Empty, 0, 0};
     }
 
+    template <typename Matches>
+    void eraseIf(Matches matches)
+    {
+        for (Entry &entry : all) {
+            while (entry.key != Empty && matches(entry.key))
+                erase(&entry);
+        }
+    }
+
   private:
     static constexpr std::uint64_t Empty = (1ULL << 62) - 1;
     /** Up to this many entries, a loop is quicker than a call of memmove. */

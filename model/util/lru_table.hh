@@ -43,16 +43,25 @@ class LruTable
     void insert(std::uint64_t key)
     {
         Node &victim = *nodes[0].newer;
-        if (victim.key != Empty) {
-            Node **place = &bucketOf(victim.key);
-            while (*place != &victim)
-                place = &(*place)->nextInBucket;
-            *place = victim.nextInBucket;
-        }
+        if (victim.key != Empty)
+            leaveBucket(victim);
         victim.key = key;
         victim.nextInBucket = bucketOf(key);
         bucketOf(key) = &victim;
         promote(victim);
+    }
+
+    template <typename Matches>
+    void eraseIf(Matches matches)
+    {
+        for (Node &node : nodes) {
+            if (node.key == Empty || !matches(node.key))
+                continue;
+            leaveBucket(node);
+            node.key = Empty;
+            if (&node != nodes[0].newer)
+                moveBehind(node, *nodes[0].newer);
+        }
     }
 
   private:
@@ -69,13 +78,24 @@ class LruTable
         return buckets[key % buckets.size()];
     }
 
-    void promote(Node &node)
+    void leaveBucket(const Node &node)
+    {
+        Node **place = &bucketOf(node.key);
+        while (*place != &node)
+            place = &(*place)->nextInBucket;
+        *place = node.nextInBucket;
+    }
+
+    void promote(Node &node) { moveBehind(node, nodes[0]); }
+
+    /** Make `node` the next older than `newer`. */
+    static void moveBehind(Node &node, Node &newer)
     {
         node.older->newer = node.newer;
         node.newer->older = node.older;
-        node.newer = nodes.data();
-        node.older = nodes[0].older;
-        node.older->newer = nodes[0].older = &node;
+        node.newer = &newer;
+        node.older = newer.older;
+        node.older->newer = newer.older = &node;
     }
 
     /** A circular list in order of use. nodes[0] is its sentinel. */

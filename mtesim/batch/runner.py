@@ -11,6 +11,7 @@ from mtesim.batch.jobs import KEY_NAME, Job, LocalWorkers, Workers
 from mtesim.batch.sharing import Sharing
 from mtesim.engines import guest_record, results
 from mtesim.engines.interface import Engine
+from mtesim.engines.linux import boot
 from mtesim.engines.results import Result
 from mtesim.setup import debian
 from mtesim.spec import programs
@@ -139,6 +140,8 @@ class Batch:
 
 def _loaded_files(run: Run) -> list[Path]:
     """The executable and its dynamic linker. The result lists the files that a guest opens."""
+    if run.kernel:
+        return [*boot.files_of(run), *([run.executable()] if run.workload else [])]
     if run.workload:
         return [run.executable()]
     program = programs.inspect(run.executable(), allow_dynamic=True)

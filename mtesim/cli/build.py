@@ -11,6 +11,7 @@ _TARGETS = {
     "workloads": ["build"],
     "extension": ["build"],
     "quick": ["build", "quick"],
+    "system": ["build", "quick", "system"],
     "tests": ["build", "quick", "test"],
 }
 
@@ -21,7 +22,7 @@ def main(argv: Sequence[str]) -> int:
         "targets",
         nargs="*",
         type=one_of("target", tuple(_TARGETS)),
-        help=f"{', '.join(_TARGETS)} (default: all but tests; extension only if gem5 is built)",
+        help=f"{', '.join(_TARGETS)} (default: workloads, quick and, if gem5 is built, extension)",
     )
     runs.add_plugin_option(parser)
     args = parser.parse(argv)

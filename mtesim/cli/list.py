@@ -29,8 +29,10 @@ def _machines() -> Table:
 
 def _workloads() -> Table:
     table = _table("workload", "")
-    for workload in map(workloads.load, workloads.names()):
-        table.add_row(workload.name, workload.summary)
+    for workload in map(workloads.load, [*workloads.names(), *workloads.server_names()]):
+        table.add_row(
+            workload.name, workload.summary + (" (boots Linux)" * bool(workload.packages))
+        )
         for key in workload.parameters:
             table.add_row(f"  {key.name}={key.default}", f"  {key.help} ({key.allowed})")
     return table

@@ -20,12 +20,12 @@ _MANY_UPDATES = 0.01
 _MANY_TAG_STORES_AN_INSTRUCTION = 0.001
 
 
-def added(result: Result, run: Run, program: Program) -> Result:
-    """The result with the warnings that need no baseline."""
+def added(result: Result, run: Run, program: Program | None) -> Result:
+    """The result with the warnings that need no baseline. A script has no `program`."""
     return replace(result, warnings=[*result.warnings, *_of_run(result, run, program)])
 
 
-def _of_run(result: Result, run: Run, program: Program) -> Iterator[str]:
+def _of_run(result: Result, run: Run, program: Program | None) -> Iterator[str]:
     if not run.heap and run.preloaded_heap():
         yield (
             "this glibc cannot tag its heap, so the program got mtesim's allocator "
@@ -61,20 +61,28 @@ def _shortfall(result: Result) -> str | None:
         return None if used else "no access was tag-checked in what was measured"
     if not checked:
         return "no access was tag-checked in what was measured"
-    if checked < _FEW_CHECKS_AN_INSTRUCTION * result.instructions:
+    user = result.system and result.system.total(in_kernel=False)
+    checked, instructions = (
+        (user["checked"], user["instructions"]) if user else (checked, result.instructions)
+    )
+    if checked < _FEW_CHECKS_AN_INSTRUCTION * instructions:
         return f"under {_FEW_CHECKS_AN_INSTRUCTION:.0%} of the instructions were tag-checked"
     if _MANY_PAGES <= result.peak_pages > result.pages_tagged / _FEW_PAGES_TAGGED:
         return f"under {_FEW_PAGES_TAGGED:.0%} of the program's memory was tag-checked"
     return None
 
 
-def _why(run: Run, program: Program) -> str:
+def _why(run: Run, program: Program | None) -> str:
     """The likeliest reason why little of a user's program was tag-checked."""
     if "glibc.mem.tagging=0" in run.env.get("GLIBC_TUNABLES", ""):
         return "the GLIBC_TUNABLES that you gave turns heap tagging off"
     if run.heap and not heaps.uses_tags(run.heap):
         return f"the heap policy {run.heap} uses no tags"
-    if run.preloaded_heap() or libc.tags_heap(program, program.find_sysroot(run.root())):
+    if (
+        not program
+        or run.preloaded_heap()
+        or libc.tags_heap(program, program.find_sysroot(run.root()))
+    ):
         return (
             "only memory from malloc is tagged, and this program may have its own allocator, "
             "or work on the stack or in globals"

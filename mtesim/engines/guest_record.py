@@ -50,6 +50,11 @@ def inputs_of(entries: Iterable[str]) -> dict[str, str]:
     return inputs
 
 
+def states_of(paths: Iterable[Path]) -> dict[str, str]:
+    """A result's `inputs`, for files that are about to be read."""
+    return {str(path.absolute()): _state(path, read=True) for path in paths}
+
+
 def still_holds(path: str, state: str) -> bool:
     """Whether a file among a result's `inputs` is still in the recorded state."""
     read = not state.startswith((_FOLDER, _SIZE))

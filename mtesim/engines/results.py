@@ -82,6 +82,40 @@ class Repeat:
 
 
 @dataclass(frozen=True)
+class Share:
+    """What the cores did for the processes of one name, in user mode or in the kernel."""
+
+    process: str
+    in_kernel: bool
+    cycles: int
+    instructions: int
+    counters: dict[str, int]
+    """Those of the cores' counters that are not 0. The memory system's have no owner."""
+
+
+@dataclass(frozen=True)
+class System:
+    """What only a run under a kernel has. Shares are summed over CPUs and regions."""
+
+    cpus: int
+    shares: list[Share]
+    mean_skew_cycles: int
+    most_skew_cycles: int
+    """How long before its commit an instruction executed, and so could be seen by other cores."""
+    metrics: dict[str, float] = field(default_factory=dict)
+    """What a server workload measured of itself, in simulated time."""
+
+    def total(self, *, in_kernel: bool) -> Counter[str]:
+        """The counters of one mode, with "cycles", "instructions" and "checked" among them."""
+        total: Counter[str] = Counter()
+        for share in self.shares:
+            if share.in_kernel == in_kernel:
+                total.update(share.counters, cycles=share.cycles, instructions=share.instructions)
+        total["checked"] = total["checked_loads"] + total["checked_stores"]
+        return total
+
+
+@dataclass(frozen=True)
 class Result:
     engine: str
     machine: dict[str, Any]
@@ -109,6 +143,7 @@ class Result:
     input_lost: bool = False
     """Whether some piped input could not be kept for the baseline."""
     sampling: Sampling | None = None
+    system: System | None = None
 
     @property
     def cycles(self) -> int:
@@ -143,8 +178,9 @@ class Result:
 
 
 def _as_stored(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Only a sampled result has the entries about sampling."""
-    return {name: value for name, value in fields if value or name not in ("sampling", "interval")}
+    """A result has the entries about sampling, and about a kernel, only if they apply."""
+    optional = ("sampling", "interval", "system")
+    return {name: value for name, value in fields if value or name not in optional}
 
 
 def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
@@ -173,6 +209,9 @@ def read(folder: Path) -> Result:
             interval = overhead.pop("interval", None)
             fields["overhead"] = Overhead(**overhead, interval=interval and tuple(interval))
         fields["repeats"] = [Repeat(**repeat) for repeat in fields.get("repeats", ())]
+        if system := fields.get("system"):
+            shares = [Share(**share) for share in system["shares"]]
+            fields["system"] = System(**system | {"shares": shares})
         return Result(**_with_sampling(fields))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None

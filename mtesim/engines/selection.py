@@ -8,6 +8,7 @@ from mtesim.engines.gem5.engine import Gem5Engine
 from mtesim.engines.interface import Engine
 from mtesim.engines.quick import launch as quick_launch
 from mtesim.engines.quick.engine import Quick
+from mtesim.engines.quick.system import launch as system_launch
 from mtesim.setup import building, debian, gem5_install, quick_install
 from mtesim.spec import plugins
 from mtesim.spec.runs import Run
@@ -25,7 +26,7 @@ def add_option(parser: Parser) -> None:
         default="auto",
         type=check_name,
         metavar="|".join(CHOICES),
-        help="auto takes gem5 where it is built and can do the job; else, or to sample, quick",
+        help="auto takes gem5 if it is built and able; else, or to sample or boot, quick",
     )
 
 
@@ -36,7 +37,7 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
         if run.plugins or plugins.bundled():  # Their keys could not be checked before.
             run.machine()
         debian.fetch_for(run)
-    if name == "auto" and any(run.sample_error for run in runs):
+    if name == "auto" and any(run.sample_error or run.kernel for run in runs):
         name = quick_launch.ENGINE
     if name != quick_launch.ENGINE:
         try:
@@ -56,4 +57,8 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
     if name == "auto" and os.environ.get("GEM5"):
         say(f"mtesim: using the quick engine, because {why_not}")
     building.ensure_plugin()
+    if booted := [run for run in runs if run.kernel]:
+        building.ensure_system()
+        for run in booted:
+            system_launch.prepare(run)
     return Quick(quick_install.QEMU.ensure())

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from mtesim.engines import trust
+from mtesim.engines import system_summary, trust
 from mtesim.engines.results import FILE_NAME, Ending, Result
 
 _SEGV_CODES = {
@@ -35,11 +35,14 @@ def describe_death(ending: Ending) -> str:
     detail = ending.reason or (number == signal.SIGSEGV and _SEGV_CODES.get(ending.code or 0))
     if detail:
         text += f" ({detail})"
-    text += f" at pc {ending.pc:#x}" + (f" <{ending.symbol}>" if ending.symbol else "")
+    if ending.pc is not None:
+        text += f" at pc {ending.pc:#x}" + (f" <{ending.symbol}>" if ending.symbol else "")
     if ending.address is not None and ending.address != ending.pc:
         text += f": address {ending.address:#x}"
     if ending.pointer_tag is not None:
-        text += f", pointer tag {ending.pointer_tag:#x}, memory tag {ending.memory_tag:#x}"
+        text += f", pointer tag {ending.pointer_tag:#x}"
+    if ending.memory_tag is not None:
+        text += f", memory tag {ending.memory_tag:#x}"
     return text
 
 
@@ -47,8 +50,9 @@ def render(result: Result, folder: Path | None) -> str:
     """The summary that follows a run, whose result has been written in `folder`."""
     what = result.workload or Path(result.command[0]).name
     keys = "".join(f" {key}={value}" for key, value in result.parameters.items())
+    linux = f", Linux {result.versions['linux']}" if result.system else ""
     lines = [
-        f"mtesim: {what}{keys} on {result.machine['name']}, MTE {result.mte}, "
+        f"mtesim: {what}{keys} on {result.machine['name']}{linux}, MTE {result.mte}, "
         f"{result.machine['tagstore']['kind']} tags (simulated by {result.engine})"
     ]
     rows = _measurements(result) + ([("results", str(folder / FILE_NAME))] if folder else [])
@@ -87,6 +91,8 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
     ]
     if cycles := count["kernel_cycles"]:
         rows.append(("kernel", f"{cycles:,} cycles, as the keys kernel.* say; not simulated"))
+    if result.system:
+        rows += system_summary.rows(result.system, result.cycles)
     for plugin in result.machine.get("plugins", ()):
         counts = ", ".join(f"{name} {count[name]:,}" for name in plugin["counters"])
         rows.append(("plug-in", f"{Path(plugin['source']).name}: {counts or 'no counters'}"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from mtesim.setup import extension, packages, plugin_build
 from mtesim.setup import quick_install as quick
 from mtesim.setup.gem5_install import Gem5
-from mtesim.spec import plugins, workloads
+from mtesim.spec import kernels, plugins, workloads
 from mtesim.util import locks
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import BUILD, EXTENSION, MODEL, QUICKSIM, ROOT, WORKLOADS
@@ -43,6 +43,12 @@ def ensure_plugin() -> None:
     _ensure(
         "quick", [QUICKSIM, MODEL, plugins.OLD_MODEL], quick.PLUGIN.exists(), ["build", "quick"]
     )
+
+
+def ensure_system() -> None:
+    """Have the plugin for QEMU's system emulator, and a booted guest's programs, ready."""
+    exists = quick.SYSTEM_PLUGIN.exists() and kernels.INIT.exists()
+    _ensure("system", [QUICKSIM, MODEL, plugins.OLD_MODEL], exists, ["build", "quick"])
 
 
 def ensure_mechanisms(sources: Iterable[str] = ()) -> None:

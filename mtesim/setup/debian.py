@@ -4,21 +4,19 @@ gem5's embedded Python imports this module, so it uses the standard library only
 """
 
 import os
-import shutil
-import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mtesim.setup import apt_sources
+from mtesim.setup import apt, apt_sources
 from mtesim.spec import sysroots
 from mtesim.spec.runs import Run
 from mtesim.util import atomic, locks
 from mtesim.util.errors import UsageError, say
 
 SOURCES_VARIABLE = apt_sources.VARIABLE
-MANIFEST = "packages.txt"
+MANIFEST = apt.MANIFEST
 """A file in each sysroot, with the name and version of every package there."""
 
 _GEM5_UID = 100
@@ -76,15 +74,11 @@ def _failure_note(packages: Sequence[str]) -> Path:
 
 
 def _make(packages: Sequence[str], root: Path) -> None:
-    if not shutil.which("apt-get"):
+    if not apt.is_installed():
         raise UsageError("Debian's packages need apt-get; unpack them yourself, and give --sysroot")
     with atomic.replacing(root) as draft, TemporaryDirectory(dir=sysroots.FOLDER) as name:
-        manifest = []
-        for archive in _download(packages, Path(name)):
-            _run("dpkg-deb", "--extract", str(archive), str(draft))
-            manifest.append(_run("dpkg-deb", "--show", str(archive)))
-        (draft / MANIFEST).write_text("".join(manifest))
-        _make_self_contained(draft)
+        apt.unpack(_download(packages, Path(name)), draft)
+        make_self_contained(draft)
         _give_home(draft)
 
 
@@ -102,37 +96,15 @@ def _download(packages: Sequence[str], scratch: Path) -> list[Path]:
 
 
 def _download_from(sources: Path | None, packages: Sequence[str], scratch: Path) -> list[Path]:
-    """Download with a private apt state, in which the machine is an arm64 with no packages."""
-    for folder in ("lists/partial", "archives/partial", "empty"):
-        (scratch / folder).mkdir(parents=True)
-    (scratch / "status").touch()
-    options = {
-        "APT::Architecture": "arm64",
-        "APT::Architectures": "arm64",
-        "APT::Sandbox::User": "root",  # apt's own user could not write here.
-        "Acquire::Languages": "none",
-        "Debug::NoLocking": "true",
-        "Dir::Cache": scratch,
-        "Dir::State": scratch,
-        "Dir::State::status": scratch / "status",
-    }
-    if sources:
-        options["Dir::Etc::SourceList"] = sources
-        options["Dir::Etc::SourceParts"] = scratch / "empty"
-    apt = ["apt-get", "-qq", *(f"--option={key}={value}" for key, value in options.items())]
-    # A failed update is not fatal, since another source may have the packages.
-    update = subprocess.run([*apt, "update"], stdin=subprocess.DEVNULL, capture_output=True)
-    try:
-        _run(*apt, "install", "--download-only", "--no-install-recommends", "--", *packages)
-    except UsageError as error:
-        raise UsageError(
-            f"{error}\n{update.stderr.decode(errors='replace')}If this system's sources have no "
-            f"arm64 packages, set {SOURCES_VARIABLE} to a sources.list that has."
-        ) from None
-    return sorted(scratch.glob("archives/*.deb"))
+    advice = (
+        "If this system's sources have no arm64 packages, "
+        f"set {SOURCES_VARIABLE} to a sources.list that has."
+    )
+    return apt.Apt(scratch, "arm64", sources, advice).download(packages)
 
 
-def _make_self_contained(root: Path) -> None:
+def make_self_contained(root: Path) -> None:
+    """Keep the links and the dynamic linker of a sysroot from reaching the host's files."""
     for link in list(root.rglob("*")):
         if link.is_symlink() and (target := link.readlink()).is_absolute():
             link.unlink()
@@ -154,10 +126,3 @@ def _give_home(root: Path) -> None:
     if not passwd.exists() or sysroots.GUEST_HOME not in passwd.read_text():
         (root / "home").mkdir(exist_ok=True)
         passwd.write_text(users)
-
-
-def _run(*command: str) -> str:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode != 0:
-        raise UsageError(f"{command[0]} says: {done.stderr.strip()}")
-    return done.stdout

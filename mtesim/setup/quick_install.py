@@ -11,6 +11,7 @@ from mtesim.util.errors import UsageError
 from mtesim.util.paths import BUILD
 
 PLUGIN = BUILD / "quick" / "quicksim.so"
+SYSTEM_PLUGIN = BUILD / "quick" / "system.so"
 REPLAY = BUILD / "quick" / "replay"
 LLVM_CONFIG = os.environ.get("LLVM_CONFIG") or "llvm-config-19"
 

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from mtesim.spec import heaps, sysroots, workloads
+from mtesim.spec import heaps, kernels, sysroots, workloads
 from mtesim.spec.machine_keys import MODES, TAG_STORES
 from mtesim.util.arguments import Parser, assignment, large_number, one_of, percentage, whole_number
 
@@ -38,6 +38,31 @@ def sampling_of(args: argparse.Namespace) -> dict[str, Any]:
     """The fields of a `Run` that those options set. Each of the options implies --sample."""
     implied = DEFAULT_SAMPLE_ERROR if args.sample or args.sample_checks else None
     return {"sample_error": args.sample_error or implied, "sample_checks": args.sample_checks}
+
+
+def _add_kernel_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add(
+        "--kernel",
+        type=kernels.checked,
+        metavar="VERSION|FILE",
+        help=f"boot Linux, and time it too: Debian's, such as {kernels.DEFAULT}, or an Image file",
+    )
+    add("--kernel-args", default="", metavar="TEXT", help="add to the kernel's command line")
+    add(
+        "--tcma1",
+        default=kernels.TCMA1_CHOICES[0],
+        type=one_of("state of TCMA1", kernels.TCMA1_CHOICES),
+        metavar="|".join(kernels.TCMA1_CHOICES),
+        help="override TCR_EL1.TCMA1, which spares the kernel's own accesses their checks",
+    )
+    add(
+        "--copy",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="give a booted guest this file or folder; may be repeated",
+    )
 
 
 def add_options(parser: Parser) -> None:
@@ -77,7 +102,7 @@ def add_options(parser: Parser) -> None:
         "--cpus",
         type=whole_number(1, 64),
         metavar="N",
-        help="one for each thread (default: 1, or a workload's threads)",
+        help="without --kernel, one for each thread (default: 1, or a workload's threads)",
     )
     add(
         "--compiler",
@@ -115,6 +140,7 @@ def add_options(parser: Parser) -> None:
         help="measure nothing in the first N instructions",
     )
     add("--max-insts", type=large_number(1), metavar="N", help="bound each region, as in 5G")
+    _add_kernel_options(parser)
     add_sampling_options(parser)
     add("--checkpoints", metavar="DIR", help="fast-forward once, and keep the state here (gem5)")
     add("--seed", default=1, type=whole_number(0), metavar="N", help="for tags and workloads")

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtesim.spec import heaps, libc, machines, plugins, programs, sysroots, workloads
+from mtesim.spec import heaps, kernels, libc, machines, plugins, programs, sysroots, workloads
 from mtesim.spec.machine_keys import TAG_STORES
 from mtesim.spec.machines import Machine
 from mtesim.spec.programs import Program
@@ -63,13 +63,28 @@ class Run:
     """With --sample, the wanted half-width of the 95% interval, in percent of the cycles."""
     sample_checks: bool = False
     """Whether a sampled run checks tags between its windows too."""
+    kernel: str | None = None
+    """The Linux to boot: a version of Debian's, or an absolute path. None for syscall emulation."""
+    kernel_args: str = ""
+    tcma1: str = kernels.TCMA1_CHOICES[0]
+    copies: tuple[str, ...] = ()
+    """Files and folders that a booted guest gets, besides those in its command."""
 
     def __post_init__(self) -> None:
+        if self.is_server and not self.kernel:
+            object.__setattr__(self, "kernel", kernels.DEFAULT)
+        if not self.kernel and (self.kernel_args or self.copies or self.tcma1 != Run.tcma1):
+            raise UsageError("--kernel-args, --tcma1 and --copy need --kernel")
         threads = self.threads()
-        if 0 < self.cpus < threads:
+        if 0 < self.cpus < threads and not self.kernel:
             who = f"--heap {self.heap}, with its sweeper," if self.heap else f"threads={threads}"
             raise UsageError(f"{who} needs {threads} CPUs, not --cpus {self.cpus}")
         object.__setattr__(self, "cpus", self.cpus or threads)
+
+    @property
+    def is_server(self) -> bool:
+        """Whether the workload is one of those that need a kernel."""
+        return bool(self.workload and workloads.load(self.workload).packages)
 
     def threads(self) -> int:
         """The guest's number of threads, as far as can be told before the run."""
@@ -129,11 +144,14 @@ class Run:
         # The workload copies its labels into CSV rows. Machines that share a checkpoint share argv.
         machine = re.sub(r"^\W+|[^\w.-]+", "_", Path(self.machine_file).stem)
         labels = {"engine": engine} if self.checkpoints else {"machine": machine, "engine": engine}
-        if self.sample_error:  # The guest's own clock does not follow the timing model.
+        if (
+            self.sample_error and not self.kernel
+        ):  # The guest's own clock does not follow the timing model.
             labels = {"engine": "untimed"}
         keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
         # A whole path would move the stack, and so the timing, with where mtesim is installed.
         name = "/".join(self.executable().parts[-2:])
+        name += "-client" if self.is_server else ""  # The server's process has the plain name.
         return [name, *(f"{key}={value}" for key, value in keys.items())]
 
     def root(self) -> str | None:
@@ -188,7 +206,7 @@ class Run:
         if self.layout:
             env[_LAYOUT_VARIABLE] = "x" * (self.layout * _STACK_STEP % _PAGE_BYTES)
         tunables = env.get("GLIBC_TUNABLES", "")
-        if self.workload is None and "glibc.mem.tagging=" not in tunables:
+        if (self.workload is None or self.is_server) and "glibc.mem.tagging=" not in tunables:
             tagging = f"glibc.mem.tagging={_HEAP_TAGGING[self.mte]}"
             env["GLIBC_TUNABLES"] = f"{tunables}:{tagging}" if tunables else tagging
         return [f"{name}={value}" for name, value in env.items()]
@@ -211,10 +229,14 @@ class Run:
             "checkpoints": self.checkpoints,
             "sample-error": self.sample_error and f"{self.sample_error:g}",
             "compiler": self.compiler if self.workload else None,
+            "kernel": self.kernel,
+            "kernel-args": self.kernel_args or None,
+            "tcma1": None if self.tcma1 == Run.tcma1 else self.tcma1,
         }
         return [
             *(f"--{name}={value}" for name, value in options.items() if value is not None),
             *(f"--plugin={path}" for path in self.plugins),
+            *(f"--copy={path}" for path in self.copies),
             *(f"--set={key}={value}" for key, value in self.overrides.items()),
             *(f"--env={name}={value}" for name, value in self.env.items()),
             *(["--overhead"] if self.overhead else []),
@@ -281,6 +303,10 @@ def parse(
         plugins=plugins.resolved(args.plugin),
         checkpoints=args.checkpoints,
         compiler=args.compiler or workloads.COMPILERS[0],
+        kernel=args.kernel,
+        kernel_args=args.kernel_args,
+        tcma1=args.tcma1,
+        copies=tuple(args.copy),
         **sampling_of(args),
     )
     if check and all(map(plugins.is_current, all_plugins)):

@@ -30,9 +30,12 @@ _OPTIONS = (
     "debian",
     "heap",
     "sample-error",
+    "kernel",
+    "kernel-args",
+    "tcma1",
 )
 _FLAGS = ("speculative-stores", "sample", "sample-checks")
-_OTHERS = ("workload", "program", "stdin", "plugin", *_FLAGS)
+_OTHERS = ("workload", "program", "stdin", "plugin", "copy", *_FLAGS)
 
 
 def canonical(name: str) -> str:
@@ -60,6 +63,8 @@ def run_of(settings: Settings) -> Run:
             options.append(f"--{name}={text}")
         elif name == "plugin":
             options += [f"--plugin={path}" for path in plugins_of(settings)]
+        elif name == "copy":
+            options += [f"--copy={path}" for path in paths_of(settings, name)]
         elif name in _FLAGS:
             if text not in ("true", "false"):
                 raise unknown(f"{name} value", text, ("true", "false"))
@@ -76,8 +81,12 @@ def run_of(settings: Settings) -> Run:
 
 
 def plugins_of(settings: Settings) -> list[str]:
-    """`plugin` is one file, or a list of them."""
-    given = settings.get("plugin", [])
+    return paths_of(settings, "plugin")
+
+
+def paths_of(settings: Settings, name: str) -> list[str]:
+    """A setting that is one path, or a list of them."""
+    given = settings.get(name, [])
     return [str(path) for path in (given if isinstance(given, list | tuple) else [given])]
 
 
@@ -108,6 +117,10 @@ def of_run(run: Run) -> dict[str, object]:
         "repeat": run.repeat > 1 and run.repeat,
         "sample-error": run.sample_error,
         "sample-checks": run.sample_checks,
+        "kernel": run.kernel,
+        "kernel-args": run.kernel_args,
+        "tcma1": run.tcma1 != Run.tcma1 and run.tcma1,
+        "copy": list(run.copies),
     }
     settings |= {name: value for name, value in unusual.items() if value}
     return settings | run.overrides | {f"env.{name}": value for name, value in run.env.items()}

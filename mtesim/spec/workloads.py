@@ -17,11 +17,12 @@ COMPILERS = ("gcc", "clang")
 GRANULE_BYTES = 16
 _UNITS = {"GiB": 1 << 30, "MiB": 1 << 20, "KiB": 1 << 10, "": 1}
 _FOLDERS = (".", "numeric", "defences")
+_SERVERS = "servers"
 _NUMERIC_HEADER = "runtime/numeric.h"
 
 _STRINGS = r'(?:"(?:[^"\\]|\\.)*"\s*)+'
 _DECLARATION = re.compile(
-    r'^(WORKLOAD|NUMBER|SIZE|CHOICE)\(((?:"(?:[^"\\]|\\.)*"|[^";])*)\);', re.MULTILINE
+    r'^(WORKLOAD|SERVER|NUMBER|SIZE|CHOICE)\(((?:"(?:[^"\\]|\\.)*"|[^";])*)\);', re.MULTILINE
 )
 _KEEPS_BLOCKS = re.compile(r'^KEEPS_BLOCKS\((\w+),\s*(\w+),\s*"([^"]*)"\);', re.MULTILINE)
 _FIELD = re.compile(rf"\.(\w+)\s*=\s*({_STRINGS}|\d+)")
@@ -94,6 +95,10 @@ class Workload:
     """Whether the workload needs malloc to tag its blocks."""
     keeps_blocks: tuple[str, str, str] | None = None
     """The arguments of KEEPS_BLOCKS: a size parameter, a choice parameter, and "these|values"."""
+    packages: tuple[str, ...] = ()
+    """For a server workload, which needs a kernel: the packages that it runs."""
+    files: tuple[str, ...] = ()
+    """The programs and folders of those packages that it needs."""
 
     def block_kept_per_op(self, params: Mapping[str, str]) -> int | None:
         """The bytes of the block that each operation leaves allocated, if there is one."""
@@ -135,8 +140,13 @@ class Workload:
 
 
 def names() -> list[str]:
-    """Every workload's name, sorted."""
-    return sorted(_sources(WORKLOADS))
+    """The name of every workload that runs without a kernel, sorted."""
+    return sorted(_sources(WORKLOADS, _FOLDERS))
+
+
+def server_names() -> list[str]:
+    """The name of every workload that needs a kernel, sorted."""
+    return sorted(_sources(WORKLOADS, (_SERVERS,)))
 
 
 def binary_of(name: str, compiler: str) -> Path:
@@ -146,14 +156,14 @@ def binary_of(name: str, compiler: str) -> Path:
 
 def load(name: str) -> Workload:
     """Read a workload's declarations from its source."""
-    if name not in (sources := _sources(WORKLOADS)):
+    if name not in (sources := _sources(WORKLOADS, (*_FOLDERS, _SERVERS))):
         raise unknown("workload", name, sorted(sources))
     return _read(sources[name])
 
 
 @functools.cache
-def _sources(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for part in _FOLDERS for path in (folder / part).glob("*.c")}
+def _sources(folder: Path, parts: tuple[str, ...]) -> dict[str, Path]:
+    return {path.stem: path for part in parts for path in (folder / part).glob("*.c")}
 
 
 @functools.cache
@@ -168,8 +178,8 @@ def _read(source: Path) -> Workload:
     fields: dict[str, str] = {}
     parameters = []
     for macro, body in _DECLARATION.findall(text):
-        if macro == "WORKLOAD":
-            fields = {key: _literal(value) for key, value in _FIELD.findall(body)}
+        if macro in ("WORKLOAD", "SERVER"):
+            fields |= {key: _literal(value) for key, value in _FIELD.findall(body)}
         elif match := _ARGUMENTS.fullmatch(body):
             default, allowed, help_text = map(_literal, match.groups()[1:])
             parameters.append(Parameter(match[1], macro.lower(), default, allowed, help_text))
@@ -193,6 +203,8 @@ def _read(source: Path) -> Workload:
         debian=fields.get("debian", ""),
         tags_heap=fields.get("tags_heap", "0") != "0",
         keeps_blocks=next(iter(_KEEPS_BLOCKS.findall(text)), None),
+        packages=tuple(filter(None, fields.get("packages", "").split(","))),
+        files=tuple(fields.get("files", "").split()),
     )
 
 

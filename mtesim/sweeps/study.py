@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mtesim.engines import selection
-from mtesim.spec import machines, plugins, settings
+from mtesim.spec import kernels, machines, plugins, settings
 from mtesim.spec.machine_keys import as_text
 from mtesim.spec.settings import Settings
 from mtesim.sweeps.published import Published
@@ -190,6 +190,10 @@ def _beside(study: Path, table: Settings) -> Settings:
         text = str(table[name])
         if name != "machine" or machines.is_path(text):
             found[name] = str(study.parent.resolve() / text)
+    if "kernel" in table and not kernels.is_version(as_text(table["kernel"])):
+        found["kernel"] = str(study.parent.resolve() / str(table["kernel"]))
+    if "copy" in table:
+        found["copy"] = [str(study.parent.resolve() / p) for p in settings.paths_of(table, "copy")]
     if "plugin" in table:
         found["plugin"] = [
             str(study.parent.resolve() / Path(name).expanduser())

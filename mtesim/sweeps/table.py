@@ -50,6 +50,7 @@ _ONLY_IF_USED = (
     "published_slowdown",
     "published_source",
 )
+_KERNEL_TOTALS = ("cycles", "instructions", "checked")
 TRAILERS = ("role", "engine", "error", "warnings", "folder", "format")
 WARNING_SEPARATOR = " | "
 
@@ -88,6 +89,10 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
         cells |= {"cycles": result.cycles, "cycles_per_op": per_op}
         cells |= {"instructions": result.instructions, "peak_pages": result.peak_pages}
         cells |= result.counters
+        if system := result.system:
+            kernel = system.total(in_kernel=True)
+            cells |= {f"{name}_in_kernel": kernel[name] for name in _KERNEL_TOTALS}
+            cells |= {"most_skew_cycles": system.most_skew_cycles, **system.metrics}
         if result.sampling:
             cells["cycles_error_percent"] = result.sampling.error_percent
     if base := progress.results.get(base_name):

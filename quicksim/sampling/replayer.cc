@@ -33,7 +33,7 @@ Replayer::Replayer(const Settings &settings, const std::vector<CodeWord> &code)
 {
     for (unsigned core = 0; core < settings.count("run.cpus"); ++core)
         prefetchers.emplace_back(context, processor.memory, core);
-    context.peek = [this](Addr vaddr) -> std::optional<Addr> {
+    context.peek = [this](unsigned, Addr vaddr) -> std::optional<Addr> {
         // A stream may run off either end of the address space.
         const auto found = vaddr / PageBytes < 1U << 31
                                ? frames.find(vaddr / PageBytes)

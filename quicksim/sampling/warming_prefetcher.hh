@@ -73,7 +73,7 @@ class WarmingPrefetcher final : private model::L2Port
     void after(Cycle, Done done) override { done(); }
     std::optional<Addr> peek(Addr vaddr) override
     {
-        return context.peek(vaddr);
+        return context.peek(0, vaddr);
     }
 
     Context &context;

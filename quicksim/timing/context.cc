@@ -12,7 +12,9 @@ namespace mtesim::quick
 
 Context::Context(Settings given)
     : settings(std::move(given)), clock(settings.number("core.ghz")),
-      trace(settings, clock), profile(settings.flag("run.profile"))
+      trace(settings, clock), profile(settings.flag("run.profile")),
+      fullSystem(settings.has("run.kernel")),
+      coreCounters(fullSystem ? settings.count("run.cpus") : 0)
 {
     model::loadPlugins(settings);
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/arch/tag_memory.hh"
 #include "model/tagstore/line_states.hh"
@@ -43,11 +44,24 @@ struct Context
     model::TagMemory tags;
     model::LineStates lines;
     /** Set by the front end: translate an address, if its page has a frame. */
-    std::function<std::optional<Addr>(Addr)> peek;
+    std::function<std::optional<Addr>(unsigned core, Addr)> peek;
+    /** Set by the front end: a core has committed a barrier that `notifies`.
+     */
+    std::function<void(unsigned core)> committed;
     /** Set by the processor: how many instructions have been timed. */
     std::function<std::uint64_t()> instructions = [] { return 0; };
     /** Call this before a frame is freed or given tags, for WarmingQueue. */
     Done beforeFramesChange = [] {};
+
+    /** Whether the guest has a kernel, and so several address spaces. */
+    const bool fullSystem;
+    /** In a full system, each core's own, which go into `counters` later. */
+    std::vector<model::Counters> coreCounters;
+
+    model::Counters &countersOf(unsigned core)
+    {
+        return fullSystem ? coreCounters[core] : counters;
+    }
 };
 
 } // namespace mtesim::quick

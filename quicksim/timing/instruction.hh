@@ -70,6 +70,16 @@ enum class Special : std::uint8_t
     Breakpoint,
     Undefined,
     ClearExclusive,
+    /** These occur only under a kernel. */
+    HostCall,
+    FirmwareCall,
+    ExceptionReturn,
+    WaitForInterrupt,
+    SendInterrupt,
+    InvalidateTlb,
+    /** MSR of a register that controls translation, checks or exceptions. */
+    WriteControl,
+    WriteUserSp,
     Irg,
     Ldg,
     SetTco,
@@ -108,6 +118,8 @@ struct alignas(LineBytes) Instruction
     bool serialises = false;
     /** A stand-in for kernel time, which idles for `Step::next` cycles. */
     bool idles = false;
+    /** A barrier whose commit the front end hears of: see Context. */
+    bool notifies = false;
     /** A flush that also drops its line. */
     bool invalidates = false;
 

@@ -26,6 +26,8 @@ struct MemoryOperand
     bool writesBack = false;
     bool acquires = false, releases = false, exclusive = false;
     bool prefetches = false, invalidates = false;
+    /** LDTR and STTR, which the kernel makes as if at EL0. */
+    bool unprivileged = false;
     /** LDRAA and LDRAB, whose base has an authentication code in it. */
     bool authenticated = false;
 

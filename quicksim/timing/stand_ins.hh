@@ -16,4 +16,12 @@ inline const Instruction InKernel = [] {
     return flush;
 }();
 
+/** Under a kernel: an interrupt or a fault, which empties the pipeline. */
+inline const Instruction ExceptionEntry = [] {
+    Instruction entry;
+    entry.work = Work::Barrier;
+    entry.serialises = entry.notifies = true;
+    return entry;
+}();
+
 } // namespace mtesim::quick

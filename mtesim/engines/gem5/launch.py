@@ -27,6 +27,8 @@ _HOST_MIB = 1024
 
 def check(run: Run) -> None:
     """Refuse a run that gem5 cannot make."""
+    if run.kernel:
+        raise UsageError("gem5 cannot boot a kernel with mtesim yet; use --engine quick")
     if run.workload is None:
         program_of(run)
     if limit := processes.address_space_limit():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mtesim.engines import outputs, replay
 from mtesim.engines.quick import launch, progress, recordings, sampled
+from mtesim.engines.quick.system import launch as system_launch
 from mtesim.engines.results import Result
 from mtesim.setup import quick_install
 from mtesim.spec.runs import Run
@@ -23,7 +24,7 @@ class Quick:
         return [self.qemu, quick_install.PLUGIN, quick_install.REPLAY]
 
     def checkpoint_of(self, run: Run) -> str | None:
-        return recordings.name_of(run)
+        return None if run.kernel else recordings.name_of(run)
 
     def simulate(
         self, run: Run, folder: Path, stdin: replay.Input = None, watch: Watch | None = None
@@ -34,7 +35,9 @@ class Quick:
 
         with outputs.logged(folder, stdin) as (source, log):
             streams = launch.Streams(source, log)
-            if run.sample_error:
+            if run.kernel:
+                result = system_launch.simulate(run, folder, streams, started)
+            elif run.sample_error:
                 name = _name_of(stdin) if run.checkpoints else ""
                 watches = sampled.Watches(started, watch)
                 result = sampled.simulate(self.qemu, run, folder, streams, watches, name)
@@ -47,7 +50,9 @@ class Quick:
         source = outputs.prepare_attended(run, folder)
         streams = launch.Streams(stdin_log=outputs.stdin_log(source))
         with progress.attending(run) as watch:
-            if run.sample_error:
+            if run.kernel:
+                result = system_launch.simulate(run, folder, streams, watch)
+            elif run.sample_error:
                 result = sampled.simulate(self.qemu, run, folder, streams, sampled.Watches(watch))
             else:
                 result = launch.simulate(self.qemu, run, streams, watch)

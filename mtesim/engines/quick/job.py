@@ -1,4 +1,4 @@
-"""The folder shared with the QEMU plugin, whose side is quicksim/frontend/user/job.hh."""
+"""The folder shared with the QEMU plugin, whose side is quicksim/frontend/job.hh."""
 
 import mmap
 import os
@@ -9,11 +9,31 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from mtesim.engines.results import Region
 from mtesim.util import elf
 
 _WORD = struct.Struct("Q")
+
+
+class Progress(NamedTuple):
+    instructions: int
+    stop: int
+    nanoseconds: int
+    emulated: int
+    user_nanoseconds: int
+    user_emulated: int
+    in_host: int
+
+
+_PROGRESS = struct.Struct(f"{len(Progress._fields)}Q")
+
+
+def region_in(text: str) -> Region:
+    """From "cycles:1 instructions:2 checked_loads:3" and so on."""
+    counts = {name: int(n) for name, n in (word.split(":") for word in text.split())}
+    return Region(counts.pop("cycles"), counts.pop("instructions"), counts)
 
 
 @dataclass(frozen=True)
@@ -50,26 +70,33 @@ class Job:
     @property
     def instructions(self) -> int:
         """The number of instructions that the program has executed so far."""
-        return int(_WORD.unpack_from(self._progress)[0])
+        return self.progress.instructions
 
     @property
     def stopping(self) -> bool:
-        return bool(_WORD.unpack_from(self._progress, _WORD.size)[0])
+        return bool(self.progress.stop)
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(*_PROGRESS.unpack_from(self._progress))
 
     def stop(self) -> None:
         """Ask the plugin to report what it has, and end."""
         _WORD.pack_into(self._progress, _WORD.size, 1)
 
+    def entries(self) -> list[tuple[str, str]]:
+        """The keys and values in the plugin's report. There are none until that is complete."""
+        path = self.folder / "report"
+        texts = path.read_bytes().split(b"\0")[:-1] if path.exists() else []
+        found = [os.fsdecode(text).partition("=")[::2] for text in texts]
+        return found if found and found[-1][0] == "cause" else []
+
     def report(self, renamed: Mapping[str, str]) -> Report | None:
         """None if the plugin's report is incomplete. `renamed` replaces mapped files' paths."""
-        path = self.folder / "report"
         report = Report()
-        for entry in path.read_bytes().split(b"\0")[:-1] if path.exists() else ():
-            key, _, value = os.fsdecode(entry).partition("=")
+        for key, value in self.entries():
             if key == "region":
-                counts = {name: int(n) for name, n in (word.split(":") for word in value.split())}
-                cycles, instructions = counts.pop("cycles"), counts.pop("instructions")
-                report.regions.append(Region(cycles, instructions, counts))
+                report.regions.append(region_in(value))
             elif key == "profile":
                 pc, cycles = map(int, value.split())
                 report.profile[pc] += cycles
@@ -88,6 +115,6 @@ def create(settings: Sequence[str]) -> Iterator[Job]:
     with TemporaryDirectory(prefix="mtesim-") as name:
         folder = Path(name).resolve()
         (folder / "settings").write_bytes(b"".join(os.fsencode(s) + b"\0" for s in settings))
-        (folder / "progress").write_bytes(bytes(2 * _WORD.size))
+        (folder / "progress").write_bytes(bytes(_PROGRESS.size))
         with (folder / "progress").open("r+b") as file, mmap.mmap(file.fileno(), 0) as progress:
             yield Job(folder, progress)

@@ -77,6 +77,8 @@ def check(run: Run) -> programs.Program | None:
     for name in filter(None, run.debug_flags.split(",")):
         if name not in DEBUG_FLAGS:
             raise unknown("debug flag of the quick engine", name, DEBUG_FLAGS)
+    if run.kernel:
+        return None
     _environment(run)
     guest_bytes()
     if run.workload:
@@ -111,6 +113,24 @@ def simulate(qemu: Path, run: Run, streams: Streams, watch: Watch | None = None)
     return caveats.added(execute(qemu, run, program, streams, watch)[0], run, program)
 
 
+def common_options(run: Run, streams: Streams, *, has_markers: bool) -> dict[str, object]:
+    """The settings under "run." that both of the engine's front ends take."""
+    return {
+        "cpus": run.cpus,
+        "seed": run.seed,
+        "skip_insts": run.skip_insts,
+        "max_insts": run.max_insts or 0,
+        "has_markers": str(has_markers).lower(),
+        "profile": str(run.profile).lower(),
+        "debug_flags": run.debug_flags,
+        "stdin_log": streams.stdin_log or "",
+    }
+
+
+def plugin_option(plugin: Path, job: jobs.Job) -> str:
+    return ",".join(part.replace(",", ",,") for part in (f"file={plugin}", f"job={job.folder}"))
+
+
 def execute(
     qemu: Path,
     run: Run,
@@ -124,14 +144,7 @@ def execute(
     versions = {"mtesim": __version__, "qemu": quick_install.qemu_version(qemu)}
     view = guest_view.of(run, program, ENGINE)
     options = {
-        "cpus": run.cpus,
-        "seed": run.seed,
-        "skip_insts": run.skip_insts,
-        "max_insts": run.max_insts or 0,
-        "has_markers": str(program.has_markers).lower(),
-        "profile": str(run.profile).lower(),
-        "debug_flags": run.debug_flags,
-        "stdin_log": streams.stdin_log or "",
+        **common_options(run, streams, has_markers=program.has_markers),
         "hides_terminal": str(run.overhead or run.repeat > 1).lower(),
         "sysroot": view.sysroot,
         "executable": view.executable,
@@ -202,9 +215,7 @@ def _start(
 ) -> subprocess.Popen[bytes]:
     set_by_option, inherited = _environment(run)
     name, *arguments = view.argv
-    plugin = ",".join(
-        part.replace(",", ",,") for part in (f"file={quick_install.PLUGIN}", f"job={job.folder}")
-    )
+    plugin = plugin_option(quick_install.PLUGIN, job)
     # The plugin overwrites this path with the guest's name for the program, so leave room.
     room = max(len(os.fsencode(view.executable)), _SHORTEST_NAME)
     executable = f"/proc/self/fd/{copy}".rjust(room, "/")

@@ -1,6 +1,7 @@
 #include "quicksim/frontend/decode/decoder.hh"
 
 #include "quicksim/frontend/decode/operand_decoder.hh"
+#include "quicksim/frontend/decode/privileged.hh"
 
 #include <algorithm>
 #include <initializer_list>
@@ -260,6 +261,8 @@ Decoder::describe(std::uint32_t word)
         inst.work = Work::Barrier;
 
     inst.memory = memoryOperandOf(word);
+    if (privileged)
+        describePrivileged(inst, *disassembly);
     if (const auto &memory = inst.memory) {
         inst.work = memoryWork(*memory);
         if (inst.work == Work::Load || inst.work == Work::Prefetch)

@@ -13,6 +13,9 @@ namespace mtesim::quick
 class Decoder
 {
   public:
+    /** Without `privileged`, the kernel's own instructions get no handling. */
+    explicit Decoder(bool privileged = false) : privileged(privileged) {}
+
     const Instruction &decode(std::uint32_t word);
 
   private:
@@ -21,6 +24,7 @@ class Decoder
     const Instruction &baseUpdate(const Instruction &access,
                                   const MemoryOperand &memory);
 
+    const bool privileged;
     Disassembler disassembler;
     std::unordered_map<std::uint32_t, const Instruction *> known;
     std::deque<Instruction> all;

@@ -7,6 +7,7 @@
 #include "model/arch/bit_fields.hh"
 #include "model/arch/tag_arithmetic.hh"
 #include "model/linux/mte_control.hh"
+#include "quicksim/frontend/report.hh"
 #include "quicksim/timing/stand_ins.hh"
 
 namespace mtesim::quick
@@ -34,31 +35,6 @@ std::uint64_t
 xOrZero(unsigned number)
 {
     return number == 31 ? 0 : guest::reg(number);
-}
-
-[[gnu::always_inline]] inline std::uint64_t
-valueOf(Thread &thread, unsigned reg)
-{
-    if (!(thread.known >> reg & 1)) {
-        thread.registers[reg] = guest::reg(reg);
-        thread.known |= 1U << reg;
-    }
-    return thread.registers[reg];
-}
-
-std::uint64_t
-valueOf(Thread &thread, const Site &site, unsigned reg)
-{
-    if (reg > Sp)
-        return reg == MemoryOperand::Pc ? site.pc : 0;
-    return valueOf(thread, reg);
-}
-
-[[gnu::always_inline]] inline Pointer
-pointerAt(Thread &thread, const Site &site, const MemoryOperand &operand)
-{
-    return operand.pointer(valueOf(thread, site, operand.base),
-                           valueOf(thread, site, operand.index));
 }
 
 void
@@ -128,7 +104,7 @@ Executor::instructionStarts(const Site &site)
     if (thread.fixup) {
         guest::setReg(thread.fixup->reg, thread.fixup->value);
         thread.fixup.reset();
-        thread.known = 0;
+        thread.registers.forget();
     }
     if (!retireOrdinary(thread, &site))
         retireUpTo(thread, &site);
@@ -138,7 +114,7 @@ Executor::instructionStarts(const Site &site)
 [[gnu::noinline]] void
 Executor::resume(Thread &thread, Addr pc)
 {
-    thread.known = 0;
+    thread.registers.forget();
     if (regions.instructions() == 0 && !thread.next) {
         job.noteStart();
         kernel.startProgram();
@@ -243,13 +219,12 @@ Executor::begin(Thread &thread, const Site &site)
 {
     thread.begun = &site;
     thread.pc = site.pc;
-    thread.known &= ~site.changedBefore;
-    thread.registers[site.increment.reg] += site.increment.by;
+    thread.registers.reach(site);
     if (site.path == Site::Path::General ||
         (site.path == Site::Path::Access &&
          !beginOrdinaryAccess(thread, site)))
         beginGeneral(thread, site);
-    thread.known &= ~site.changedAfter;
+    thread.registers.leave(site);
 }
 
 [[gnu::always_inline]] inline bool
@@ -257,9 +232,9 @@ Executor::beginOrdinaryAccess(Thread &thread, const Site &site)
 {
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the path implies it.
     const MemoryOperand &operand = *site.inst->memory;
-    std::uint64_t bits = valueOf(thread, operand.base) + operand.offset;
+    std::uint64_t bits = thread.registers[operand.base] + operand.offset;
     if (operand.index != MemoryOperand::Zero)
-        bits += operand.scaled(valueOf(thread, operand.index));
+        bits += operand.scaled(thread.registers[operand.index]);
     const Addr vaddr = Pointer(bits).address();
     const unsigned size = operand.bytes;
     const AddressSpace::Page *page = kernel.space.recentPage(vaddr);
@@ -311,11 +286,12 @@ Executor::beginGeneral(Thread &thread, const Site &site)
 [[gnu::noinline]] void
 Executor::beginAfterFault(Thread &thread, const Site &site)
 {
-    thread.known = 0;
+    thread.registers.forget();
     if (site.inst->memory && thread.rollback) {
         const MemoryOperand &operand = *site.inst->memory;
-        thread.rollback->note(
-            {operand.kind, pointerAt(thread, site, operand), operand.bytes});
+        thread.rollback->note({operand.kind,
+                               thread.registers.pointerOf(operand, site.pc),
+                               operand.bytes});
     } else if (site.inst->special == Special::SystemCall) {
         thread.pc = site.pc;
         kernel.intercept(thread);
@@ -329,7 +305,7 @@ Executor::beginAccess(Thread &thread, const Site &site,
     const Instruction &inst = *site.inst;
     // Field by field: building a whole Access and copying it stalls the host.
     Access &access = thread.access;
-    access.pointer = pointerAt(thread, site, operand);
+    access.pointer = thread.registers.pointerOf(operand, site.pc);
     access.kind = operand.kind;
     access.size = operand.bytes;
     access.checkedForm = checked;
@@ -367,7 +343,7 @@ Executor::beginAccess(Thread &thread, const Site &site,
 void
 Executor::beginUnchecked(Thread &thread, const Site &site)
 {
-    thread.known = 0;
+    thread.registers.forget();
     if (site.inst->memory)
         beginAccess(thread, site, *site.inst->memory, false);
     if (site.inst->special != Special::None)
@@ -603,11 +579,27 @@ Executor::programDies()
 void
 Executor::report(const Stop &stop)
 {
-    Job::freeDescriptors();
+    // The guest may have used up its descriptors.
+    close(STDERR_FILENO + 1);
+    close(STDERR_FILENO + 2);
     const std::vector<Region> &measured = regions.finish();
     if (sampler)
         sampler->finish();
-    job.report(stop, measured, kernel);
+
+    Report report(job);
+    for (const Region &region : measured)
+        report.put(region);
+    for (const guest::MappedFile &file : guest::mappedFiles())
+        report.put("mapping", file.start, file.end, file.offset, file.path);
+    report.put("pages_tagged", kernel.space.pagesTagged);
+    report.put("peak_pages", kernel.space.peakPages());
+    for (const std::string &entry : kernel.record.entries())
+        report.put("record", entry);
+    for (const auto &[key, value] : stop.ending.fields())
+        report.put(key, value);
+    for (const std::string &flag : flags)
+        report.put(flag, "");
+    report.finish(stop.cause);
 }
 
 } // namespace mtesim::quick

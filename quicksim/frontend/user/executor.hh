@@ -1,9 +1,13 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "model/arch/tag_checker.hh"
 #include "model/checks/check_costs.hh"
 #include "model/linux/kernel_costs.hh"
-#include "quicksim/frontend/user/job.hh"
+#include "quicksim/frontend/job.hh"
+#include "quicksim/frontend/regions.hh"
 #include "quicksim/frontend/user/linux/kernel.hh"
 #include "quicksim/frontend/user/sampler.hh"
 
@@ -55,6 +59,8 @@ class Executor
     const std::unique_ptr<Sampler> sampler;
     Regions regions;
     model::TagChecker checker;
+    /** Keys for the report, which have no value. */
+    std::set<std::string> flags;
 
   private:
     void idle(const Thread &thread, unsigned cycles);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "quicksim/frontend/meter.hh"
 #include "quicksim/frontend/user/line_filter.hh"
 #include "quicksim/frontend/user/linux/kernel.hh"
-#include "quicksim/frontend/user/meter.hh"
 #include "quicksim/sampling/recorder.hh"
 
 namespace mtesim::quick

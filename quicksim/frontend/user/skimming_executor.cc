@@ -83,7 +83,7 @@ SkimmingExecutor::gatedBlockStarts(unsigned vcpu, const Site &first)
     thread.skimming = true;
     thread.begun = nullptr;
     if (!std::exchange(hasSkimmed, true))
-        job.note("checks_skipped");
+        flags.insert("checks_skipped");
 }
 
 void
@@ -94,7 +94,7 @@ SkimmingExecutor::leaveSkimmed(Thread &thread, const Site &next)
         sampler->noteSuccessor(thread, first, successor);
     });
     countSkimmed(thread, next.left);
-    thread.known = 0;
+    thread.registers.forget();
     thread.fixup.reset(); // Only an instruction that faulted leaves a result.
     if (thread.needsResume || kernel.signals.mayBeHandler(next.pc))
         resume(thread, next.pc);
@@ -164,7 +164,7 @@ SkimmingExecutor::catchUpWith(Thread &thread)
         return;
     thread.pc = guest::gate(thread.vcpu).pc;
     countSkimmed(thread, 0);
-    job.note("died_unfollowed");
+    flags.insert("died_unfollowed");
 }
 
 } // namespace mtesim::quick

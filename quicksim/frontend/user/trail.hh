@@ -4,7 +4,7 @@
 #include <array>
 
 #include "model/util/host_memory.hh"
-#include "quicksim/frontend/user/site.hh"
+#include "quicksim/frontend/site.hh"
 
 namespace mtesim::quick
 {

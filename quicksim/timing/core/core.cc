@@ -1,5 +1,6 @@
 #include "quicksim/timing/core/core.hh"
 
+#include <stdexcept>
 #include <utility>
 
 namespace mtesim::quick
@@ -121,8 +122,11 @@ Core::runWhileFed()
     for (Cycle now = clock.now(); !hungry();) {
         // The next cycle is the usual answer, and the host need not wait for
         // it.
-        if (!activity.isActive(++now))
+        if (!activity.isActive(++now)) {
             now = std::max(now, std::min(clock.nextEvent(), activity.next()));
+            if (now == Never)
+                throw std::logic_error("the core waits for nothing");
+        }
         clock.advanceTo(now);
         runCycle<InOrder>(now);
     }
@@ -441,7 +445,8 @@ Core::commit(Cycle now)
                 retire(inst, now);
         }
         if (profiled)
-            context.profile.commit(id, op.step.pc, now);
+            context.profile.commit(
+                id, context.fullSystem ? op.step.code : op.step.pc, now);
         free += inst.takes;
         blocked = false;
         oldest = op.next;
@@ -528,8 +533,17 @@ Core::retire(const Instruction &inst, Cycle now)
         memory.stores.commit(now);
     else if (inst.work == Work::Atomic)
         headStarted = false;
-    else if (inst.serialises)
+    else
+        retireBarrier(inst, now);
+}
+
+[[gnu::noinline]] void
+Core::retireBarrier(const Instruction &inst, Cycle now)
+{
+    if (inst.serialises)
         frontEnd.restart(now);
+    if (inst.notifies)
+        context.committed(id);
 }
 
 } // namespace mtesim::quick

@@ -25,6 +25,7 @@ class Core
     /** Whether dispatch could run out of instructions in the next cycle. */
     bool hungry() const { return backlog() <= width; }
     bool empty() const { return oldest == unadded; }
+    std::uint64_t added() const { return unadded->serial - 1; }
     std::uint64_t committed() const { return oldest->serial - 1; }
     bool storesDrained() const { return memory.stores.drained(); }
 
@@ -153,6 +154,7 @@ class Core
     bool checksAllowCommit(const Op &op, Cycle now);
     Cycle irgAtHead(const Op &op);
     void retire(const Instruction &inst, Cycle now);
+    void retireBarrier(const Instruction &inst, Cycle now);
 
     Context &context;
     const unsigned id;

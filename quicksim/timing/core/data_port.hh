@@ -17,7 +17,8 @@ struct DataPort
              Activity &activity, std::size_t span)
         : context(context), hierarchy(hierarchy), own(hierarchy.of(core)),
           activity(activity),
-          checks({context.settings, context.counters, context.trace, core}),
+          checks({context.settings, context.countersOf(core), context.trace,
+                  core}),
           bookedReads(span)
     {}
 

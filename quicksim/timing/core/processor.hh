@@ -22,6 +22,8 @@ class Processor
 
     bool timing() const { return !memory.controller.warming; }
 
+    const Core &core(unsigned number) const { return *cores[number]; }
+
     /** Start or stop timing. Whatever is in flight finishes first. */
     void setTiming(bool timing);
 
@@ -72,6 +74,11 @@ class Processor
         Hierarchy::Private &own = memory.of(core);
         if (!own.tlb.hit(Tlb::Instruction, pc) || !own.l1i.hitQuietly(code))
             warmCodeMiss(own, pc, code);
+    }
+
+    void warmBranch(unsigned core, const Step &step)
+    {
+        predictors[core].predicts(*step.inst, step.pc, step.next);
     }
 
     /** Count instructions whose accesses are timed without a core. */

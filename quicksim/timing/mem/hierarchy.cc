@@ -57,7 +57,8 @@ Hierarchy::Private::Private(Context &context, Level &below, Tlb::Tables tables,
       l1i(cacheParams(context, "l1i"), context.clock, l2),
       l1d(cacheParams(context, "l1d"), context.clock, l2),
       l2Port(context, l2, core), tlb(context.settings, l2Port, tables),
-      prefetcher(context.settings, context.counters, l2Port, tlb, absent)
+      prefetcher(context.settings, context.countersOf(core), l2Port, tlb,
+                 absent)
 {}
 
 Hierarchy::Hierarchy(Context &context, unsigned cores)

@@ -34,7 +34,7 @@ class L2Port final : public model::L2Port
 
     std::optional<Addr> peek(Addr vaddr) override
     {
-        return context.peek(vaddr);
+        return context.peek(core, vaddr);
     }
 
   private:

@@ -10,7 +10,7 @@ AddressSpace::AddressSpace(Context &context, Addr bytes, Done exhausted)
     : context(context), limit(bytes), exhausted(std::move(exhausted)),
       order(context.settings)
 {
-    context.peek = [this](Addr vaddr) { return peek(vaddr); };
+    context.peek = [this](unsigned, Addr vaddr) { return peek(vaddr); };
 }
 
 const AddressSpace::Mapping &

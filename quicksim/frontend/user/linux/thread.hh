@@ -12,9 +12,10 @@
 #include "model/arch/thread_state.hh"
 #include "model/linux/task.hh"
 #include "model/linux/wait.hh"
+#include "quicksim/frontend/register_cache.hh"
 #include "quicksim/frontend/user/linux/ending.hh"
+#include "quicksim/frontend/user/linux/guest.hh"
 #include "quicksim/frontend/user/linux/rollback.hh"
-#include "quicksim/frontend/user/site.hh"
 #include "quicksim/sampling/gear.hh"
 
 namespace mtesim::quick
@@ -91,9 +92,7 @@ struct GuestThread : model::Task
     unsigned vcpu = 0;
     std::uint64_t countBefore = 0;
 
-    /** A cache of QEMU's slow-to-read registers, and its valid bits. */
-    std::array<std::uint64_t, Sp + 1> registers{};
-    RegisterSet known = 0;
+    RegisterCache<guest::reg> registers;
 
     /** The access, page fault and branch target of `begun`. */
     Access access;

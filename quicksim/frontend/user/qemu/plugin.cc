@@ -4,9 +4,10 @@
 #include <exception>
 #include <string_view>
 
+#include "quicksim/frontend/failure.hh"
+#include "quicksim/frontend/translations.hh"
 #include "quicksim/frontend/user/executor.hh"
 #include "quicksim/frontend/user/qemu/gates.hh"
-#include "quicksim/frontend/user/translations.hh"
 
 /** @file QEMU's callbacks, passed on to the engine. */
 
@@ -15,25 +16,10 @@ namespace mtesim::quick::qemu
 namespace
 {
 
-constexpr int FailureStatus = 70;
-
 // Never destroyed: threads may still be using them as the process ends.
 Executor *executor;
 Translations *translations;
 bool sampled;
-
-/** Nothing catches an exception, so each one ends here. */
-[[noreturn]] void
-fail()
-{
-    try {
-        if (const auto thrown = std::current_exception())
-            std::rethrow_exception(thrown);
-    } catch (const std::exception &error) {
-        dprintf(STDERR_FILENO, "mtesim: %s\n", error.what());
-    }
-    _exit(FailureStatus);
-}
 
 /** Drop QEMU's notice of a core dump. mtesim reports the signal itself. */
 void
@@ -64,10 +50,7 @@ instructionStarts(unsigned, void *site)
 void
 translate(Id, Block *block)
 {
-    std::vector<std::uint32_t> words(qemu_plugin_tb_n_insns(block));
-    for (std::size_t i = 0; i < words.size(); ++i)
-        qemu_plugin_insn_data(qemu_plugin_tb_get_insn(block, i), &words[i],
-                              InstructionBytes);
+    const std::vector<std::uint32_t> words = wordsOf(block);
     const Addr pc = qemu_plugin_tb_vaddr(block);
     noteHostAddress(pc,
                     qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(block, 0)));
@@ -121,15 +104,13 @@ extern "C" {
 
 int qemu_plugin_version = mtesim::quick::qemu::ApiVersion;
 
-/** The one argument is job=FOLDER: see job.hh. */
 int
 qemu_plugin_install(std::uint64_t id, const void *, int argc, char **argv)
 {
-    constexpr std::string_view Key = "job=";
-    if (argc != 1 || std::string_view(argv[0]).substr(0, Key.size()) != Key)
-        return -1;
-    mtesim::quick::qemu::install(id, argv[0] + Key.size());
-    return 0;
+    const char *folder = mtesim::quick::qemu::jobFolderIn(argc, argv);
+    if (folder)
+        mtesim::quick::qemu::install(id, folder);
+    return folder ? 0 : -1;
 }
 }
 #pragma GCC visibility pop

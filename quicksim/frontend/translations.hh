@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "quicksim/frontend/decode/decoder.hh"
-#include "quicksim/frontend/user/site.hh"
+#include "quicksim/frontend/site.hh"
 
 namespace mtesim::quick
 {
@@ -13,6 +13,8 @@ namespace mtesim::quick
 class Translations
 {
   public:
+    explicit Translations(bool privileged = false) : decoder(privileged) {}
+
     /** @return The block's sites, which are valid until the second flush. */
     Site *add(Addr pc, const std::vector<std::uint32_t> &words)
     {

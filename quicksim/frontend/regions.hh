@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "quicksim/frontend/user/meter.hh"
+#include "quicksim/frontend/meter.hh"
 
 namespace mtesim::quick
 {

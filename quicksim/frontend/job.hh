@@ -3,10 +3,7 @@
 #include <atomic>
 #include <ctime>
 #include <string>
-#include <vector>
 
-#include "quicksim/frontend/user/linux/kernel.hh"
-#include "quicksim/frontend/user/regions.hh"
 #include "quicksim/timing/types.hh"
 
 namespace mtesim::quick
@@ -14,7 +11,7 @@ namespace mtesim::quick
 
 /**
  * The folder through which mtesim's launcher talks to the engine. The launcher
- * writes `settings` and the engine writes `report`, both as NUL-terminated
+ * writes `settings` and the engine writes a Report, both as NUL-terminated
  * KEY=VALUE strings, and both sides map `progress`. No descriptor is kept
  * open, because the guest could see it.
  */
@@ -35,25 +32,28 @@ class Job
         return progress->stop.load(std::memory_order_relaxed) == 0;
     }
 
-    /** Close some of the guest's descriptors, in case it has used them up. */
-    static void freeDescriptors();
+    double hostSeconds() const
+    {
+        return static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC;
+    }
 
-    /** Add a flag to the report. */
-    void note(const char *flag) { flags.emplace_back(flag); }
-
-    void report(const Stop &stop, const std::vector<Region> &regions,
-                const Kernel &kernel) const;
-
-  private:
+    /** The shared file, as mtesim/engines/quick/job.py reads it. */
     struct Progress
     {
         std::atomic<std::uint64_t> instructions, stop;
+        /** Under a kernel: the guest's time, and all that QEMU has run. */
+        std::atomic<std::uint64_t> nanoseconds, emulated;
+        /** Those two when a program last returned to user mode. */
+        std::atomic<std::uint64_t> userNanoseconds, userEmulated;
+        /** Whether the guest waits for the host's input or output. */
+        std::atomic<std::uint64_t> inHost;
     };
 
     const std::string folder;
-    Progress *progress;
+    Progress *const progress;
+
+  private:
     std::clock_t started = 0;
-    std::vector<std::string> flags;
 };
 
 } // namespace mtesim::quick

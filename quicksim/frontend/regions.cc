@@ -1,4 +1,4 @@
-#include "quicksim/frontend/user/regions.hh"
+#include "quicksim/frontend/regions.hh"
 
 #include <string>
 #include <utility>

@@ -1,0 +1,1 @@
+"""The quick engine on QEMU's system emulator, which runs a kernel."""

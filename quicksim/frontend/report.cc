@@ -1,0 +1,40 @@
+#include "quicksim/frontend/report.hh"
+
+#include <cerrno>
+#include <sstream>
+#include <system_error>
+
+namespace mtesim::quick
+{
+
+void
+Report::put(const Region &region)
+{
+    put("region", counts(region.cycles, region.instructions, region.counters));
+    for (const auto &[pc, cycles] : region.profile)
+        put("profile", pc, cycles);
+}
+
+std::string
+Report::counts(Cycle cycles, std::uint64_t instructions,
+               const model::Counters &counters)
+{
+    std::ostringstream text;
+    text << "cycles:" << cycles << " instructions:" << instructions;
+    forEachCounter(counters, [&](const char *name, const char *, auto value) {
+        text << ' ' << name << ':' << value;
+    });
+    return text.str();
+}
+
+void
+Report::finish(const std::string &cause)
+{
+    put("host_seconds", job.hostSeconds());
+    put("cause", cause);
+    if (!out.flush())
+        throw std::system_error(errno, std::generic_category(),
+                                "cannot write the report in " + job.folder);
+}
+
+} // namespace mtesim::quick

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "quicksim/timing/context.hh"
+
+namespace mtesim::quick::system
+{
+
+/** Whom a core works for: a process, in user mode or in the kernel. */
+struct Owner
+{
+    unsigned process = 0;
+    bool inKernel = true;
+
+    bool operator<(const Owner &other) const
+    {
+        return std::tie(process, inKernel) <
+               std::tie(other.process, other.inKernel);
+    }
+};
+
+/** An owner's share of a region, over all cores. */
+struct Account
+{
+    Cycle cycles = 0;
+    std::uint64_t instructions = 0;
+    /** In a sampled run, the instructions that `cycles` and `timed` are of. */
+    std::uint64_t timedInstructions = 0;
+    /** Events that are counted as instructions execute, timed or not. */
+    model::Counters executed;
+    /** Events in the cores. The memory system's events have no owner. */
+    model::Counters timed;
+};
+
+using Accounts = std::map<Owner, Account>;
+
+/** Divides the cores' cycles and counters among their owners. */
+class Ledger
+{
+  public:
+    explicit Ledger(Context &context)
+        : context(context), cores(context.coreCounters.size())
+    {}
+
+    /** The reference is good for the whole run. */
+    Account &of(Owner owner) { return accounts[owner]; }
+
+    /** From this cycle on, a core works for `account`. Null is idleness. */
+    void switchTo(unsigned core, Account *account);
+
+    /** Cycles are charged only while instructions are timed. */
+    void setCharging(bool charges);
+
+    /** Bring the accounts, and the Context's counters, up to this cycle. */
+    void settle();
+
+    /** The cycles that a core has been charged for in the whole run. */
+    Cycle busyCycles(unsigned core) const { return cores[core].busy; }
+
+    /** Settle the accounts, and start them again from zero. */
+    Accounts take();
+
+  private:
+    struct Tenure
+    {
+        Account *account = nullptr;
+        Cycle since = 0, busy = 0;
+    };
+
+    Context &context;
+    Accounts accounts;
+    std::vector<Tenure> cores;
+    bool charging = false;
+};
+
+} // namespace mtesim::quick::system

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+/**
+ * @file
+ * What we use of QEMU 10.0 beyond its plugin interface. That interface cannot
+ * end a CPU's turn, or drive the clock of an emulated machine. Debian's build
+ * exports these functions for its loadable modules, and keeps one version of
+ * QEMU for the life of a release. No structure's layout is assumed.
+ */
+
+namespace mtesim::quick::qemu
+{
+
+struct Cpu;
+
+constexpr int VirtualClock = 1, AnyTimer = -1;
+
+#pragma GCC visibility push(default)
+extern "C" {
+Cpu *qemu_get_cpu(int index);
+/** Leave the CPU loop before the next block. */
+void cpu_exit(Cpu *);
+/** Abandon the current block, by a longjmp to the CPU loop. */
+[[noreturn]] void cpu_loop_exit(Cpu *);
+void cpu_pause(Cpu *);
+void tb_flush(Cpu *);
+int aarch64_cpu_gdb_write_register(Cpu *, void *value, int number);
+void *cpu_physical_memory_map(std::uint64_t address, std::uint64_t *bytes,
+                              bool is_write);
+
+/** The accelerator's table of functions, one of which reads the clock. */
+void *cpus_get_accel();
+/** The instructions run, plus the nanoseconds skipped while idle. */
+std::int64_t icount_get();
+/** The instructions alone. Neither may be called from within a block. */
+std::int64_t icount_get_raw();
+std::int64_t qemu_clock_deadline_ns_all(int clock, int attributes);
+}
+#pragma GCC visibility pop
+
+} // namespace mtesim::quick::qemu
