@@ -13,5 +13,6 @@ ln -s fd/2 /dev/stderr
 ip link set lo up
 
 uname -sr
+echo "CPUs $(nproc)"
 grep 'Kernel code' /proc/iomem
 [ ! -e /proc/kallsyms ] || grep -i '^[0-9a-f]* [tw] ' /proc/kallsyms

@@ -22,6 +22,11 @@ class Listing:
 
     text: str
 
+    def value_of(self, name: str) -> str:
+        """The rest of the line that starts with "Linux" or "CPUs"."""
+        found = re.search(rf"^{name} (\S+)$", self.text, re.MULTILINE)
+        return found[1] if found else ""
+
     @property
     def physical(self) -> range:
         """The physical addresses of the kernel's code."""

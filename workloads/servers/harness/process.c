@@ -5,12 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,12 +16,13 @@
 #include "server.h"
 
 #define LOG "/tmp/server.log"
-/* guest_files.py gives the guest this user, and this library. */
+#define LOG_BYTES_SHOWN 4096
+/* A booted guest is given this user, and this library. */
 #define SERVER_USER 1000
 #define TAGGED_MMAP "/.mtesim/libtagged-mmap.so"
 
-pid_t
-start_server(char *const argv[])
+static pid_t
+start(char *const argv[], char *const environment[])
 {
     pid_t pid = fork();
     if (pid < 0)
@@ -33,18 +32,24 @@ start_server(char *const argv[])
     int log = open(LOG, O_WRONLY | O_CREAT | O_APPEND, 0666);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
-    setenv("LD_PRELOAD", TAGGED_MMAP, 1);
     if (!chdir("/tmp") && !setgid(SERVER_USER) && !setuid(SERVER_USER))
-        execv(argv[0], argv);
+        execve(argv[0], argv, environment);
     perror(argv[0]);
     _exit(STATUS_WRONG);
+}
+
+void
+start_server(char *const argv[])
+{
+    setenv("LD_PRELOAD", TAGGED_MMAP, 1);
+    start(argv, environ);
 }
 
 void
 run_to_end(char *const argv[])
 {
     int status;
-    if (waitpid(start_server(argv), &status, 0) < 0 || status != 0)
+    if (waitpid(start(argv, (char *[]){NULL}), &status, 0) < 0 || status != 0)
         wrong("%s failed", argv[0]);
 }
 
@@ -52,6 +57,8 @@ void
 show_server_log(void)
 {
     FILE *log = fopen(LOG, "r");
+    if (log && fseek(log, -LOG_BYTES_SHOWN, SEEK_END) != 0)
+        rewind(log);
     for (int letter; log && (letter = getc(log)) != EOF;)
         putc(letter, stderr);
 }

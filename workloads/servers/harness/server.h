@@ -7,8 +7,6 @@
 #ifndef WORKLOADS_SERVERS_HARNESS_SERVER_H
 #define WORKLOADS_SERVERS_HARNESS_SERVER_H
 
-#include <sys/types.h>
-
 #include "runtime/workload.h"
 
 /* Takes literals for .packages, Debian 13's arm64 packages with commas
@@ -58,8 +56,8 @@ void report(const char *name, double value);
 
 /* Starts a server with a tagged heap, unless mte=off. It does not run as root,
  * and its output goes to a log that wrong() shows. */
-pid_t start_server(char *const argv[]);
-/* As start_server(), but waits for the program to succeed. */
+void start_server(char *const argv[]);
+/* Runs a program that sets the server up, with no tags, until it succeeds. */
 void run_to_end(char *const argv[]);
 void show_server_log(void);
 __attribute__((format(printf, 2, 3))) void write_file(const char *path,

@@ -3,8 +3,8 @@
  * that library, and with this one its heap is the C library's.
  */
 
-#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "arch/address.h"
 
@@ -37,11 +37,15 @@ nallocx(size_t bytes, int flags)
     return (bytes + GRANULE_BYTES - 1) / GRANULE_BYTES * GRANULE_BYTES;
 }
 
-/* There is nothing to set, and no statistic to give. */
+/* Redis insists on creating an arena and a cache, and on reading statistics.
+ * Whatever it reads is 0, and whatever it sets is ignored. */
 int
-mallctl(void)
+mallctl(const char *name, void *value, const size_t *bytes)
 {
-    return ENOENT;
+    (void)name;
+    if (value)
+        memset(value, 0, *bytes);
+    return 0;
 }
 
 void

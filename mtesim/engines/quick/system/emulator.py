@@ -16,7 +16,8 @@ from mtesim.util import processes
 
 OPTIONS = (
     *("-M", "virt,mte=on,gic-version=3,dtb-randomness=off"),
-    *("-cpu", "neoverse-n2,cntfrq=1000000000"),
+    # With the MIDR of Arm's architectural model, Linux works around no real core's errata.
+    *("-cpu", "neoverse-n2,cntfrq=1000000000,midr=0x410fd0f0"),
     *("-nodefaults", "-no-user-config", "-nic", "none", "-display", "none", "-no-reboot"),
     # One thread runs every CPU, and nothing depends on the host's clock.
     *("-icount", "shift=0,sleep=off", "-rtc", "base=2026-01-01,clock=vm", "-seed", "1"),

@@ -1,7 +1,6 @@
 """Booting Linux once, and keeping the state from which every run starts."""
 
 import json
-import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +80,8 @@ def _make(run: Run, boot: Boot, folder: Path, console: Path) -> None:
                 why = f"hung as it booted: {hang}" if hang else "stopped before it had booted"
                 raise endings.failure(console, f"the guest {why}")
             listing = kernel_symbols.Listing((job.folder / "symbols").read_text(errors="replace"))
+            if (online := listing.value_of("CPUs")) != str(boot.cpus):
+                raise endings.failure(console, f"Linux started {online} of the {boot.cpus} CPUs")
             span = listing.physical
             said, _ = qemu.communicate(
                 f'pmemsave {span.start} {len(span)} "{code.name}"\n'
@@ -92,6 +93,5 @@ def _make(run: Run, boot: Boot, folder: Path, console: Path) -> None:
     code.unlink()
     log = console.read_bytes()
     (folder / endings.CONSOLE_NAME).write_bytes(log)
-    release = re.search(r"^Linux (\S+)$", listing.text, re.MULTILINE)
-    manifest = {"linux": release[1] if release else "", "nanoseconds": int(report["nanoseconds"])}
+    manifest = {"linux": listing.value_of("Linux"), "nanoseconds": int(report["nanoseconds"])}
     results.write_json(folder / _MANIFEST, FORMAT, manifest)

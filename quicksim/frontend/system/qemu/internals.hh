@@ -19,6 +19,7 @@ constexpr int VirtualClock = 1, AnyTimer = -1;
 
 #pragma GCC visibility push(default)
 extern "C" {
+[[gnu::tls_model("initial-exec")]] extern __thread Cpu *current_cpu;
 Cpu *qemu_get_cpu(int index);
 /** Leave the CPU loop before the next block. */
 void cpu_exit(Cpu *);

@@ -22,6 +22,23 @@ namespace sysreg = model::sysreg;
 // Never destroyed: the CPUs' thread may be using it as the process ends.
 system::Simulation *simulation;
 
+/**
+ * A callback's own argument for this is wrong under -icount: it is the CPU
+ * that first translated the block.
+ */
+unsigned
+runningCpu()
+{
+    static const Cpu *last;
+    static unsigned number;
+    if (current_cpu != last) {
+        last = current_cpu;
+        for (number = 0; qemu_get_cpu(number) != last;)
+            ++number;
+    }
+    return number;
+}
+
 void
 callBefore(Insn *insn, void (*callback)(unsigned, void *), const void *data)
 {
@@ -34,11 +51,11 @@ followBlock(Block *block, const std::vector<std::uint32_t> &words)
 {
     const Site *sites =
         simulation->translate(qemu_plugin_tb_vaddr(block), words);
-    const auto block_starts = [](unsigned cpu, void *site) {
-        simulation->blockStarts(cpu, *static_cast<const Site *>(site));
+    const auto block_starts = [](unsigned, void *site) {
+        simulation->blockStarts(runningCpu(), *static_cast<const Site *>(site));
     };
-    const auto instruction_starts = [](unsigned cpu, void *site) {
-        simulation->instructionStarts(cpu, *static_cast<const Site *>(site));
+    const auto instruction_starts = [](unsigned, void *site) {
+        simulation->instructionStarts(runningCpu(), *static_cast<const Site *>(site));
     };
     callBefore(qemu_plugin_tb_get_insn(block, 0), block_starts, sites);
     for (std::size_t i = 1; i < words.size(); ++i) {
@@ -63,10 +80,10 @@ registerIn(void *data)
 
 /** QEMU has asymmetric mode, but its Neoverse N2 does not say so. */
 void
-claimMte3(unsigned cpu, void *target)
+claimMte3(unsigned, void *target)
 {
     std::uint64_t features = system::emulator::reg(registerIn(target)) | 0x300;
-    aarch64_cpu_gdb_write_register(qemu_get_cpu(cpu), &features,
+    aarch64_cpu_gdb_write_register(current_cpu, &features,
                                    registerIn(target));
 }
 
@@ -74,11 +91,11 @@ claimMte3(unsigned cpu, void *target)
 void
 watchBlock(Block *block, const std::vector<std::uint32_t> &words)
 {
-    const auto host_call = [](unsigned cpu, void *) {
-        simulation->hostCall(cpu);
+    const auto host_call = [](unsigned, void *) {
+        simulation->hostCall(runningCpu());
     };
-    const auto user_sp_written = [](unsigned cpu, void *source) {
-        simulation->userSpWritten(cpu, registerIn(source));
+    const auto user_sp_written = [](unsigned, void *source) {
+        simulation->userSpWritten(runningCpu(), registerIn(source));
     };
     // The instruction that reads the features may end the block before.
     std::uint32_t previous = 0;
