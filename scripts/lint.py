@@ -48,6 +48,8 @@ def commands(scratch: Path) -> Iterator[list[str]]:
     quick = [*HOST, *quick_build.compiler_flags()]
     calls = files("*.cc", "quicksim/frontend/user/linux")
     yield tidy_together(calls, quick, scratch)
+    common = sorted(map(str, Path("quicksim/frontend").glob("*.cc")))
+    yield tidy_together([*common, *files("*.cc", "quicksim/frontend/system")], quick, scratch)
     for folder in ("frontend/user", "frontend/decode", "timing", "sampling", "replay"):
         sources = [path for path in files("*.cc", f"quicksim/{folder}") if path not in calls]
         yield tidy_together(sources, quick, scratch)

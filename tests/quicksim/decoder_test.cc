@@ -196,5 +196,27 @@ TEST(DecoderTest, WhatOurCoresLackIsUndefined)
     EXPECT_EQ(decoded(0x04200000).special, Special::Undefined); // SVE's ADD
 }
 
+TEST(DecoderTest, TheKernelsInstructionsAreKnownOnlyUnderAKernel)
+{
+    Decoder decoder(true);
+    for (const auto &[word, special] :
+         {std::pair{0xd69f03e0, Special::ExceptionReturn},
+          {0xd503207f, Special::WaitForInterrupt},
+          {0xd508871f, Special::InvalidateTlb},
+          {0xd5182000, Special::WriteControl},
+          {0xd5184100, Special::WriteUserSp}}) {
+        EXPECT_EQ(decoder.decode(word).special, special) << std::hex << word;
+        EXPECT_TRUE(decoder.decode(word).notifies) << std::hex << word;
+        EXPECT_FALSE(decoded(word).notifies) << std::hex << word;
+    }
+    constexpr std::uint32_t Stgm = 0xd9a0001f, Ldgm = 0xd9e00064,
+                            Ldtr = 0xf8400820;
+    EXPECT_EQ(decoder.decode(Stgm).work, Work::Store);
+    EXPECT_EQ(decoder.decode(Ldgm).work, Work::Load);
+    EXPECT_FALSE(decoded(Stgm).memory);
+    EXPECT_TRUE(
+        decoder.decode(Ldtr).memory.value_or(MemoryOperand{}).unprivileged);
+}
+
 } // namespace
 } // namespace mtesim::quick

@@ -184,5 +184,16 @@ TEST(LoadStoreTest, ALostForwardCostsAsMuchAsAPartialOne)
               rig.context.counters.store_checks);
 }
 
+TEST(LoadStoreTest, ALoadThatAliasesAnAtomicWaitsOnlyUntilThatIsWritten)
+{
+    CoreRig rig(
+        {"forwarding.from_checked_stores=false", "forwarding.alias_bits=12"});
+    EXPECT_LT(rig.cyclesEach([&] {
+        rig.run(ldadd(1), Hot, Reporting::Sync);
+        rig.run(ldr(0), Hot + PageBytes);
+    }),
+              30);
+}
+
 } // namespace
 } // namespace mtesim::quick

@@ -2,6 +2,7 @@
 
 #include "fixtures.hh"
 #include "quicksim/timing/mem/l2_port.hh"
+#include "tests/model/guest_tables.hh"
 
 namespace mtesim::quick
 {
@@ -62,6 +63,57 @@ TEST_F(TlbTest, EightPagesShareALineOfDescriptors)
     tlb.warm(Tlb::Data, 0);
     translate({7, 8});
     EXPECT_EQ(cache.fetched, (Addrs{1 << 20, (1 << 20) + 64}));
+}
+
+/** The guest's own tables, in which page 7 and a kernel's block are mapped. */
+struct GuestTlbTest : TlbTest
+{
+    static constexpr Addr KernelPage = 0xff000000200000 / PageBytes;
+
+    GuestTlbTest()
+    {
+        guest.map(7 * PageBytes, 0x123000);
+        guest.map(KernelPage * PageBytes, 0x200000, 0, 21);
+        enter(1);
+        translate({7});
+        translate({KernelPage});
+    }
+
+    void enter(Addr asid)
+    {
+        guest.setAsid(asid);
+        tlb.switchTo(guest.ram, guest.tables);
+    }
+
+    model::GuestTables guest;
+};
+
+TEST_F(GuestTlbTest, OnlyTheKernelsEntriesServeAnotherAddressSpace)
+{
+    enter(2);
+    EXPECT_EQ(translate({KernelPage}), Cycles{0});
+    EXPECT_EQ(translate({7}), Cycles{5 + 20 + 20});
+    enter(1);
+    EXPECT_EQ(translate({7}), Cycles{0});
+}
+
+TEST_F(GuestTlbTest, ABlockIsOneEntryOfTheSecondLevel)
+{
+    EXPECT_EQ(translate({KernelPage + 300}), Cycles{5});
+}
+
+TEST_F(GuestTlbTest, AnInvalidationRemovesWhatItNames)
+{
+    tlb.invalidate({2});
+    tlb.invalidate({1, 8, 1});
+    EXPECT_EQ(translate({7}), Cycles{0});
+    tlb.invalidate({1, 7, 1});
+    EXPECT_EQ(translate({7}), Cycles{5 + 20});
+    tlb.invalidate({1});
+    EXPECT_EQ(translate({7}), Cycles{5 + 20 + 20});
+    EXPECT_EQ(translate({KernelPage}), Cycles{0});
+    tlb.invalidate({});
+    EXPECT_EQ(translate({KernelPage}), Cycles{5 + 20 + 20});
 }
 
 } // namespace

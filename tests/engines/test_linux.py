@@ -1,0 +1,145 @@
+"""--kernel: programs and scripts in a booted guest."""
+
+import json
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+from mtesim.engines.linux import endings
+from mtesim.setup import kernel_install
+from mtesim.util.errors import USAGE_STATUS
+
+pytestmark = pytest.mark.engine("quick")
+KERNEL = "--kernel=6.12"
+
+
+@pytest.fixture
+def shell(simulate):
+    return lambda script, *options, **kw: simulate(KERNEL, *options, "--", "sh", "-c", script, **kw)
+
+
+def test_a_script_has_its_files_and_streams_and_its_status(simulate, tmp_path):
+    (tmp_path / "job.sh").write_text(
+        '#!/bin/sh\ncat "$1" data/more - | tr a-z A-Z\necho oops >&2\necho kept >made\nexit 3\n'
+    )
+    (tmp_path / "a $b; c").write_text("one\n")
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/more").write_text("two\n")
+    done = simulate(
+        KERNEL, "--copy=data", "--", "job.sh", "a $b; c", input="three\n", cwd=tmp_path, status=3
+    )
+    assert done.stdout == "ONE\nTWO\nTHREE\n"
+    assert "oops\n" in done.stderr
+    with tarfile.open(done.folder / "files.tar") as written:
+        assert written.getnames() == ["./made"]
+        assert written.extractfile("./made").read() == b"kept\n"
+    assert not (tmp_path / "made").exists()
+
+    result = done.result
+    assert result.versions["linux"].startswith("6.12.")
+    assert {str(tmp_path / "job.sh"), str(tmp_path / "data/more")} <= set(result.inputs)
+    shares = result.system.shares
+    assert {share.in_kernel for share in shares if share.process == "job.sh"} == {False, True}
+    assert sum(share.instructions for share in shares) == result.instructions
+    assert sum(share.cycles for share in shares) == pytest.approx(result.cycles, rel=0.01)
+    for name in ("checked_loads", "store_checks"):
+        assert sum(share.counters.get(name, 0) for share in shares) == result.counters[name] > 0
+
+
+def test_a_program_that_reads_no_input_does_not_wait_for_it(shell):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as silent:
+        assert shell("echo done", stdin=silent.stdout).stdout == "done\n"
+        silent.stdin.close()
+
+
+def test_a_long_piped_input_reaches_the_run_and_its_baseline(shell):
+    text = "".join(f"{number}\n" for number in range(40_000))
+    done = shell("tail -c 6", "--overhead", input=text)
+    assert done.stdout == (done.folder / "baseline/log.txt").read_text() == "39999\n"
+
+
+def test_the_same_inputs_give_the_same_cycles_on_two_cpus(shell, tmp_path):
+    script = "seq 2000 | sort | md5sum; sleep 0.01"
+    first, second = (shell(script, "--cpus=2", cwd=cwd).result for cwd in (tmp_path, "/"))
+    assert (first.regions, first.system) == (second.regions, second.system)
+    assert sum(share.cycles for share in first.system.shares) < first.cycles
+    assert first.cycles > 0.01 * first.machine["core"]["ghz"] * 1e9
+    assert 0 < first.system.mean_skew_cycles <= first.system.most_skew_cycles
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "store-loop ops=100000",
+        "store-loop ops=100000 --mte=asymm",
+        "jacobi-2d dataset=mini --machine=ampereone",
+        "random-write size=1MiB --machine=pixel8-a510",
+    ],
+)
+def test_a_workload_is_as_slow_with_the_kernel_as_without(simulate, line):
+    emulated, booted = (simulate(*line.split(), "--overhead", *more) for more in ([], [KERNEL]))
+    result = booted.result
+    assert result.overhead.slowdown == pytest.approx(emulated.result.overhead.slowdown, rel=0.1)
+    # The guest's own clock agrees with the model's.
+    nanoseconds = float(booted.stdout.splitlines()[1].split(",")[5])
+    ghz = result.machine["core"]["ghz"]
+    assert nanoseconds * ghz == pytest.approx(result.cycles_per_op, rel=0.03)
+
+
+def test_a_tag_fault_is_placed_in_its_function(simulate, guest):
+    done = simulate(KERNEL, "--", guest("overflow"), status=139)
+    ending = done.result.ending
+    assert (ending.code, ending.symbol.split("+")[0]) == (9, "overflow")
+    assert done.result.counters["sync_tag_faults"] == 1
+    assert "synchronous tag check fault" in done.stderr
+
+
+def test_an_asynchronous_fault_is_named(simulate, guest):
+    done = simulate(KERNEL, "--mte=async", "--", guest("overflow"), status=139)
+    assert "asynchronous tag check fault" in done.stderr
+    assert done.result.counters["async_tag_faults"] == 1
+
+
+def test_a_debian_program_runs_with_its_libraries(simulate):
+    done = simulate(KERNEL, "--debian=bzip2", "--", "/bin/bzip2", "--version")
+    assert "block-sorting file compressor" in done.stderr
+    assert done.result.pages_tagged > 0
+
+
+def test_max_insts_ends_a_program_that_would_not(shell):
+    result = shell("while :; do :; done", "--max-insts=2M").result
+    assert (result.ending.cause, result.instructions) == ("max-insts", 2_000_000)
+
+
+def test_explain_names_the_kernels_functions(tmp_path):
+    words = ["--explain", f"--out={tmp_path}", "--machine=ampereone", "futex", "ops=100"]
+    subprocess.run([sys.executable, "-m", "mtesim", "run", *words], check=True, input="")
+    payers = json.loads((tmp_path / "explain.json").read_text())["functions"]
+    assert any("futex" in payer["name"] and payer["file"].endswith("vmlinux") for payer in payers)
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo c >/proc/sysrq-trigger", "the guest's kernel panicked: sysrq triggered crash"),
+        ("poweroff -f", "the guest shut down before its program had ended"),
+        ("mkfifo pipe; cat pipe", "the guest hung: no program ran for 600 of its seconds"),
+    ],
+)
+def test_a_guest_that_fails_gives_the_cause_and_its_console(shell, script, cause):
+    done = shell(script, "--skip-insts=1T", status=USAGE_STATUS)
+    console = done.folder / endings.CONSOLE_NAME
+    assert f"{cause}. Its console log is {console}" in done.stderr
+    assert "Linux version 6.12" in console.read_text()
+
+
+def test_a_command_that_the_guest_lacks_is_named(simulate):
+    assert "cannot run no-such-thing" in simulate(KERNEL, "--", "no-such-thing", status=127).stderr
+
+
+def test_a_kernel_may_be_a_file(simulate, tmp_path):
+    image = tmp_path / "my, Image"
+    image.write_bytes(kernel_install.image("6.12").read_bytes())
+    assert simulate(f"--kernel={image}", "--", "uname", "-s").stdout == "Linux\n"

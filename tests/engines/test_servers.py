@@ -1,0 +1,92 @@
+"""The server workloads, and what TCMA1 does to them."""
+
+import os
+
+import pytest
+
+import mtesim
+
+pytestmark = pytest.mark.engine("quick")
+thorough = pytest.mark.skipif(
+    not os.environ.get("MTESIM_THOROUGH"), reason="needs MTESIM_THOROUGH=1"
+)
+
+
+def checked_in_kernel(result):
+    return result.system.total(in_kernel=True)["checked"]
+
+
+@pytest.mark.parametrize("line", ["futex ops=200", "memcached keys=500 ops=200"])
+def test_tcma1_removes_nearly_all_of_the_kernels_checks(measure, line):
+    clear, spared = (
+        measure(f"{line} --machine=ampereone --tcma1={bit}") for bit in ("clear", "set")
+    )
+    assert 0 < checked_in_kernel(spared) <= 0.03 * checked_in_kernel(clear)
+    assert spared.cycles < clear.cycles
+
+
+def test_a_pixel_spends_no_time_on_the_kernels_checks(measure):
+    clear, spared = (measure(f"futex ops=200 --tcma1={bit}") for bit in ("clear", "set"))
+    assert checked_in_kernel(spared) < checked_in_kernel(clear)
+    assert spared.cycles == clear.cycles
+
+
+@pytest.mark.parametrize("mode", ["off", "async"])
+def test_the_kernel_is_checked_only_for_a_task_in_sync_mode(measure, mode):
+    assert checked_in_kernel(measure(f"futex ops=200 --mte={mode}")) == 0
+
+
+def test_the_guests_clock_gives_the_rate_and_the_latencies(measure):
+    result = measure("memcached keys=500 ops=200 --machine=ampereone --tcma1=set")
+    metrics = result.system.metrics
+    seconds = result.cycles / (result.machine["core"]["ghz"] * 1e9)
+    assert metrics["requests_per_second"] == pytest.approx(200 / seconds, rel=0.01)
+    assert metrics["latency_p50_us"] <= metrics["latency_p90_us"] <= metrics["latency_p99_us"]
+    # By Little's law, with two clients.
+    assert metrics["latency_p50_us"] == pytest.approx(2e6 * seconds / 200, rel=0.25)
+    assert {"memcached", "memcached-clien"} <= {share.process for share in result.system.shares}
+
+
+def test_a_sampled_run_is_near_a_whole_one(measure):
+    whole, sampled = (measure(f"futex threads=2 ops=1500 {option}") for option in ("", "--sample"))
+    assert sampled.sampling.timed_instructions < 0.1 * sampled.instructions
+    assert sampled.cycles == pytest.approx(whole.cycles, rel=0.04)
+    assert checked_in_kernel(sampled) == pytest.approx(checked_in_kernel(whole), rel=0.01)
+
+
+def test_a_sweep_varies_the_kernels_settings_and_reuses_its_runs(tmp_path, capfd):
+    def sweep():
+        vary = {"tcma1": ["clear", "set"]}
+        return mtesim.sweep("futex", vary, machine="ampereone", ops=100, out=tmp_path, workers=1)
+
+    points = sweep().query("role == 'point'").set_index("tcma1")
+    assert points.checked_in_kernel["set"] < points.checked_in_kernel["clear"]
+    assert points.requests_per_second["set"] > points.requests_per_second["clear"]
+    capfd.readouterr()
+    sweep()
+    assert "simulating 0 points" in capfd.readouterr().err
+
+
+@thorough
+@pytest.mark.parametrize("mode", ["off", "sync"])
+@pytest.mark.parametrize("server", ["redis", "nginx", "postgresql", "rocksdb"])
+def test_a_servers_whole_heap_is_tagged_unless_mte_is_off(measure, server, mode):
+    result = measure(f"{server} ops=100 --mte={mode}")
+    tagged = result.system.metrics["heap_tagged_percent"]
+    assert tagged > 98 if mode == "sync" else tagged == 0
+    assert (result.system.total(in_kernel=False)["checked"] > 0) == (mode == "sync")
+
+
+@thorough
+def test_eight_cpus_share_the_work(measure):
+    one, eight = (measure(f"futex threads={n} ops=2000 --machine=ampereone") for n in (1, 8))
+    assert 6 < one.cycles / eight.cycles < 8.1
+    assert eight.system.mean_skew_cycles < 1000
+
+
+@thorough
+def test_a_newer_kernel_sets_tcma1_itself(measure):
+    own, cleared = (
+        measure(f"futex ops=200 --kernel=6.19 --tcma1={b}") for b in ("kernel", "clear")
+    )
+    assert 0 < checked_in_kernel(own) <= 0.03 * checked_in_kernel(cleared)
