@@ -20,6 +20,12 @@ struct CheckControls
     /** SCTLR_EL1.ATA0 or ATA: whether a level may use allocation tags. */
     bool allowsTags(unsigned at) const { return sctlr >> (42 + at) & 1; }
 
+    /** SCTLR_EL1.TCF0 or TCF. */
+    Mode modeAt(unsigned at) const
+    {
+        return static_cast<Mode>(sctlr >> (38 + 2 * at) & 3);
+    }
+
     /**
      * The state under which an access through `pointer` is made. An access
      * that the controls leave unchecked is given as overridden.
@@ -34,7 +40,7 @@ struct CheckControls
         const bool matches_all = (tcr >> (57 + range) & 1) &&
                                  pointer.tag() == makeTag(range ? 0xf : 0);
         ThreadState state;
-        state.mode = static_cast<Mode>(sctlr >> (38 + 2 * at) & 3);
+        state.mode = modeAt(at);
         state.checksOverridden =
             overridden || matches_all || !ignores_top_byte || !allowsTags(at);
         return state;

@@ -12,6 +12,8 @@ from mtesim.util.errors import UsageError
 FORMAT = 1
 FILE_NAME = "result.json"
 LOG_NAME = "log.txt"
+FILES_NAME = "files.tar"
+"""What a program under a kernel wrote in its working folder, if anything."""
 
 
 Interval = tuple[int, int]

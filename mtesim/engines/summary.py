@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mtesim.engines import system_summary, trust
-from mtesim.engines.results import FILE_NAME, Ending, Result
+from mtesim.engines.results import FILE_NAME, FILES_NAME, Ending, Result
 
 _SEGV_CODES = {
     1: "no mapping",
@@ -56,6 +56,8 @@ def render(result: Result, folder: Path | None) -> str:
         f"{result.machine['tagstore']['kind']} tags (simulated by {result.engine})"
     ]
     rows = _measurements(result) + ([("results", str(folder / FILE_NAME))] if folder else [])
+    if folder and result.system and (folder / FILES_NAME).exists():
+        rows.append(("files written", str(folder / FILES_NAME)))
     lines += [f"  {name:<17}{text}" for name, text in rows]
     lines += [f"mtesim: {note}" for note in _notes(result)]
     lines += [f"mtesim: warning: {warning}" for warning in result.warnings]

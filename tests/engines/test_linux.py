@@ -33,8 +33,9 @@ def test_a_script_has_its_files_and_streams_and_its_status(simulate, tmp_path):
     assert done.stdout == "ONE\nTWO\nTHREE\n"
     assert "oops\n" in done.stderr
     with tarfile.open(done.folder / "files.tar") as written:
-        assert written.getnames() == ["./made"]
+        assert [member.name for member in written if member.isfile()] == ["./made"]
         assert written.extractfile("./made").read() == b"kept\n"
+    assert str(done.folder / "files.tar") in done.stderr
     assert not (tmp_path / "made").exists()
 
     result = done.result

@@ -25,14 +25,13 @@
 
 static char *no_variables[] = {NULL};
 
-static void
+static bool
 run_script(char *script, enum host_request output)
 {
     char *argv[] = {BUSYBOX, "sh", "-e", script, NULL};
     struct child shell = {argv, no_variables, .input_file = script,
                           .output = output};
-    if (run_child(&shell) != 0)
-        errx(1, "%s failed", script);
+    return run_child(&shell) == 0;
 }
 
 static void
@@ -113,14 +112,17 @@ main(void)
     prctl(PR_SET_NAME, "mtesim-init", 0UL, 0UL, 0UL);
     if (!(getauxval(AT_HWCAP2) & HWCAP2_MTE))
         errx(1, "this kernel was built without CONFIG_ARM64_MTE");
-    run_script("/.mtesim/boot", HOST_WRITE_SYMBOLS);
+    if (!run_script("/.mtesim/boot", HOST_WRITE_SYMBOLS))
+        errx(1, "cannot mount the file systems, or bring up the loopback");
     sleep(SETTLING_SECONDS);
     call_host(HOST_BOOTED, NULL, 0);
     call_host(HOST_READ_JOB, NULL, 0); /* This starts the clock again. */
 
     unpack_job();
-    run_script("/.mtesim/setup", HOST_WRITE_ERROR);
+    if (!run_script("/.mtesim/setup", HOST_WRITE_ERROR))
+        errx(1, "cannot set up the run");
     run_program();
+    /* The shell says why it fails, and the measurements still stand. */
     run_script("/.mtesim/collect", HOST_WRITE_FILES);
     call_host(HOST_POWER_OFF, NULL, 0);
     errx(1, "the simulator did not power off");

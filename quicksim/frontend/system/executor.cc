@@ -166,7 +166,9 @@ Executor::enterException(Cpu &cpu, Addr pc)
 void
 Executor::noteAsyncFault(Cpu &cpu)
 {
-    if (!emulator::reg(emulator::Tfsre0))
+    // Linux clears the register only for a task that can set it.
+    if (cpu.controls.modeAt(0) < model::Mode::Async ||
+        !emulator::reg(emulator::Tfsre0))
         return;
     ++cpu.account->executed.async_tag_faults;
     lastFault = Fault{};
@@ -206,6 +208,8 @@ Executor::enterBlock(Cpu &cpu, const Site &first, Addr pc)
     // A block never leaves its page.
     const Addr code = codeAt(cpu, pc);
     cpu.next = &first;
+    for (unsigned i = 0; i < first.left; i += 2)
+        model::prefetchOnHost(&first + i);
     cpu.pcOffset = pc - first.pc;
     cpu.codeOffset = code - first.pc;
     turns.spend(cpu.id, first.left);
@@ -225,6 +229,8 @@ Executor::begin(Cpu &cpu, const Site &site)
     const Instruction &inst = *site.inst;
     cpu.begun = &site;
     cpu.registers.reach(site);
+    if (site.path == Site::Path::NoAccess)
+        return cpu.registers.leave(site);
     if (inst.memory) {
         const MemoryOperand &operand = *inst.memory;
         Access &access = cpu.access;
@@ -233,7 +239,9 @@ Executor::begin(Cpu &cpu, const Site &site)
         access.kind = operand.kind;
         access.size = operand.bytes;
         access.checkedForm = operand.checkedForm;
-        access.tagOp = inst.tag ? std::optional(inst.tag->op) : std::nullopt;
+        access.tagOp.reset();
+        if (site.path == Site::Path::General && inst.tag)
+            access.tagOp = inst.tag->op;
         cpu.placed = memory.place(cpu.addresses, access);
         cpu.checked = false;
         cpu.handling = model::Reporting::None;
@@ -291,8 +299,36 @@ Executor::beginSpecial(Cpu &cpu, const Site &site)
 [[gnu::always_inline]] inline void
 Executor::retireUpTo(Cpu &cpu, const Site *end)
 {
+    const Site *site = cpu.next;
+    const std::uint64_t count = end - site;
+    if ((site->watched && site->path == Site::Path::General) ||
+        !regions.countUnlessChanging(count))
+        return retireSingly(cpu, end);
+
+    // Only the first site can be more than arithmetic.
+    cpu.next = end;
+    cpu.account->instructions += count;
+    if (site->path == Site::Path::Access)
+        retireAccess(cpu, stepOf(cpu, *site++, 0));
+    if (!processor.timing())
+        return;
+    cpu.account->timedInstructions += count;
+    for (; site < end; ++site)
+        processor.time(cpu.id, stepOf(cpu, *site, 0), false);
+}
+
+[[gnu::noinline]] void
+Executor::retireSingly(Cpu &cpu, const Site *end)
+{
     while (cpu.next < end)
         retire(cpu, 0);
+}
+
+[[gnu::always_inline]] inline Step
+Executor::stepOf(const Cpu &cpu, const Site &site, Addr successor)
+{
+    return {site.inst, bare(site.pc + cpu.pcOffset), site.pc + cpu.codeOffset,
+            bare(successor)};
 }
 
 [[gnu::always_inline]] inline void
@@ -300,8 +336,7 @@ Executor::retire(Cpu &cpu, Addr successor)
 {
     const Site &site = *cpu.next++;
     const Instruction &inst = *site.inst;
-    const Step step{&inst, bare(site.pc + cpu.pcOffset),
-                    site.pc + cpu.codeOffset, bare(successor)};
+    const Step step = stepOf(cpu, site, successor);
     ++cpu.account->instructions;
     cpu.account->timedInstructions += processor.timing();
     if (inst.memory)

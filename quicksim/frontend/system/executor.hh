@@ -127,6 +127,8 @@ class Executor
 
     /** Retire the instructions before `end`, which has not run. */
     void retireUpTo(Cpu &cpu, const Site *end);
+    void retireSingly(Cpu &cpu, const Site *end);
+    static Step stepOf(const Cpu &cpu, const Site &site, Addr successor);
     /** Retire the next instruction. `successor` is the PC that followed. */
     void retire(Cpu &cpu, Addr successor);
     void retireAccess(Cpu &cpu, const Step &step);

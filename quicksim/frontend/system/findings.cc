@@ -32,7 +32,8 @@ putMeasurement(Report &report, const Gauge::Measurement &measurement,
                                   account.timed));
     }
     for (const Gauge::Window &window : measurement.windows) {
-        report.put("window_opens", Report::counts(0, 0, window.before));
+        report.put("window_opens",
+                   Report::counts(0, window.stretch, window.before));
         report.put(
             "window_closes",
             Report::counts(window.cycles, window.instructions, window.after));

@@ -1,5 +1,6 @@
 #include "quicksim/frontend/system/gauge.hh"
 
+#include <algorithm>
 #include <utility>
 
 #include "model/arch/tag_arithmetic.hh"
@@ -12,6 +13,7 @@ namespace
 
 /** For each core. */
 constexpr std::int64_t LeadInInstructions = 2000, WindowInstructions = 10000;
+constexpr std::int64_t GapGrowth = 1000;
 
 } // namespace
 
@@ -39,6 +41,7 @@ Gauge::end()
     processor.drain();
     if (phase == Phase::Window)
         closeWindow();
+    closeStretch();
     phase = Phase::Unsampled;
     turns.publishTime();
     measurements.push_back({ledger.take(), std::exchange(windows, {})});
@@ -59,13 +62,31 @@ Gauge::enter(Phase next)
 {
     phase = next;
     setTiming(next != Phase::Warming);
-    // A random gap keeps the windows from falling in step with the program.
-    const std::int64_t length =
-        next == Phase::LeadIn ? LeadInInstructions
-        : next == Phase::Window
-            ? WindowInstructions
-            : gap / 2 + model::randomNumber(0, windows.size()) % gap;
+    if (next == Phase::LeadIn)
+        closeStretch();
+    const std::int64_t length = next == Phase::LeadIn   ? LeadInInstructions
+                                : next == Phase::Window ? WindowInstructions
+                                                        : nextGap();
     untilNextPhase = length * static_cast<std::int64_t>(cores.size());
+}
+
+std::int64_t
+Gauge::nextGap() const
+{
+    // Gaps grow, so that a short region has enough windows, and a cold start
+    // does not set the pace for long. They vary, so that the windows do not
+    // fall in step with the program.
+    const std::int64_t count = windows.size();
+    const std::int64_t mean = std::min(gap, (count + 1) * GapGrowth);
+    return mean / 2 + model::randomNumber(0, count) % mean;
+}
+
+void
+Gauge::closeStretch()
+{
+    if (!windows.empty())
+        windows.back().stretch += stretch;
+    stretch = 0;
 }
 
 void
@@ -97,7 +118,7 @@ void
 Gauge::closeWindow()
 {
     ledger.settle();
-    Window window{0, 0, opening, context.counters};
+    Window window{0, 0, 0, opening, context.counters};
     const auto work_of = [&](unsigned cpu) {
         return std::pair(ledger.busyCycles(cpu) - cores[cpu].cyclesBefore,
                          cores[cpu].instructions -

@@ -24,6 +24,9 @@ class Gauge final : public Meter
     {
         Cycle cycles;
         std::uint64_t instructions;
+        /** The instructions that it stands for: its own, and those up to the
+         * next window. */
+        std::uint64_t stretch;
         /** The Context's counters at the window's two ends. */
         model::Counters before, after;
     };
@@ -46,6 +49,7 @@ class Gauge final : public Meter
     {
         cores[cpu].instructions += instructions;
         untilNextPhase -= instructions;
+        stretch += instructions;
     }
 
     /** Open or close a window if that is due. Call this between blocks. */
@@ -78,6 +82,8 @@ class Gauge final : public Meter
 
     void setTiming(bool timing);
     void enter(Phase next);
+    std::int64_t nextGap() const;
+    void closeStretch();
     void nextPhase();
     void openWindow();
     void closeWindow();
@@ -92,6 +98,7 @@ class Gauge final : public Meter
     std::vector<Totals> cores;
     Phase phase = Phase::Unsampled;
     std::int64_t untilNextPhase = 0;
+    std::uint64_t stretch = 0;
     model::Counters opening;
     std::vector<Window> windows;
 };

@@ -29,6 +29,7 @@ class Measured:
     whole: Region
     accounts: list[_Account] = field(default_factory=list)
     opened: list[Region] = field(default_factory=list)
+    """The counters as each window opened, and the instructions that the window stands for."""
     closed: list[Region] = field(default_factory=list)
 
     @property
@@ -57,8 +58,12 @@ class Measured:
             )
             # Neighbours' differences give the variance. A lone window could be off by its size.
             steps = np.diff(rates, axis=0) if len(rates) > 1 else rates
-            variances = (steps**2).mean(axis=0) / 2 / len(rates) * (1 - timed / whole.instructions)
-            means, margins = rates.mean(axis=0), _NORMAL_95 * np.sqrt(variances)
+            weights = np.array([start.instructions for start in self.opened], dtype=float)
+            weights /= weights.sum()
+            variances = (
+                weights[-len(steps) :] ** 2 @ steps**2 / 2 * (1 - timed / whole.instructions)
+            )
+            means, margins = weights @ rates, _NORMAL_95 * np.sqrt(variances)
             cycles = Estimate(whole.cycles, float(whole.cycles * margins[0] / means[0]))
             for name, mean, margin in zip(names, means[1:], margins[1:], strict=True):
                 if self.whole.counters[name]:

@@ -11,16 +11,13 @@ from mtesim.engines.linux import code_pages, endings, guest_files, job_archive
 from mtesim.engines.quick import job as jobs
 from mtesim.engines.quick import launch
 from mtesim.engines.quick.system import emulator, findings, snapshots
-from mtesim.engines.results import Ending, Result, System
+from mtesim.engines.results import FILES_NAME, Ending, Result, System
 from mtesim.setup import apt, debian, debian13, host_tools
 from mtesim.spec import programs, workloads
 from mtesim.spec.run_options import DEFAULT_SAMPLE_ERROR
 from mtesim.spec.runs import Run
 from mtesim.util.errors import INTERRUPTED_STATUS, SimulatorError, UsageError
 from mtesim.util.version import __version__
-
-FILES_NAME = "files.tar"
-"""In a run's folder: the files that the program wrote in its working folder."""
 
 # The instructions between a core's windows, at the default --sample-error, and the least.
 _WINDOW_GAP, _LEAST_GAP, _LARGEST_GAP = 200_000, 10_000, 2_000_000
