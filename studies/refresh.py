@@ -17,7 +17,7 @@ RESULTS, FIGURES = STUDIES / "results", ROOT / "docs" / "studies"
 
 def record(name: str, out: Path) -> bool:
     found = study.load(name)
-    rows = sweep.run(found, sweep.Options(out / name, jobs.cores(), confirm=True))
+    rows = sweep.run(found, sweep.Options(out / name, jobs.cores(), confirm=bool(found.confirm)))
     for folder in (RESULTS, FIGURES):
         folder.mkdir(exist_ok=True)
     # The runs' folders are not kept, and their names can hold paths.

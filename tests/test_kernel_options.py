@@ -74,6 +74,11 @@ def test_bad_options_are_refused(words, message):
         parse(*words)
 
 
+def test_a_version_that_a_study_gives_as_a_number_is_refused():
+    with pytest.raises(UsageError, match="in quotes"):
+        settings.run_of({"kernel": 6.10})
+
+
 def test_a_server_boots_a_kernel_and_may_have_fewer_cpus_than_threads():
     run = parse("--cpus=2", "memcached", "threads=4")
     assert (run.kernel, run.cpus) == ("6.12", 2)

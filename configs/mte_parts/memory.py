@@ -21,6 +21,12 @@ _L2_OVERHEAD_CYCLES = 3
 _L3_OVERHEAD_CYCLES = 3
 
 
+def _own_ways(machine: Machine, level: str) -> int:
+    """The L3's other ways are the tag controller's: see model/uarch/system_cache.hh."""
+    ways = machine.count(f"{level}.ways")
+    return min(machine.count("l3.near_ways") or ways, ways) if level == "l3" else ways
+
+
 def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) -> Any:
     """A cache in which a hit takes `latency` cycles, and a miss learns of it as late."""
     degree = machine.count("l1d.prefetch_degree") if level == "l1d" else 0
@@ -29,8 +35,7 @@ def _cache(machine: Machine, level: str, latency: int = 1, **parameters: Any) ->
     # See gem5-ext/cpu/waiting_misses.hh.
     spare_mshrs = 1 if level == "l1d" and machine["refinements.hits_under_full_mshrs"] else 0
     all_ways = machine.count(f"{level}.ways")
-    # The L3's other ways are the tag controller's: see model/uarch/system_cache.hh.
-    ways = min(machine.count("l3.near_ways") or all_ways, all_ways) if level == "l3" else all_ways
+    ways = _own_ways(machine, level)
     return objects.Cache(
         size=f"{machine.count(f'{level}.kib') * 1024 * ways // all_ways}B",
         assoc=ways,
@@ -55,7 +60,7 @@ def warming_parameters(system: Any, machine: Machine) -> dict[str, Any]:
     smaller_kib = len(system.cpu) * sum(machine.count(f"{c}.kib") for c in ("l1i", "l1d", other))
     tagged_kib = _DATA_PER_TAG * machine.count("tagstore.cache_kib")
     # A system cache sees only the L3's misses, so it takes about twice the accesses to fill.
-    is_split = 0 < machine.count("l3.near_ways") < machine.count("l3.ways")
+    is_split = _own_ways(machine, "l3") < machine.count("l3.ways")
     behind_kib = 2 * machine.count("l3.kib") if is_split else 0
     ways = machine.count(f"{largest}.ways")
     private = [getattr(cpu, level) for level in ("l2", "l1d", "l1i") for cpu in system.cpu]

@@ -36,8 +36,12 @@ enum host_request
     HOST_POWER_OFF,
 };
 
+/* A hint whose X0 does not lead to this value is not a call. */
+#define HOST_CALL_MAGIC UINT64_C(0x6d746573696d0001)
+
 struct host_call
 {
+    uint64_t magic;
     uint64_t request;
     /* The buffer's pages must be resident. */
     uint64_t buffer, bytes;

@@ -45,7 +45,8 @@ HostChannels::serve(const GuestRam &ram, const PageTables &tables,
                     Pointer address)
 {
     host_call call{};
-    if (tables.read(ram, address, &call, sizeof(call)) != sizeof(call))
+    if (tables.read(ram, address, &call, sizeof(call)) != sizeof(call) ||
+        call.magic != HOST_CALL_MAGIC)
         return std::nullopt;
     call.result = 0;
     if (call.request <= HOST_WRITE_METRICS) {

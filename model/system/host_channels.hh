@@ -25,7 +25,7 @@ class HostChannels
     /**
      * Answer the host_call at `address`, and make any transfer that it asks
      * for. The engine acts on the other requests.
-     * @return None if the call is not in memory.
+     * @return None if there is no call there.
      */
     std::optional<host_call> serve(const GuestRam &ram,
                                    const PageTables &tables, Pointer address);

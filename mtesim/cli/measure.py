@@ -120,6 +120,8 @@ def _experiments(args: argparse.Namespace) -> list[plan.Experiment]:
         raise UsageError("name a workload before its KEY=VALUE words; a suite takes only ops=")
     if args.suite or args.workload:
         raise UsageError(f"{name} is one experiment, so it takes no --suite or --workload")
+    if name in workloads.server_names():
+        raise UsageError(f"{name} runs only in a simulated guest, and cannot be measured")
     return [plan.one(workloads.load(name), words, args.compiler, args.mte)]
 
 

@@ -22,7 +22,7 @@ _SIGNATURES = ((56, b"ARM\x64"), (0, b"\x1f\x8b"), (4, b"zimg"))
 
 def image(kernel: str) -> Path:
     """The file to boot. A packaged kernel is downloaded on first use, and then stays as it is."""
-    if not kernels.is_version(kernel):
+    if not kernels.version_in(kernel):
         return _checked(Path(kernel))
 
     def fill(source: apt.Apt, folder: Path) -> None:

@@ -15,16 +15,18 @@ LIBRARIES = BUILD / "system"
 """Has the shared objects of workloads/servers/libraries/."""
 SCRIPTS = WORKLOADS / "system"
 
-_VERSION = re.compile(r"\d+\.\d+(\.\d+)?")
+_VERSION = re.compile(r"\s*[vV]?(\d+\.\d+(\.\d+)?)\s*", re.ASCII)
 
 
-def is_version(name: str) -> bool:
-    return bool(_VERSION.fullmatch(name))
+def version_in(text: str) -> str | None:
+    """None if the text is not a version, and so names a file."""
+    found = _VERSION.fullmatch(text)
+    return found[1] if found else None
 
 
 def checked(text: str) -> str:
     """A version of Debian's, such as 6.12 or 6.12.117, or else the absolute path of a file."""
-    if is_version(version := text.strip().lower().removeprefix("v")):
+    if version := version_in(text):
         return version
     path = Path(text).expanduser()
     if not path.is_file():

@@ -12,6 +12,7 @@ from mtesim.util.paths import MODEL
 
 Value = bool | int | float | str | list[str]
 
+MOST_WAYS = 64
 MODES = ("sync", "async", "asymm")
 DRAM_STANDARDS = ("lpddr5-6400", "ddr5-4400", "ddr5-6400", "ddr4-2400")
 _SLOWEST_RATE, _FASTEST_RATE = 1e-6, 16
@@ -122,7 +123,7 @@ _REPLACEMENTS = plugins.built_in_policies(
 def _cache(level: str) -> dict[str, Key]:
     return {
         f"{level}.kib": count(1, 1 << 20, "Capacity"),
-        f"{level}.ways": count(1, 64, "Associativity"),
+        f"{level}.ways": count(1, MOST_WAYS, "Associativity"),
         f"{level}.mshrs": count(2, 256, "Misses in flight"),
     }
 
@@ -182,7 +183,7 @@ KEYS: dict[str, Key] = {
     "tlb.instruction_entries": count(1, 256, "First level, fully associative"),
     "tlb.data_entries": count(1, 256, "First level, fully associative"),
     "tlb.l2_entries": count(1, 1 << 16, "Second level, for both"),
-    "tlb.l2_ways": count(1, 64, "Associativity of the second level"),
+    "tlb.l2_ways": count(1, MOST_WAYS, "Associativity of the second level"),
     "tlb.l2_cycles": count(1, 100, "What a second-level hit adds to an access"),
     "tlb.walk_cycles": count(1, 1000, "What a walk takes besides its reads"),
     "tlb.walkers": count(1, 64, "Page table walks in flight"),
@@ -267,7 +268,7 @@ KEYS: dict[str, Key] = {
         0, 1 << 16, "The tag store's MSHRs in all; 0 follows the channels"
     ),
     "tagstore.cache_kib": count(0, 1 << 16, "The sequestered store's tag cache; 0 for none"),
-    "tagstore.cache_ways": count(1, 64, "Associativity of the tag cache"),
+    "tagstore.cache_ways": count(1, MOST_WAYS, "Associativity of the tag cache"),
     "tagstore.replacement": choice(_REPLACEMENTS, "The tag cache's replacement policy"),
     "tagstore.lookup_ns": number(0, 1000, "Latency of the tag cache, hit or miss"),
 }

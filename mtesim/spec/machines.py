@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from mtesim.spec import machine_upgrade, plugin_keys
 from mtesim.spec import plugins as plugin_files
-from mtesim.spec.machine_keys import REFINEMENTS, Key, Value, as_text, convert, is_of_chip
+from mtesim.spec.machine_keys import (
+    MOST_WAYS,
+    REFINEMENTS,
+    Key,
+    Value,
+    as_text,
+    convert,
+    is_of_chip,
+)
 from mtesim.spec.plugins import Plugin
 from mtesim.util import toml_files
 from mtesim.util.errors import UsageError, unknown
@@ -16,7 +24,7 @@ from mtesim.util.paths import MACHINES
 FORMAT = 2
 BASES = ("published", "measured", "fitted", "assumed")
 _HEADER = ("format", "extends", "chip", "description")
-_LINE_BYTES, _MOST_WAYS = 64, 64
+_LINE_BYTES = 64
 _DEFAULTS = MACHINES / "common" / "defaults.toml"
 _CHIPS = MACHINES / "chips"
 _ALL_REFINEMENTS = "core.refinements"
@@ -219,7 +227,7 @@ def _ways_for(entries: int, usual: Setting) -> Setting:
     """The associativity, within twice the usual, that is nearest to it and divides the entries."""
     wanted = int(as_text(usual.value))
     nearby = sorted(
-        range((wanted + 1) // 2, min(2 * wanted, _MOST_WAYS + 1)),
+        range((wanted + 1) // 2, min(2 * wanted, MOST_WAYS + 1)),
         key=lambda ways: abs(ways - wanted),
     )
     ways = next((ways for ways in nearby if _has_whole_sets(entries, ways)), wanted)

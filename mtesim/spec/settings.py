@@ -59,6 +59,8 @@ def run_of(settings: Settings) -> Run:
     options, keys = [], {}
     for name, value in merged(settings).items():
         text = as_text(value)
+        if name == "kernel" and isinstance(value, float):
+            raise UsageError(f'put the kernel in quotes, as "{value}": 6.1 and 6.10 are one number')
         if name in _OPTIONS:
             options.append(f"--{name}={text}")
         elif name == "plugin":

@@ -190,8 +190,8 @@ def _beside(study: Path, table: Settings) -> Settings:
         text = str(table[name])
         if name != "machine" or machines.is_path(text):
             found[name] = str(study.parent.resolve() / text)
-    if "kernel" in table and not kernels.is_version(as_text(table["kernel"])):
-        found["kernel"] = str(study.parent.resolve() / str(table["kernel"]))
+    if isinstance(kernel := table.get("kernel"), str) and not kernels.version_in(kernel):
+        found["kernel"] = str(study.parent.resolve() / kernel)
     if "copy" in table:
         found["copy"] = [str(study.parent.resolve() / p) for p in settings.paths_of(table, "copy")]
     if "plugin" in table:

@@ -6,6 +6,7 @@ from result_tables.markdown import percent, ratio, table
 from result_tables.sweep_results import grid, read, with_silicon
 
 _WORKLOAD = {"workload": "Workload"}
+_SERVER_CORES = 2
 
 
 def speculative_stores() -> str:
@@ -30,6 +31,35 @@ def platform_cost() -> str:
 
 def modes() -> str:
     return grid(read("modes"), {"core": "Core", **_WORKLOAD}, "mte")
+
+
+def tcma1() -> str:
+    points = read("tcma1")
+    down = {**_WORKLOAD, "core": "Core", "tcma1": "TCMA1"}
+    checked = points.groupby(["workload", "tcma1"])["checked_in_kernel"].sum().unstack()
+    removed = (100 * (1 - checked["set"] / checked["clear"])).map(percent)
+    return (
+        grid(points, down, "threads", lambda row: f"{row['slowdown']:.3f}")
+        + f"\n\nTCMA1 removes {removed['memcached']} of the kernel's checked accesses "
+        f"in memcached, and {removed['futex']} in futex."
+    )
+
+
+def servers() -> str:
+    points = read("servers")
+    return table(
+        ["Server", "Slowdown", "Requests a second", "p99 latency", "Cycles in the kernel"],
+        (
+            [
+                row["server"],
+                with_silicon(row),
+                f"{row['requests_per_second']:,.0f}",
+                f"{row['latency_p99_us']:.0f} µs",
+                f"{row['cycles_in_kernel'] / row['cycles'] / _SERVER_CORES:.0%}",
+            ]
+            for row in points.to_dict("records")
+        ),
+    )
 
 
 def best_design() -> str:

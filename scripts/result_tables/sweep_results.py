@@ -22,7 +22,7 @@ def read(study: str, role: str = "point") -> pd.DataFrame:
 
 def with_gem5(row: Row) -> str:
     """The quick engine's slowdown, and gem5's where the study confirmed the point."""
-    gem5 = row["gem5_slowdown"]
+    gem5 = row.get("gem5_slowdown")
     return ratio(row["slowdown"]) + ("" if pd.isna(gem5) else f" (gem5 {ratio(gem5)})")
 
 

@@ -103,10 +103,9 @@ def test_an_asynchronous_fault_is_named(simulate, guest):
     assert done.result.counters["async_tag_faults"] == 1
 
 
-def test_a_debian_program_runs_with_its_libraries(simulate):
-    done = simulate(KERNEL, "--debian=bzip2", "--", "/bin/bzip2", "--version")
+def test_a_script_runs_a_packages_command_and_not_busyboxs(shell):
+    done = shell("bzip2 --version >/dev/null", "--debian=bzip2")
     assert "block-sorting file compressor" in done.stderr
-    assert done.result.pages_tagged > 0
 
 
 def test_max_insts_ends_a_program_that_would_not(shell):
@@ -138,6 +137,11 @@ def test_a_guest_that_fails_gives_the_cause_and_its_console(shell, script, cause
 
 def test_a_command_that_the_guest_lacks_is_named(simulate):
     assert "cannot run no-such-thing" in simulate(KERNEL, "--", "no-such-thing", status=127).stderr
+
+
+def test_a_missing_interpreter_is_named(simulate, tmp_path):
+    (tmp_path / "job").write_text("#!/usr/bin/perl\n")
+    assert "lacks the interpreter" in simulate(KERNEL, "--", tmp_path / "job", status=127).stderr
 
 
 def test_a_kernel_may_be_a_file(simulate, tmp_path):

@@ -9,7 +9,8 @@
 static inline int64_t
 call_host(enum host_request request, const void *buffer, uint64_t bytes)
 {
-    struct host_call call = {request, (uintptr_t)buffer, bytes, -1};
+    struct host_call call = {HOST_CALL_MAGIC, request, (uintptr_t)buffer,
+                             bytes, -1};
     register struct host_call *address __asm__("x0") = &call;
     __asm__ volatile("hint #0x7a\n\tisb" : : "r"(address) : "memory");
     return call.result;

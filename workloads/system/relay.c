@@ -92,9 +92,13 @@ become(const struct child *child, int pipes[STREAMS][2])
     if (child->prepare)
         child->prepare();
     execvp(child->argv[0], child->argv);
+    int error = errno;
     dprintf(STDERR_FILENO, "mtesim: the guest cannot run %s: %s\n",
-            child->argv[0], strerror(errno));
-    _exit(errno == ENOENT ? 127 : 126);
+            child->argv[0],
+            error == ENOENT && access(child->argv[0], F_OK) == 0
+                ? "it lacks the interpreter, which --debian can supply"
+                : strerror(error));
+    _exit(error == ENOENT ? 127 : 126);
 }
 
 /* As init, we are also the parent of every orphan. */

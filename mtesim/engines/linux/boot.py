@@ -68,14 +68,16 @@ def files_of(run: Run) -> list[Path]:
     return [of(run).image, kernels.INIT, quick_install.SYSTEM_PLUGIN, *sorted(ours)]
 
 
-def busybox() -> Path:
-    return debian13.sysroot(["busybox-static"]) / "usr/bin/busybox"
+def commands() -> dict[str, Path]:
+    """The static programs that every guest has."""
+    folder = debian13.sysroot(["busybox-static", "bash-static"]) / "usr/bin"
+    return {"busybox": folder / "busybox", "bash": folder / "bash-static"}
 
 
 def _initial_files() -> dict[str, Path]:
     return {
         "init": kernels.INIT,
-        f"{OWN_FOLDER}/busybox": busybox(),
+        **{f"{OWN_FOLDER}/{name}": path for name, path in commands().items()},
         f"{OWN_FOLDER}/boot": kernels.SCRIPTS / "boot.sh",
     }
 

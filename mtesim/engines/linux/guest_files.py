@@ -18,7 +18,19 @@ from mtesim.util.paths import BUILD, GUEST_BUILD
 WORKING_FOLDER = "/@cwd/@/@/@/@"
 """As deep as in syscall emulation, so that "../lib" resolves."""
 
-_GUESTS_OWN = ("/bin", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr")
+_GUESTS_OWN = (
+    "/bin",
+    "/dev",
+    "/etc",
+    "/lib",
+    "/proc",
+    "/sbin",
+    "/sys",
+    "/usr/bin",
+    "/usr/lib",
+    "/usr/sbin",
+    "/usr/share",
+)
 """A word of the command under these names the guest's file, and not the host's."""
 _NOT_NEEDED = tuple(f"/usr/share/{name}" for name in ("doc", "info", "locale", "man"))
 _CROSS_SYSROOT = Path("/usr/aarch64-linux-gnu")

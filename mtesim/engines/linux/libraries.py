@@ -26,11 +26,12 @@ def needed_by(files: Iterable[Path], root: Path) -> list[Path]:
 
 def _names_in(path: Path) -> list[str]:
     from elftools.common.exceptions import ELFError
+    from elftools.elf.dynamic import DynamicSection
     from elftools.elf.elffile import ELFFile
 
     with path.open("rb") as file:
         try:
-            sections = ELFFile(file).iter_sections("SHT_DYNAMIC")
+            sections = [s for s in ELFFile(file).iter_sections() if isinstance(s, DynamicSection)]
             return [tag.needed for section in sections for tag in section.iter_tags("DT_NEEDED")]
         except ELFError:
             return []

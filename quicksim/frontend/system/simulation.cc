@@ -68,6 +68,8 @@ Simulation::hostCall(unsigned cpu)
     job.progress->inHost = false;
     if (!call)
         return;
+    if (call->request != HOST_POLL_INPUT)
+        noteSignOfLife();
     switch (call->request) {
     case HOST_BOOTED:
         return boots ? finishBoot() : void();
@@ -101,13 +103,16 @@ Simulation::userSpWritten(unsigned cpu, unsigned source)
     if (value.bits() == current.task.bits())
         return;
     processes.noteStackPointer(ram(), emulator::pageTables(), value, current);
-    if (!value.isUpper() && current.process != model::Processes::Init) {
-        Job::Progress &progress = *job.progress;
-        progress.userNanoseconds.store(emulator::now(),
-                                       std::memory_order_relaxed);
-        progress.userEmulated.store(progress.emulated,
-                                    std::memory_order_relaxed);
-    }
+    if (!value.isUpper() && current.process != model::Processes::Init)
+        noteSignOfLife();
+}
+
+void
+Simulation::noteSignOfLife() const
+{
+    Job::Progress &progress = *job.progress;
+    progress.userNanoseconds.store(emulator::now(), std::memory_order_relaxed);
+    progress.userEmulated.store(progress.emulated, std::memory_order_relaxed);
 }
 
 void

@@ -73,6 +73,8 @@ class Simulation final : public Surroundings
     void limitReached() override { end("max-insts"); }
 
     const model::GuestRam &ram();
+    /** Tell the launcher that the guest has not hung. */
+    void noteSignOfLife() const;
     void finishBoot();
     void stopFollowing(unsigned cpu);
     [[noreturn]] void end(const std::string &cause);

@@ -40,7 +40,7 @@ def prepare(run: Run) -> None:
         raise UsageError(f"the server workloads are built only with {workloads.COMPILERS[0]}")
     guest_files.of(run)
     booting.of(run)
-    booting.busybox()
+    booting.commands()
     host_tools.root()
 
 
@@ -83,6 +83,7 @@ def simulate(run: Run, folder: Path, streams: launch.Streams, watch: launch.Watc
         metrics = _metrics_in(job.folder / "metrics")
 
     status, ending, profile = _outcome(run, found, files, snapshot)
+    mean_skew, most_skew = found.numbers("skew") or (0, 0)
     result = Result(
         engine=launch.ENGINE,
         machine=run.machine().to_json(),
@@ -99,7 +100,7 @@ def simulate(run: Run, folder: Path, streams: launch.Streams, watch: launch.Watc
         peak_pages=int(found.fields.get("peak_pages", 0)),
         host_seconds=round(float(found.fields.get("host_seconds", 0)), 3),
         profile=profile,
-        system=System(run.cpus, found.shares(), *found.numbers("skew") or (0, 0), metrics),
+        system=System(run.cpus, found.shares(), mean_skew, most_skew, metrics),
     )
     if run.sample_error:
         regions = [region.estimated() for region in found.regions]
@@ -133,7 +134,7 @@ def _outcome(
 ) -> tuple[int, Ending, dict[str, dict[str, int]] | None]:
     """The exit status, the ending and the profile."""
     cause, (wait_status,) = found.fields["cause"], found.numbers("wait_status") or [0]
-    candidates = [*files.users, *files.copied.values(), booting.busybox()]
+    candidates = [*files.users, *files.copied.values(), *booting.commands().values()]
     is_needed = run.profile or wait_status
     code = code_pages.CodePages(found.pages, candidates if is_needed else [], snapshot.kernel_elf)
     profile = code.profile(found.profile) if run.profile else None
