@@ -68,6 +68,7 @@ def can_run(experiment: Experiment, programs: Programs) -> bool:
     try:
         if experiment not in programs:
             workloads.load(experiment.workload).parse(experiment.params.split())
+            return experiment.workload in workloads.names()  # A server has no silicon twin.
     except UsageError:
         return False
     return True
