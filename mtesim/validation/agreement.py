@@ -19,6 +19,8 @@ FORMAT = 1
 FILE_NAME = "engines.json"
 RECORDED = ROOT / "validation" / FILE_NAME
 """The last output of `mtesim crosscheck`, which reports show to users who have no gem5."""
+RECORDED_WORKLOADS = RECORDED.with_name("engines-workloads.json")
+"""The last output of `mtesim crosscheck --suite workloads`."""
 
 SLOWDOWN_TOLERANCE_PCT, TRANSACTION_TOLERANCE_PCT = 15, 10
 NEGLIGIBLE_PER_OP = 0.002

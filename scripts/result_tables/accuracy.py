@@ -270,6 +270,11 @@ def engine_agreement() -> str:
         "Slowdown, in `crosscheck`": [
             abs(row.slowdown_difference_pct) for row in rows if row.case.mte != "off"
         ],
+        "Slowdown, in `crosscheck --suite workloads`": [
+            abs(row.slowdown_difference_pct)
+            for row in agreement.read(agreement.RECORDED_WORKLOADS).rows
+            if row.case.mte != "off"
+        ],
         "DRAM transactions in `crosscheck`, the worst of a point's four counts": [
             abs(worst) for row in rows if (worst := row.transaction_difference_pct) is not None
         ],
