@@ -9,6 +9,7 @@ import pytest
 import mtesim
 from mtesim.spec import machines
 from mtesim.util.paths import BUILD
+from mtesim.validation import measurements, programs
 
 PHASES = BUILD / "tests" / "guests" / "phases"
 HEADER = "machine,workload,params,mte,metric,value,ghz,program,stdin,ops\n"
@@ -62,6 +63,15 @@ def test_any_machine_can_stand_for_a_lone_chip(validate, tmp_path):
     assert "in a mode that the machine lacks, such as mine.csv:4" in said
 
 
+def test_a_number_of_cpus_may_have_been_saved_as_a_decimal(tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(
+        f"machine,workload,params,mte,metric,value,program,cpus\nm,p,,sync,slowdown,2,{PHASES},10.0\n"
+    )
+    (program,) = programs.of(measurements.read([path])).values()
+    assert program.run().cpus == 10
+
+
 def test_a_program_is_run_with_its_input(validate, tmp_path):
     (tmp_path / "in put").write_text("x" * 80)
     rows = f"pixel8-x3,mine,n=7,off,ns_per_op,1000,2,{PHASES} 7 stdin,in put,7\n"
@@ -84,6 +94,7 @@ def test_a_program_is_run_with_its_input(validate, tmp_path):
             f"ampereone,p,,sync,slowdown,2,,{PHASES},gone,\n",
             "mine.csv:2: ampereone p: the input gone",
         ),
+        (f"ampereone,p,,sync,slowdown,2,,{PHASES},,1.000\n", "ops '1.000' could be 1 or 1000"),
         (f"ampereone,p,,sync,slowdown,2,,{PHASES},,many\n", "ops 'many' is not a positive number"),
         ("ampereone,p,,sync,slowdown,2,,a,,\nampereone,p,,sync,slowdown,2,,b,,\n", "two values"),
     ],

@@ -1,5 +1,6 @@
 """The user's own programs, as measurement rows describe them."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +36,7 @@ class Program(NamedTuple):
 
     def operations(self) -> float:
         try:
-            return numerals.positive(self.ops or "1", set())
+            return numerals.positive(self.ops or "1", {".", ","})  # 1.000 may be a thousand.
         except UsageError as error:
             raise UsageError(f"ops {error}") from None
 
@@ -83,6 +84,7 @@ def _program(experiment: Experiment, rows: pd.DataFrame) -> Program:
         if len(given) > 1:
             raise UsageError(f"its rows give two values of {name}: {given[0]!r} and {given[1]!r}")
         cells[name] = "".join(given)
+    cells["cpus"] = re.sub(r"[.,]0+$", "", cells["cpus"])  # pandas saves a sparse column as 2.0.
     program = Program(**cells)
     program.run()
     program.input()
