@@ -17,7 +17,7 @@ from result_tables.markdown import CORES, percent, ratio, table
 
 ENGINES = {"quick": "Quick", "gem5": "gem5"}
 ROLES = {"holdout": "Hold-out", "fit": "Fit"}
-LARGE_ERROR_PCT, LARGE_DIFFERENCE_PCT = 25, 10
+LARGE_ERROR_PCT = 25
 _POINT = ["machine", "workload", "params", "mte", "source"]
 
 
@@ -284,22 +284,5 @@ def engine_agreement() -> str:
         (
             [name, len(values), percent(mean(values)), percent(max(values))]
             for name, values in differences.items()
-        ),
-    )
-
-
-def engine_outliers() -> str:
-    """The validation points on which the engines differ much."""
-    rows = _engine_differences().drop_duplicates(["machine", "workload", "params", "mte"])
-    return table(
-        ["Core", "Workload", "Mode", "Quick engine", "gem5"],
-        (
-            [
-                CORES[row["machine"]],
-                f"`{row['workload']} {row['params']}`",
-                row["mte"],
-                *(f"{ratio(row[engine])}x" for engine in ENGINES),
-            ]
-            for _, row in rows[rows["difference"] > LARGE_DIFFERENCE_PCT].iterrows()
         ),
     )

@@ -22,7 +22,8 @@ NUMBER(clients, "2", "1..64", "connections for each of those");
 NUMBER(reads, "10", "0..1000", "SELECTs for each UPDATE");
 NUMBER(keys, "20000", "1..1000000", "rows in the table");
 
-#define FOLDER "/usr/lib/postgresql/17/bin/"
+#define INITDB "/usr/lib/postgresql/17/bin/initdb"
+#define PROGRAM "/usr/lib/postgresql/17/bin/postgres"
 #define DATA "/tmp/database"
 #define PORT 5432
 #define HEADER_BYTES 5
@@ -107,13 +108,12 @@ request(struct client *client)
 void
 run_workload(void)
 {
-    run_to_end((char *[]){FOLDER "initdb", "--username=postgres",
-                          "--no-locale", "--no-sync", "--auth=trust", DATA,
-                          NULL});
+    run_to_end((char *[]){INITDB, "--username=postgres", "--no-locale",
+                          "--no-sync", "--auth=trust", DATA, NULL});
     start_server((char *[]){
-        FOLDER "postgres", "-D", DATA, "--jit=off", "--autovacuum=off",
+        PROGRAM, "-D", DATA, "--jit=off", "--autovacuum=off",
         "--max-connections=300",
         "--unix-socket-directories=", "--listen-addresses=127.0.0.1", NULL});
     drive(&(struct load){threads.value * clients.value, open_client, request});
-    prove_heap_is_tagged(FOLDER "postgres");
+    prove_heap_is_tagged(PROGRAM);
 }

@@ -69,7 +69,8 @@ void
 run_workload(void)
 {
     start_server((char *[]){PROGRAM, "--bind", "127.0.0.1", "--save", "",
-                            "--crash-log-enabled", "no", "--ignore-warnings", "ARM64-COW-BUG", NULL});
+                            "--crash-log-enabled", "no", "--ignore-warnings",
+                            "ARM64-COW-BUG", NULL});
     drive(&(struct load){clients.value, open_client, request});
     prove_heap_is_tagged(PROGRAM);
 }

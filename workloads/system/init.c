@@ -54,7 +54,7 @@ words_in(const char *path)
     char *text = malloc(status.st_size + 1);
     size_t bytes = must((int)read(file, text, status.st_size), path);
     close(file);
-    char **words = calloc(argz_count(text, bytes) + 1, sizeof *words);
+    char **words = (char **)calloc(argz_count(text, bytes) + 1, sizeof *words);
     argz_extract(text, bytes, words);
     return words;
 }

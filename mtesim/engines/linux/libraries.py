@@ -32,6 +32,10 @@ def _names_in(path: Path) -> list[str]:
     with path.open("rb") as file:
         try:
             sections = [s for s in ELFFile(file).iter_sections() if isinstance(s, DynamicSection)]
-            return [tag.needed for section in sections for tag in section.iter_tags("DT_NEEDED")]
+            return [
+                vars(tag)["needed"]
+                for section in sections
+                for tag in section.iter_tags("DT_NEEDED")
+            ]
         except ELFError:
             return []

@@ -57,8 +57,8 @@ void
 show_server_log(void)
 {
     FILE *log = fopen(LOG, "r");
-    if (log && fseek(log, -LOG_BYTES_SHOWN, SEEK_END) != 0)
-        rewind(log);
+    if (log) /* A shorter log stays at its start. */
+        fseek(log, -LOG_BYTES_SHOWN, SEEK_END);
     for (int letter; log && (letter = getc(log)) != EOF;)
         putc(letter, stderr);
 }

@@ -52,10 +52,12 @@ followBlock(Block *block, const std::vector<std::uint32_t> &words)
     const Site *sites =
         simulation->translate(qemu_plugin_tb_vaddr(block), words);
     const auto block_starts = [](unsigned, void *site) {
-        simulation->blockStarts(runningCpu(), *static_cast<const Site *>(site));
+        simulation->blockStarts(runningCpu(),
+                                *static_cast<const Site *>(site));
     };
     const auto instruction_starts = [](unsigned, void *site) {
-        simulation->instructionStarts(runningCpu(), *static_cast<const Site *>(site));
+        simulation->instructionStarts(runningCpu(),
+                                      *static_cast<const Site *>(site));
     };
     callBefore(qemu_plugin_tb_get_insn(block, 0), block_starts, sites);
     for (std::size_t i = 1; i < words.size(); ++i) {
@@ -83,8 +85,7 @@ void
 claimMte3(unsigned, void *target)
 {
     std::uint64_t features = system::emulator::reg(registerIn(target)) | 0x300;
-    aarch64_cpu_gdb_write_register(current_cpu, &features,
-                                   registerIn(target));
+    aarch64_cpu_gdb_write_register(current_cpu, &features, registerIn(target));
 }
 
 /** Hear only of what the engine must know before it follows the guest. */
