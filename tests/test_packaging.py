@@ -75,7 +75,12 @@ def test_it_validates_and_takes_the_tutorials_policy(from_wheel):
     shutil.copy(workspace / "examples/pc_tag_prefetcher.cc", workspace / "model/tagstore")
     assert validates(mtesim, folder)
 
-    words = ["tag-traffic", "size=2MiB", "--vary=tagstore.replacement=lru,mru"]
+    words = [
+        "tag-traffic",
+        "size=2MiB",
+        "--set=tagstore.cache_kib=32",
+        "--vary=tagstore.replacement=lru,mru",
+    ]
     assert mtesim("sweep", "--engine=quick", *words).returncode == 0
     lru, mru = read_sweep(folder / "out" / "sweep").query("mte == 'sync'").tag_dram_reads
     assert mru < 0.8 * lru

@@ -76,7 +76,7 @@ def test_the_same_inputs_give_the_same_cycles_on_two_cpus(shell, tmp_path):
         "store-loop ops=100000",
         "store-loop ops=100000 --mte=asymm",
         "jacobi-2d dataset=mini --machine=ampereone",
-        "random-write size=1MiB --machine=pixel8-a510",
+        "random-write size=1MiB ops=200000 --machine=pixel8-a510",
     ],
 )
 def test_a_workload_is_as_slow_with_the_kernel_as_without(simulate, line):

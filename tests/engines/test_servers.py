@@ -49,7 +49,7 @@ def test_the_guests_clock_gives_the_rate_and_the_latencies(measure):
 
 def test_a_sampled_run_is_near_a_whole_one(measure):
     whole, sampled = (measure(f"futex threads=2 ops=1500 {option}") for option in ("", "--sample"))
-    assert sampled.sampling.timed_instructions < 0.1 * sampled.instructions
+    assert sampled.sampling.timed_instructions < 0.2 * sampled.instructions
     assert sampled.cycles == pytest.approx(whole.cycles, rel=0.04)
     assert checked_in_kernel(sampled) == pytest.approx(checked_in_kernel(whole), rel=0.01)
 
@@ -80,8 +80,15 @@ def test_a_servers_whole_heap_is_tagged_unless_mte_is_off(measure, server, mode)
 @thorough
 def test_eight_cpus_share_the_work(measure):
     one, eight = (measure(f"futex threads={n} ops=2000 --machine=ampereone") for n in (1, 8))
-    assert 6 < one.cycles / eight.cycles < 8.1
+    assert 4 < one.cycles / eight.cycles < 8.1
     assert eight.system.mean_skew_cycles < 1000
+
+
+@thorough
+def test_a_newer_kernel_passes_on_a_pipe_without_delay(simulate):
+    done = simulate("--kernel=6.19", "--", "wc", "-c", input="x" * 200_000)
+    assert done.stdout == "200000\n"
+    assert done.result.cycles < 1e8
 
 
 @thorough

@@ -101,6 +101,7 @@ run_program(void)
         .prepare = *options[FOLLOWS_ITSELF] ? NULL : follow_from_here,
         .is_program = true,
     };
+    sleep(1); /* For the work that Linux has deferred from the set-up. */
     seed_tags(strtoul(options[SEED], NULL, 10));
     must(chdir(options[FOLDER]), options[FOLDER]);
     run_child(&program);

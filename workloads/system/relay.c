@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #define BUFFER_BYTES 65536
-/* A child that polls for input does not tell us, so we look this often. */
+/* A child may wait for input without telling us, so we look this often. */
 #define INPUT_POLL_MS 1000
 
 enum
@@ -132,10 +132,14 @@ run_child(const struct child *child)
         fcntl(streams[i].fd, F_SETFL, i == INPUT ? O_ASYNC : O_NONBLOCK);
     }
     /* Linux sends SIGIO as the child reads, so that the host's input is not
-     * waited for unless the child wants it. */
+     * waited for unless the child wants it. Newer kernels send none while the
+     * child waits on an empty pipe, so it starts with what the host has. */
     fcntl(streams[INPUT].fd, F_SETOWN, getpid());
     if (child->input_file)
         close_stream(&streams[INPUT]);
+    else
+        feed(&streams[INPUT],
+             child->is_program ? HOST_POLL_INPUT : child->input);
 
     pid_t pid = must(fork(), "fork");
     if (pid == 0)
