@@ -22,7 +22,7 @@ def test_tcma1_removes_nearly_all_of_the_kernels_checks(measure, line):
         measure(f"{line} --machine=ampereone --tcma1={bit}") for bit in ("clear", "set")
     )
     assert 0 < checked_in_kernel(spared) <= 0.03 * checked_in_kernel(clear)
-    assert spared.cycles < clear.cycles
+    assert spared.counters["store_checks"] < clear.counters["store_checks"] / 2
 
 
 def test_a_pixel_spends_no_time_on_the_kernels_checks(measure):
