@@ -67,12 +67,15 @@ feed(struct pollfd *input, enum host_request request)
         close_stream(input);
 }
 
+/* Whether a pipe is empty and still has a reader, whose exit sends SIGIO too.
+ */
 static bool
-is_empty(const struct pollfd *pipe)
+wants_input(const struct pollfd *pipe)
 {
     int waiting = 0;
-    return pipe->fd >= 0 && ioctl(pipe->fd, FIONREAD, &waiting) == 0 &&
-           !waiting;
+    struct pollfd unread = {pipe->fd, 0};
+    return pipe->fd >= 0 && poll(&unread, 1, 0) == 0 &&
+           ioctl(pipe->fd, FIONREAD, &waiting) == 0 && !waiting;
 }
 
 static _Noreturn void
@@ -122,6 +125,9 @@ run_child(const struct child *child)
     sigaddset(&heard, SIGIO);
     sigaddset(&heard, SIGPIPE);
     sigprocmask(SIG_BLOCK, &heard, NULL);
+    while (sigtimedwait(&heard, NULL, &(struct timespec){0}) > 0) {
+        /* These are of an earlier child. */
+    }
     int pipes[STREAMS][2];
     struct pollfd streams[STREAMS] = {
         [SIGNALS] = {must(signalfd(-1, &heard, SFD_CLOEXEC), "signalfd"),
@@ -169,7 +175,7 @@ run_child(const struct child *child)
                 close_stream(&streams[i]);
         }
         if (running && (ready == 0 || signal.ssi_signo == SIGIO) &&
-            is_empty(&streams[INPUT]))
+            wants_input(&streams[INPUT]))
             feed(&streams[INPUT], ready ? child->input : HOST_POLL_INPUT);
     }
     for (int i = 0; i < STREAMS; i++)
