@@ -58,6 +58,8 @@ now_ns(void)
 static void *
 run_client(void *client)
 {
+    /* Its worker is likely on the CPU before, as if a network lay between. */
+    pin(0, ((struct client *)client)->number + 1);
     for (;;) {
         pthread_barrier_wait(&gate);
         for (uint64_t number; (number = started++) < wanted;) {
@@ -80,6 +82,12 @@ make_requests(uint64_t requests)
     pthread_barrier_wait(&gate);
     pthread_barrier_wait(&gate);
     elapsed_ns = now_ns() - start;
+}
+
+static void
+warm_up(void)
+{
+    make_requests(WARM_UP_REQUESTS);
 }
 
 static int
@@ -126,9 +134,10 @@ drive(const struct load *load)
         if (pthread_create(&thread, NULL, run_client, client) != 0)
             wrong("cannot start a client's thread");
     }
-    make_requests(WARM_UP_REQUESTS);
+    pin(0, 0);
+    pin_workers(warm_up);
     call_host(HOST_FOLLOW, NULL, 0);
-    make_requests(WARM_UP_REQUESTS);
+    warm_up();
     measure(make_requests);
     call_host(HOST_STOP_FOLLOWING, NULL, 0);
     report_speed();

@@ -17,8 +17,7 @@
 
 #define LOG "/tmp/server.log"
 #define LOG_BYTES_SHOWN 4096
-/* A booted guest is given this user, and this library. */
-#define SERVER_USER 1000
+/* A booted guest is given this library. */
 #define TAGGED_MMAP "/.mtesim/libtagged-mmap.so"
 
 static pid_t

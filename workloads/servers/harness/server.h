@@ -7,6 +7,8 @@
 #ifndef WORKLOADS_SERVERS_HARNESS_SERVER_H
 #define WORKLOADS_SERVERS_HARNESS_SERVER_H
 
+#include <sys/types.h>
+
 #include "runtime/workload.h"
 
 /* Takes literals for .packages, Debian 13's arm64 packages with commas
@@ -20,6 +22,8 @@
     } server_needs = {__VA_ARGS__}
 
 #define CLIENT_BUFFER_BYTES 65536
+/* A booted guest is given this user. */
+#define SERVER_USER 1000
 
 struct client
 {
@@ -64,6 +68,15 @@ __attribute__((format(printf, 2, 3))) void write_file(const char *path,
                                                       const char *format, ...);
 /* The decimal digits of a number, which last for the whole run. */
 char *in_decimal(uint64_t number);
+
+/* placement.c */
+
+/* Keeps a thread, or with 0 the caller, on one CPU. Places go round the CPUs.
+ */
+void pin(pid_t thread, unsigned place);
+/* Calls `work`, and pins the server's threads that were busy meanwhile, in the
+ * order in which they were made. */
+void pin_workers(void (*work)(void));
 
 /* heap_proof.c */
 
