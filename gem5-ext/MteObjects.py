@@ -2,6 +2,7 @@
 
 from m5.objects.ArmCPU import ArmCPU
 from m5.objects.ArmDecoder import ArmDecoder
+from m5.objects.ArmISA import ArmISA
 from m5.objects.ArmMMU import ArmMMU
 from m5.objects.ArmSeWorkload import ArmEmuLinux
 from m5.objects.BaseAtomicSimpleCPU import BaseAtomicSimpleCPU
@@ -9,6 +10,7 @@ from m5.objects.BaseMinorCPU import BaseMinorCPU
 from m5.objects.BaseO3CPU import BaseO3CPU
 from m5.objects.Cache import BaseCache
 from m5.objects.ClockedObject import ClockedObject
+from m5.objects.Workload import Workload
 from m5.params import NULL, Param, RequestPort, ResponsePort, VectorParam
 from m5.proxy import AllProxy, Parent, Self
 from m5.SimObject import PyBindMethod, SimObject
@@ -35,6 +37,7 @@ class MteSystem(SimObject):
 
     settings = VectorParam.String("Every key of the machine file, as section.key=value")
     profile = Param.Bool(False, "Count the cycles for which each instruction holds up commit")
+    booted_cpus = Param.Unsigned(0, "The number of cores under a booted kernel; 0 without one")
 
 
 class MteTagController(SimObject):
@@ -113,6 +116,43 @@ class MteLinux(ArmEmuLinux):
     def _is_compatible_with(cls, obj: object) -> bool:
         """Leave `SEWorkload.init_compatible` to find gem5's own class."""
         return False
+
+
+class MteBootedLinux(Workload):
+    type = "MteBootedLinux"
+    cxx_header = "fs/booted_linux.hh"
+    cxx_class = "gem5::mte::BootedLinux"
+    cxx_exports = [
+        PyBindMethod("stage"),
+        PyBindMethod("sinceSignOfLife"),
+        PyBindMethod("beginRegion"),
+        PyBindMethod("endRegion"),
+        PyBindMethod("finish"),
+        PyBindMethod("dump"),
+        PyBindMethod("checkpoint"),
+    ]
+
+    devices = RequestPort("To the bus of every device")
+    mte = Param.MteSystem(Parent.any, "The system's MTE state")
+    ram_size = Param.MemorySize("How much of memory, from address 0, the guest has")
+    files = VectorParam.String([], "Are copied into memory before the first instruction")
+    addresses = VectorParam.Addr([], "Where each of those files goes")
+    entry = Param.Addr(0, "The kernel's first instruction")
+    device_tree = Param.Addr(0, "The address of the device tree")
+    folder = Param.String("Has the job's archive, and gets the guest's files and the report")
+    seed = Param.UInt64(1, "Seeds IRG")
+    tcma1 = Param.String("kernel", "TCR_EL1.TCMA1 is as the kernel has it, or clear, or set")
+    stdout_fd = Param.Int(1, "The host descriptor for the guest's standard output")
+    stdin_log = Param.String("", "A file to which standard input is copied as it is read")
+
+
+class MteISA(ArmISA):
+    type = "MteISA"
+    cxx_header = "fs/isa.hh"
+    cxx_class = "gem5::mte::ISA"
+
+    kernel = Param.MteBootedLinux(Parent.any, "The workload, which keeps each core's MTE state")
+    cpu_id = Param.Int(Parent.cpu_id, "The core whose registers these are")
 
 
 class MteCacheWarmer(SimObject):

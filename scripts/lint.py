@@ -17,8 +17,8 @@ import guest_build
 import quick_build
 import units
 
-from mtesim.setup import gem5_install
-from mtesim.spec import workloads
+from mtesim.setup import gem5_install, kernel_modules
+from mtesim.spec import kernels, workloads
 from mtesim.util.errors import UsageError
 
 HOST = ["-std=c++17", "-I.", "-Wall"]
@@ -42,7 +42,7 @@ def commands(scratch: Path) -> Iterator[list[str]]:
         print("lint: skipping clang-tidy on the files that include gem5's headers")
     else:
         parts = extension_build.parts()
-        for paths in (parts["se"], parts["isa"], parts["cpu"] + parts["mem"]):
+        for paths in (parts["se"], parts["isa"] + parts["fs"], parts["cpu"] + parts["mem"]):
             yield tidy_together(list(map(str, paths)), flags, scratch)
         yield ["clang-tidy", "--quiet", str(extension_build.MODULE), "--", *flags]
     quick = [*HOST, *quick_build.compiler_flags()]
@@ -62,7 +62,11 @@ def commands(scratch: Path) -> Iterator[list[str]]:
         "--",
         *HOST,
     ]
-    guests, flags = files("*.c", "workloads", "tests"), [*GUEST, *guest_build.wasm_flags()]
+    modules = files("*.c", "workloads/modules")
+    in_kernel = [GUEST[0], *kernel_modules.compiler_flags(kernels.DEFAULT, "module")]
+    yield ["clang-tidy", "--quiet", *modules, "--", *in_kernel]
+    guests = [path for path in files("*.c", "workloads", "tests") if path not in modules]
+    flags = [*GUEST, *guest_build.wasm_flags()]
     for workload in map(workloads.load, workloads.names()):
         if (includes := guest_build.library_flags(workload)) is None:
             guests.remove(str(workload.source.relative_to(ROOT)))

@@ -21,6 +21,7 @@ MODULE = EXTENSION / "compat" / "module.cc"
 _PARTS = {
     "isa": ("isa",),
     "se": ("se",),
+    "fs": ("fs",),
     "cpu": ("cpu", "compat"),
     "mem": ("mem", "warming"),
 }

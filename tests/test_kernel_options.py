@@ -1,10 +1,14 @@
 """What --kernel and its companions accept, and which files a booted guest gets. Nothing boots."""
 
+import gzip
 import os
+import struct
 
 import pytest
 
+from mtesim.engines.gem5 import launch as gem5_launch
 from mtesim.engines.linux import guest_files
+from mtesim.engines.quick import launch as quick_launch
 from mtesim.setup import kernel_install
 from mtesim.spec import runs, settings
 from mtesim.util.arguments import Parser
@@ -22,6 +26,12 @@ PACKAGES = [
     "linux-image-cloud-arm64",
 ]
 CWD = guest_files.WORKING_FOLDER
+IMAGE = bytes(56) + b"ARM\x64" + bytes(100)
+
+
+def in_efi_stub(image):
+    payload = gzip.compress(image)
+    return (b"MZ\0\0zimg" + struct.pack("<II", 64, len(payload))).ljust(64) + payload + b"rest"
 
 
 def parse(*words):
@@ -77,6 +87,58 @@ def test_bad_options_are_refused(words, message):
 def test_a_version_that_a_study_gives_as_a_number_is_refused():
     with pytest.raises(UsageError, match="in quotes"):
         settings.run_of({"kernel": 6.10})
+
+
+@pytest.mark.parametrize("options", [[], ["--kernel=6.1"]])
+def test_a_workloads_own_parameter_kernel_is_not_taken_for_the_option(options):
+    run = parse(*options, "tracer", "kernel=sign")
+    again = settings.run_of(settings.of_run(run))
+    assert (again.kernel, again.parameters()["kernel"]) == (run.kernel, "sign")
+
+
+def test_a_scheme_that_needs_a_module_boots_a_kernel():
+    assert [parse("tracer", f"scheme={s}").kernel for s in ("tags", "module")] == [None, "6.12"]
+
+
+@pytest.mark.parametrize("wrap", [bytes, gzip.compress, in_efi_stub])
+def test_a_kernel_may_be_compressed(tmp_path, wrap):
+    (tmp_path / "Image").write_bytes(wrap(IMAGE))
+    assert kernel_install.uncompressed(tmp_path / "Image") == IMAGE
+
+
+@pytest.mark.parametrize(
+    "content", [gzip.compress(IMAGE)[:-9], gzip.compress(b"text"), b"MZ..zimg"]
+)
+def test_a_damaged_kernel_is_refused(tmp_path, content):
+    (tmp_path / "Image").write_bytes(content)
+    with pytest.raises(UsageError, match="is damaged"):
+        kernel_install.uncompressed(tmp_path / "Image")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (None, [], "is not a file"),
+        (b"", [], "not a raw disk image"),
+        (bytes(1000), [], "whole sectors"),
+        (b"QFI\xfb".ljust(512), [], "qcow2 image: convert it"),
+        (gzip.compress(bytes(512)), [], "compressed with gzip"),
+        (bytes(512), ["--debian=bzip2"], "cannot go with --debian"),
+    ],
+)
+def test_a_disk_that_cannot_serve_is_refused(tmp_path, content, options, message):
+    if content is not None:
+        (tmp_path / "disk").write_bytes(content)
+    with pytest.raises(UsageError, match=message):
+        parse(f"--disk={tmp_path / 'disk'}", *options, "--", "ls")
+
+
+def test_each_engine_names_what_only_the_other_does(tmp_path):
+    (tmp_path / "disk").write_bytes(bytes(512))
+    with pytest.raises(UsageError, match="only gem5 takes --disk"):
+        quick_launch.check(parse(f"--disk={tmp_path / 'disk'}", "--", "ls"))
+    with pytest.raises(UsageError, match="only the quick engine samples"):
+        gem5_launch.check(parse("--sample", "futex"))
 
 
 def test_a_server_boots_a_kernel_and_may_have_fewer_cpus_than_threads():

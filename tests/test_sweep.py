@@ -196,4 +196,4 @@ def test_a_later_table_may_name_an_earlier_ones_settings(tmp_path):
 def test_every_point_of_a_bundled_study_can_run(name):
     found = study.load(name)
     assert [point.refusal for point in points.of(found) if point.refusal] == []
-    assert found.confirm or "kernel" in found.fixed  # gem5 boots no kernel.
+    assert found.confirm or "kernel" in found.fixed  # Most of those are too long for gem5.

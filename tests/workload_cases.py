@@ -34,10 +34,12 @@ def small(name):
 
 
 def every_choice(name):
-    """Those words, with each combination of its choices."""
+    """Those words, with each combination of its choices that needs no kernel."""
     choices = [
         [f"{parameter.name}={choice}" for choice in parameter.allowed.split("|")]
         for parameter in workloads.load(name).parameters
         if parameter.kind == "choice" and parameter.name not in _SMALL
     ]
-    return [[*small(name), *chosen] for chosen in itertools.product(*choices)]
+    workload = workloads.load(name)
+    every = ([*small(name), *chosen] for chosen in itertools.product(*choices))
+    return [words for words in every if not workload.module_for(workload.parse(words))]

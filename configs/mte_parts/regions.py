@@ -37,7 +37,10 @@ class Driver:
         self._detailed = system.fast_cpu[0].switchedOut()
         self._start: _Start | None = None
         self._interrupted = False
-        self._slice, self._progress = _SLICE_CYCLES, Progress(is_sampled=bool(run.sample_error))
+        self._slice, self._progress = (
+            _SLICE_CYCLES,
+            Progress(is_sampled=bool(run.sample_error or run.kernel)),
+        )
 
     def run(self) -> tuple[int, Ending]:
         """Simulate to the end, and return the exit status and its cause."""
@@ -45,8 +48,8 @@ class Driver:
         signal.signal(signal.SIGINT, self._interrupt)
         while True:
             self._follow_markers()
-            if fields := self._system.workload.ending():
-                outcome = _outcome(fields)
+            if ended := self._ending():
+                outcome = ended
             elif self._interrupted:
                 outcome = INTERRUPTED_STATUS, Ending("interrupted")
             elif self._bound_reached() and not self._marked:
@@ -58,10 +61,18 @@ class Driver:
             self._finish_region()
             return outcome
 
+    def _ending(self) -> tuple[int, Ending] | None:
+        fields = self._system.workload.ending()
+        return _outcome(fields) if fields else None
+
+    def _fast_forward(self) -> Any:
+        """Simulate on the atomic cores, and return the exit event."""
+        return m5.simulate()
+
     def _simulate(self) -> None:
         """Run to the next exit event. The timed cores also pause, to show the run's progress."""
         before = self._system.mte.instructions()
-        event = m5.simulate(self._slice * self._period) if self._detailed else m5.simulate()
+        event = m5.simulate(self._slice * self._period) if self._detailed else self._fast_forward()
         if event.getCause() == "user interrupt received":
             self._interrupt()
         executed = self._system.mte.instructions()
@@ -118,17 +129,16 @@ class Driver:
         if self._start is None:
             return
         mte = self._system.mte
-        self.regions.append(
-            Region(
-                cycles=(m5.curTick() - self._start.tick) // self._period,
-                instructions=mte.instructions() - self._start.instructions,
-                counters=mte.counterValues(),
-            )
-        )
-        self.profile.update(mte.takeProfile())
+        cycles = (m5.curTick() - self._start.tick) // self._period
+        self._record(cycles, mte.instructions() - self._start.instructions)
         m5.stats.dump()
         mte.pauseAtInstruction(0)
         self._start = None
+
+    def _record(self, cycles: int, instructions: int) -> None:
+        mte = self._system.mte
+        self.regions.append(Region(cycles, instructions, mte.counterValues()))
+        self.profile.update(mte.takeProfile())
 
 
 def switch_cores(system: Any, to_detailed: bool) -> None:

@@ -9,26 +9,29 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import _m5.debug
 import m5
 
-from mte_parts import fast_forward, recorder, reporting, window
+from mte_parts import booted, fast_forward, recorder, reporting, window
 from mte_parts import system as systems
 from mte_parts.regions import Driver
 from mtesim.engines import caveats, outputs
-from mtesim.engines.gem5 import guest_input, launch, sampling
+from mtesim.engines.gem5 import guest_input, launch, outside, sampling
 from mtesim.engines.gem5.guest_input import GuestInput
 from mtesim.engines.results import Result
 from mtesim.setup import debian, extension, plugin_build
 from mtesim.spec import runs
 from mtesim.util.arguments import Parser
-from mtesim.util.errors import unknown
+from mtesim.util.errors import UsageError, unknown
 
 
 def main(argv: Sequence[str]) -> int:
     """Return the guest's exit status."""
     run, args = runs.parse(_parser(), argv)
+    if run.kernel and not args.booted_job:
+        _hand_over(run)
     debian.fetch_for(run)
     if not args.folder_is_claimed:  # Otherwise mtesim started gem5, and has built them.
         plugin_build.ensure(run.plugins)
@@ -44,6 +47,8 @@ def main(argv: Sequence[str]) -> int:
         recorder.record(run, host, args.record_windows, args.sampling_jobs)
         return 0
     _enable_debug_flags(run.debug_flags)
+    if args.booted_job:
+        return booted.main(run, args.booted_job, _take_stdout())
     if args.time_window:
         window.time(run, args.time_window)
         return 0
@@ -58,9 +63,24 @@ def _parser() -> Parser:
     add_hidden(launch.CLAIMED_OPTION, action="store_true")
     add_hidden(launch.JOBS_OPTION, type=int, default=len(os.sched_getaffinity(0)))
     helpers = (launch.MAKE_CHECKPOINT_OPTION, launch.RECORD_OPTION, launch.TIME_WINDOW_OPTION)
-    for option in (*helpers, launch.PYTHON_OPTION, launch.STDIN_LOG_OPTION):
+    for option in (
+        *helpers,
+        launch.BOOTED_JOB_OPTION,
+        launch.PYTHON_OPTION,
+        launch.STDIN_LOG_OPTION,
+    ):
         add_hidden(option, type=Path)
     return parser
+
+
+def _hand_over(run: runs.Run) -> NoReturn:
+    """mtesim prepares a booted guest, and then starts this gem5 again."""
+    python = outside.CHECKOUT_PYTHON
+    if not python.exists():
+        raise UsageError("--kernel needs mtesim's set-up: run `mtesim run --engine gem5 --kernel`")
+    options = [f"--engine={launch.ENGINE}", f"--out={m5.options.outdir}", *run.arguments()]
+    variables = outside.environment() | {"GEM5": str(extension.RUNNING_GEM5.resolve())}
+    os.execve(python, [*outside.command(python, "mtesim"), "run", *options], variables)
 
 
 def _take_stdout() -> int:

@@ -2,7 +2,7 @@
 
 import atexit
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ from mtesim.spec.programs import Program
 from mtesim.spec.runs import Run
 
 # The guest's time must not depend on which machine's run made its checkpoint.
-_CHECKPOINT_PERIOD = 400
+CHECKPOINT_PERIOD = 400
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,20 @@ class Host:
     stdin_log: Path | None = None
 
 
-def _bare(run: Run, view: View, executable: Path, period: int) -> Any:
-    """Clocks and a process."""
-    system = objects.System(mem_mode="timing", mmap_using_noreserve=True)
+def clocked(kind: Any, period: int) -> Any:
+    """A System of the given class, with nothing but its clocks."""
+    system = kind(mem_mode="timing", mmap_using_noreserve=True)
     volts = system.voltage_domain = objects.VoltageDomain()
     system.clk_domain = objects.SrcClockDomain(
         clock=f"{memory.UNCORE_GHZ}GHz", voltage_domain=volts
     )
     system.core_clock = objects.SrcClockDomain(clock=f"{period}ps", voltage_domain=volts)
+    return system
+
+
+def _bare(run: Run, view: View, executable: Path, period: int) -> Any:
+    """Clocks and a process."""
+    system = clocked(objects.System, period)
     system.process = objects.Process(
         executable=str(executable),
         cmd=view.argv,
@@ -67,13 +73,12 @@ def core_period(machine: Machine) -> int:
 
 
 def make_cpu(system: Any, kind: Any, index: int, **parameters: Any) -> Any:
-    cpu = kind(
-        cpu_id=index,
-        clk_domain=system.core_clock,
-        workload=system.process,
-        isa=[extension.isa()],
-        **parameters,
-    )
+    if isinstance(system, objects.ArmSystem):
+        # With the MIDR of Arm's architectural model, Linux works around no real core's errata.
+        parameters["isa"] = [extension.load().MteISA(midr=0x410FD0F0)]
+    else:
+        parameters |= {"isa": [extension.isa()], "workload": system.process}
+    cpu = kind(cpu_id=index, clk_domain=system.core_clock, **parameters)
     cpu.createThreads()
     return cpu
 
@@ -85,7 +90,7 @@ def connect(system: Any, running: Any, machine: Machine) -> None:
     running.createInterruptController()
     running.icache_port = owner.l1i.cpu_side
     running.dcache_port = owner.l1d.cpu_side
-    # Syscall emulation walks no page tables, but a switch of CPUs hands these ports over.
+    # Our MMU does not use gem5's walkers, but a switch of CPUs hands these ports over.
     running.mmu.connectWalkerPorts(owner.l2_bus.cpu_side_ports, owner.l2_bus.cpu_side_ports)
 
 
@@ -98,15 +103,22 @@ def _describe_cpu(index: int, machine: Machine, host: Host) -> Any:
     return objects.RedirectPath(app_path=guest_folder, host_paths=[str(folder)])
 
 
-def _add_mte(system: Any, run: Run, view: View, machine: Machine, host: Host, dram: Any) -> None:
+def _add_mte(system: Any, run: Run, machine: Machine, dram: Any) -> None:
     mte = extension.load()
-    system.mte = mte.MteSystem(settings=machine.assignments(), profile=run.profile)
+    system.mte = mte.MteSystem(
+        settings=machine.assignments(),
+        profile=run.profile,
+        booted_cpus=run.cpus if run.kernel else 0,
+    )
     system.tag_controller = mte.MteTagController(
         cpu_side=system.membus.mem_side_ports, mem_side=dram
     )
+
+
+def _add_emulation(system: Any, run: Run, view: View, machine: Machine, host: Host) -> None:
     if view.sysroot:
         _m5.loader.setInterpDir(view.sysroot)
-    system.workload = mte.MteLinux(
+    system.workload = extension.load().MteLinux(
         sysroot=view.sysroot,
         mounts=view.mounts,
         guest_executable=view.executable,
@@ -122,12 +134,17 @@ def _add_mte(system: Any, run: Run, view: View, machine: Machine, host: Host, dr
 
 def build(run: Run, machine: Machine, host: Host, program: Program, restored: bool = False) -> Any:
     """The system with MTE. `cpu` lists its timed cores, and `fast_cpu` those that fast-forward."""
-    mte = extension.load()
     view = guest_view.of(run, program, launch.ENGINE)
     system = skeleton(run, machine, program.loadable(host.folder), view)
-    _add_mte(system, run, view, machine, host, system.dram_bus.cpu_side_ports)
+    _add_emulation(system, run, view, machine, host)
+    add_cores(system, run, machine, not (program.has_markers or run.skip_insts or restored))
+    return system
 
-    start_detailed = not (program.has_markers or run.skip_insts or restored)
+
+def add_cores(system: Any, run: Run, machine: Machine, start_detailed: bool) -> None:
+    """Give a system that has its shared cache and DRAM the rest of the machine."""
+    mte = extension.load()
+    _add_mte(system, run, machine, system.dram_bus.cpu_side_ports)
     system.mem_mode = "timing" if start_detailed else "atomic_noncaching"
     kind, parameters = (
         (mte.MteMinorCPU, minor.parameters)
@@ -146,28 +163,33 @@ def build(run: Run, machine: Machine, host: Host, program: Program, restored: bo
     for cpu in system.cpu:
         memory.extend_private_caches(mte, cpu, machine, run.cpus)
     _add_warmer(system, **memory.warming_parameters(system, machine))
-    return system
 
 
 def build_for_checkpoint(run: Run, host: Host, program: Program) -> Any:
+    view = guest_view.of(run, program, launch.ENGINE)
+    system = _bare(run, view, program.loadable(host.folder), CHECKPOINT_PERIOD)
+    _add_emulation(system, run, view, run.machine(), host)
+    add_fast_cores(system, run)
+    return system
+
+
+def add_fast_cores(system: Any, run: Run) -> None:
     """Atomic cores on plain memory, with nothing of the machine but what its guest can see."""
     mte = extension.load()
     machine = run.machine().override({"mte.timing": False})
-    view = guest_view.of(run, program, launch.ENGINE)
-    system = _bare(run, view, program.loadable(host.folder), _CHECKPOINT_PERIOD)
     system.mem_mode = "atomic_noncaching"
     system.mem_ranges = [objects.AddrRange(machine.count("dram.size_mib") << 20)]
     system.memory = objects.SimpleMemory(range=system.mem_ranges[0])
     system.membus = objects.SystemXBar()
     ports = system.system_port = system.membus.cpu_side_ports
-    _add_mte(system, run, view, machine, host, system.memory.port)
+    _add_mte(system, run, machine, system.memory.port)
 
     system.fast_cpu = [make_cpu(system, mte.MteAtomicCPU, i) for i in range(run.cpus)]
     for cpu in system.fast_cpu:
         cpu.createInterruptController()
         cpu.icache_port = cpu.dcache_port = ports
+        cpu.mmu.connectWalkerPorts(ports, ports)
     _add_warmer(system)
-    return system
 
 
 def _add_warmer(system: Any, **parameters: Any) -> None:
@@ -178,7 +200,7 @@ def _add_warmer(system: Any, **parameters: Any) -> None:
 
 def instantiate(system: Any, checkpoint: str | None = None) -> Any:
     """Make the C++ objects, and return their root."""
-    root = objects.Root(full_system=False, system=system)
+    root = objects.Root(full_system=isinstance(system, objects.ArmSystem), system=system)
     m5.disableAllListeners()
     m5.options.dot_config = ""  # Drawing the system takes longer than a short run.
     with quiet.no_stdout():
@@ -188,11 +210,14 @@ def instantiate(system: Any, checkpoint: str | None = None) -> Any:
     return root
 
 
-def save(system: Any, folder: Path) -> None:
-    """Write a checkpoint of a drained system that `build_for_checkpoint` made."""
+def save(system: Any, folder: Path, more: Sequence[Any] | None = None) -> None:
+    """Write a checkpoint of a drained system that has only fast cores.
+
+    `more` is whatever else has state: by default, the process and the log of its accesses.
+    """
     cpus = [part for cpu in system.fast_cpu for part in cpu.descendants()]
     root = objects.Root.getInstance()
-    saved = [root, system.process, system.mte, system.workload, system.warmer, *cpus]
+    saved = [root, system.mte, system.workload, *cpus, *(more or [system.process, system.warmer])]
     with quiet.errors_only(), plainly_named(folder) as name:
         system.workload.checkpoint(name, [part.path() for part in saved])
 

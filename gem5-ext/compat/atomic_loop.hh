@@ -11,6 +11,7 @@
 #include "cpu/simple/exec_context.hh"
 #include "debug/ExecEnable.hh"
 #include "model/arch/address.hh"
+#include "sim/full_system.hh"
 
 namespace gem5::mte
 {
@@ -66,10 +67,12 @@ class AtomicLoop : public AtomicSimpleCPU
                  "simulated stalls.",
                  name());
         const auto run = [this] {
-            if (self().bypassesCaches() && !debug::ExecEnable)
-                runUntilNextEvent();
-            else
+            if (!self().bypassesCaches() || debug::ExecEnable)
                 tick();
+            else if (FullSystem)
+                runTurn();
+            else
+                runUntilNextEvent();
         };
         tickEvent =
             EventFunctionWrapper(run, name(), false, Event::CPU_Tick_Pri);
@@ -95,6 +98,9 @@ class AtomicLoop : public AtomicSimpleCPU
     /** gem5 notices a signal from the host only between events. */
     static constexpr unsigned MostStepsPerEvent = 1 << 16;
 
+    /** How far a booted guest's core may run past the next event. */
+    static constexpr unsigned MostStepsAhead = 200;
+
     Derived &self() { return static_cast<Derived &>(*this); }
     void committed(const Committed &op) { self().retired(*op.second); }
 
@@ -119,7 +125,43 @@ class AtomicLoop : public AtomicSimpleCPU
         tryCompleteDrain();
     }
 
-    void step()
+    /**
+     * As runUntilNextEvent(), but with interrupts. Several busy cores would
+     * cost an event for each step, so a core runs ahead with the clock still.
+     *
+     * Assumes that only a fault or a serialising instruction can unmask an
+     * interrupt, or change a translation.
+     */
+    void runTurn()
+    {
+        EventQueue &queue = *eventQueue();
+        const Tick period = clockPeriod();
+        Tick next = queue.getCurTick();
+        bool synchronised = true;
+        for (unsigned steps = 1, ahead = 0; _status != Idle; ++steps) {
+            if (synchronised && !curMacroStaticInst) {
+                checkForInterrupts();
+                code = {};
+            }
+            synchronised = !step() || curStaticInst->isSerializing() ||
+                           curStaticInst->isSquashAfter();
+            if (drainState() == DrainState::Draining && tryCompleteDrain())
+                return;
+            next += period;
+            if (_status == Idle)
+                break;
+            const bool is_due = !queue.empty() && queue.nextTick() <= next;
+            if (steps == MostStepsPerEvent ||
+                (is_due && (synchronised || ++ahead == MostStepsAhead)))
+                return reschedule(tickEvent, next, true);
+            if (!is_due)
+                queue.setCurTick(next);
+        }
+        tryCompleteDrain();
+    }
+
+    /** @return False if there was a fault. */
+    bool step()
     {
         SimpleExecContext &context = *threadInfo[0];
         SimpleThread &thread = *context.thread;
@@ -137,12 +179,14 @@ class AtomicLoop : public AtomicSimpleCPU
         }
         if (fault != NoFault) {
             code = {};
-            return advancePC(fault);
+            advancePC(fault);
+            return false;
         }
         self().retired(*curStaticInst);
         if (curStaticInst->isLastMicroop())
             curMacroStaticInst = nullptr;
         curStaticInst->advancePC(pc);
+        return true;
     }
 
     Fault fetch(SimpleThread &thread, PCStateBase &pc)

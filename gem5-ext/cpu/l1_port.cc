@@ -12,7 +12,7 @@ namespace gem5::mte
 L1Port::L1Port(const Setup &setup, ClockedObject &cpu, Port &queue_port,
                model::CheckSlots &slots)
     : RequestPort(cpu.name() + ".dcache_port"), cpu(cpu), slots(slots),
-      controller(setup.controller),
+      mte(setup.mte), controller(setup.controller),
       addressing(setup.mte.addressing(setup.cpuId)), l1d(setup.l1d),
       forwardsFromMisses(setup.mte.refinements.forwardingFromMisses &&
                          setup.mte.settings.flag("forwarding.enabled")),
@@ -76,7 +76,10 @@ L1Port::sendOrQueue(PacketPtr pkt)
 bool
 L1Port::recvFromQueue(PacketPtr pkt)
 {
-    if (unfinished.supply(pkt)) {
+    const bool device = mte.isDevice(pkt->getAddr());
+    if (device)
+        mte.os().accessDevice(*pkt);
+    if (device || unfinished.supply(pkt)) {
         pkt->makeResponse();
         respondAt(pkt, cpu.clockEdge(Cycles(1)));
         return true;

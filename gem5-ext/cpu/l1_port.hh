@@ -18,13 +18,14 @@ namespace gem5::mte
 {
 
 /**
- * The port between a core's LSQ and its L1 data cache. It has four jobs:
+ * The port between a core's LSQ and its L1 data cache. Its jobs are these:
  *
  * - It sends the core's own reads (tag reads and forwarded loads' lines), and
  *   keeps their responses from the LSQ, which would not recognise them.
  * - It holds a check slot from a checked read's request until its response.
  * - It makes a read wait for a TLB miss, and for data that a tag-only fill
  *   left out.
+ * - It answers accesses to devices, which so need no path through the caches.
  * - It applies the refinements UnfinishedWrites, WaitingMisses and
  * ReleaseDelay.
  */
@@ -144,6 +145,7 @@ class L1Port : public RequestPort
     QueueSide queueSide{*this};
     ClockedObject &cpu;
     model::CheckSlots &slots;
+    const MteSystem &mte;
     TagController &controller;
     const MteSystem::Addressing &addressing;
     const BaseCache *const l1d;

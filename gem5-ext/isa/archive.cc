@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 
@@ -52,6 +54,39 @@ Archive::bytes(void *data, std::size_t size)
     } else {
         fatal_if(gzfwrite(data, 1, size, file) != size, "Cannot write %s: %s.",
                  path, std::strerror(errno));
+    }
+}
+
+void
+Archive::frame(std::uint8_t *host, ::mtesim::model::TagMemory &tags,
+               Addr paddr)
+{
+    using namespace ::mtesim::model;
+    std::uint8_t *const data = host + paddr;
+    static constexpr std::array<std::uint8_t, PageBytes> Zeros{};
+    bool has_data =
+        !restoring && !std::equal(Zeros.begin(), Zeros.end(), data);
+    bool has_tags = tags.hasFrame(paddr);
+    (*this)(has_data, has_tags);
+    if (has_data)
+        bytes(data, PageBytes);
+    if (!has_tags)
+        return;
+
+    const auto line = [paddr](unsigned index) {
+        Access access;
+        access.pieces[0] = {paddr + Addr{index} * LineBytes, LineBytes, true};
+        return access;
+    };
+    tags.addFrame(paddr);
+    std::array<LineTags, PageBytes / LineBytes> lines{};
+    for (unsigned i = 0; !restoring && i < lines.size(); ++i)
+        lines[i] = tags.loadAll(line(i));
+    transfer(lines);
+    for (unsigned i = 0; restoring && i < lines.size(); ++i) {
+        Access access = line(i);
+        access.lineTags = lines[i];
+        tags.store(access);
     }
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/arch/tag_memory.hh"
 #include "sim/eventq.hh"
 #include "sim/serialize.hh"
 
@@ -43,6 +44,9 @@ class Archive
     }
 
     void bytes(void *data, std::size_t size);
+    /** Transfer a frame of the memory at `host`, and any tags that it has. */
+    void frame(std::uint8_t *host, ::mtesim::model::TagMemory &tags,
+               Addr paddr);
     /** Transfer whether an event is scheduled, and for when. */
     void event(Event &event, EventManager &owner);
 

@@ -12,8 +12,10 @@ namespace gem5::mte
 {
 
 Core::Core(MteSystem &mte, const BaseCPUParams &params)
-    : mte(mte), modelTrace(params.name), context(mte.context(params.cpu_id)),
-      addressing(mte.addressing(params.cpu_id)), cpuName(params.name)
+    : mte(mte), id(params.cpu_id), modelTrace(params.name),
+      context(mte.context(params.cpu_id)),
+      addressing(mte.addressing(params.cpu_id)), cpuName(params.name),
+      checker(mte.tags, mte.countersOf(id))
 {
     fatal_if(params.numThreads != 1, "%s: SMT is not modelled.", cpuName);
     auto *decoder = dynamic_cast<Decoder *>(params.decoder.at(0));
@@ -38,16 +40,16 @@ Core::access(ExecContext &xc, PendingAccess &pending)
         fault = pending.perform();
     if (fault == NoFault) {
         if (access.kind == model::AccessKind::TagLoad)
-            lastLoadedTag = mte.tags.load(access);
+            lastLoadedTags = mte.tags.loadAll(access);
         retire(xc, access);
     }
     return fault;
 }
 
-model::Tag
-Core::loadedTag(ExecContext &)
+model::LineTags
+Core::loadedTags(ExecContext &)
 {
-    return lastLoadedTag;
+    return lastLoadedTags;
 }
 
 std::uint64_t
@@ -75,10 +77,13 @@ Core::place(ThreadContext *tc, model::Access &access,
         if (placed == access.size)
             break;
         const Addr at = vaddr + placed;
-        const auto page = mte.os().page(tc, at);
+        const auto page = mte.os().page(tc, at, access.unprivileged);
         if (!page || !page->permits(intent))
-            return Exception{Exception::PageFault, access.pointer + placed,
-                             intent};
+            return Exception{Exception::PageFault,
+                             access.pointer + placed,
+                             intent,
+                             {},
+                             access.unprivileged};
         const unsigned room = model::LineBytes - at % model::LineBytes;
         piece = {page->frame + at % model::PageBytes,
                  std::min(access.size - placed, room), page->tagged};
@@ -90,7 +95,7 @@ Core::place(ThreadContext *tc, model::Access &access,
 Fault
 Core::verify(const model::Access &access) const
 {
-    const auto mismatch = mte.checker.syncFault(thread(), access);
+    const auto mismatch = checker.syncFault(stateFor(access), access);
     if (!mismatch)
         return NoFault;
     DPRINTF(MteCheck, "Fault: %#018x points to tag %d\n",
@@ -109,7 +114,15 @@ Core::retire(ExecContext &xc, const model::Access &access)
     }
     if (access.writes() && !mte.cachesBypassed)
         mte.lines.noteWrite(access);
-    if (const auto mismatch = mte.checker.retire(thread(), access)) {
+    model::ThreadState state = stateFor(access);
+    // The checker counts only the accesses whose mismatches are reported.
+    if (inKernel() && state.mode == model::Mode::None &&
+        state.checks(access) && !access.continuation) {
+        model::Counters &counters = mte.countersOf(id);
+        ++(access.writes() ? counters.checked_stores : counters.checked_loads);
+    }
+    if (const auto mismatch = checker.retire(state, access)) {
+        thread().asyncFaultPending = true;
         DPRINTF(MteCheck, "Recorded: %#018x points to tag %d\n",
                 mismatch->pointer.bits(), valueOf(mismatch->memoryTag));
         mte.os().noteAsyncFault(xc.tcBase(), xc.pcState().instAddr(),

@@ -6,6 +6,7 @@
 #include "cpu/exec_context.hh"
 #include "isa/debug_flags.hh"
 #include "isa/mte_system.hh"
+#include "model/arch/tag_checker.hh"
 
 namespace gem5::mte
 {
@@ -42,7 +43,7 @@ class Core
     virtual bool takesStoreFences() const { return false; }
 
     /** The result of the tag load that `xc` has made. */
-    virtual model::Tag loadedTag(ExecContext &xc);
+    virtual model::LineTags loadedTags(ExecContext &xc);
 
     /** The entropy for the IRG that `xc` is executing. */
     virtual std::uint64_t entropy(ExecContext &xc);
@@ -59,10 +60,41 @@ class Core
 
     void retire(ExecContext &xc, const model::Access &access);
 
+    /** An instruction has retired. */
+    void countInstruction()
+    {
+        if (addressing.controls)
+            mte.os().noteInstruction(id);
+        mte.countInstruction();
+    }
+
     model::ThreadState &thread() const { return context.mte; }
+
+    /** The state that decides whether and how an access is checked. */
+    model::ThreadState stateFor(const model::Access &access) const
+    {
+        if (!addressing.controls)
+            return thread();
+        model::ThreadState state =
+            addressing.controls->stateFor(access.pointer, access.unprivileged);
+        state.checksOverridden |= thread().checksOverridden;
+        return state;
+    }
+
+    bool inKernel() const
+    {
+        return addressing.controls && addressing.controls->level > 0;
+    }
+
+    bool isDevice(const model::Access &access) const
+    {
+        return mte.isDevice(access.pieces[0].paddr);
+    }
+
     bool interrupted() const { return context.interrupted; }
 
     MteSystem &mte;
+    const int id;
 
   protected:
     const DebugTrace modelTrace;
@@ -74,7 +106,8 @@ class Core
     MteSystem::Context &context;
     MteSystem::Addressing &addressing;
     const std::string cpuName;
-    model::Tag lastLoadedTag{};
+    model::TagChecker checker;
+    model::LineTags lastLoadedTags = 0;
 };
 
 } // namespace gem5::mte

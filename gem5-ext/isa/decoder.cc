@@ -1,8 +1,8 @@
 #include "isa/decoder.hh"
 
 #include "isa/stock_instruction.hh"
-#include "isa/system_instructions.hh"
 #include "isa/tag_instructions.hh"
+#include "sim/full_system.hh"
 
 namespace gem5::mte
 {
@@ -31,13 +31,17 @@ Decoder::build(ArmISA::ExtMachInst mach_inst)
 {
     fatal_if(!core, "%s needs one of the MTE CPUs.", name());
     mach_inst.instBits = model::plainCacheMaintenance(mach_inst.instBits);
-    const Encoding encoding{mach_inst, *core};
+    const Encoding encoding{mach_inst, *core,
+                            [&] { return decodeStock(mach_inst); }};
 
     if (mach_inst.decoderFault)
         return new Trap(encoding, Exception::PcAlignment);
     if (const auto inst = model::decodeTagInstruction(encoding.word()))
         return makeTagInstruction(*inst, encoding);
-    if (StaticInstPtr inst = decodeSystemInstruction(encoding))
+    if (const auto inst = model::decodeTagBlockInstruction(encoding.word());
+        inst && FullSystem)
+        return makeTagBlockInstruction(*inst, encoding);
+    if (StaticInstPtr inst = core->mte.os().decode(encoding))
         return inst;
 
     // gem5 lacks LDAPUR and STLUR, which a compiler uses for any core that has

@@ -15,6 +15,8 @@ struct Encoding
 {
     ArmISA::ExtMachInst machInst;
     Core &core;
+    /** Gives gem5's own instruction for the word. */
+    std::function<StaticInstPtr()> decodeStock;
 
     std::uint32_t word() const { return machInst.instBits; }
 };

@@ -43,10 +43,15 @@ MMU::resolve(Request &req, ThreadContext *tc, Mode mode) const
 {
     const model::Pointer pointer(req.getVaddr());
     const Intent intent = intentOf(mode, req.getFlags());
-    const auto page = mte.os().page(tc, pointer.address());
-    if (!page || !page->permits(intent))
-        return mte.fault({Exception::PageFault, pointer, intent});
+    const bool unprivileged = mode != Execute && (req.getFlags() & UserMode);
+    const auto page = mte.os().page(tc, pointer.address(), unprivileged);
+    const bool device = page && mte.isDevice(page->frame);
+    if (!page || !page->permits(intent) || (device && req.isPrefetch()))
+        return mte.fault(
+            {Exception::PageFault, pointer, intent, {}, unprivileged});
     req.setPaddr(page->frame + pointer.address() % model::PageBytes);
+    if (device)
+        req.setFlags(Request::UNCACHEABLE | Request::STRICT_ORDER);
     if (mode != Execute)
         notePointerTag(req, addressing->pointerTag);
 
@@ -61,10 +66,18 @@ Fault
 MMU::translateAtomic(const RequestPtr &req, ThreadContext *tc, Mode mode)
 {
     Fault fault = resolve(*req, tc, mode);
-    if (fault == NoFault && addressing->tlb && !mte.cachesBypassed)
-        addressing->tlb->warm(sideOf(mode),
-                              model::Pointer(req->getVaddr()).address());
+    if (fault == NoFault)
+        warmTlb(mode, model::Pointer(req->getVaddr()).address());
     return fault;
+}
+
+void
+MMU::warmTlb(Mode mode, Addr vaddr) const
+{
+    // The cache warmer can replay translations only in one address space.
+    if (addressing->tlb &&
+        (!mte.cachesBypassed || (addressing->controls && mte.warming)))
+        addressing->tlb->warm(sideOf(mode), vaddr);
 }
 
 void
@@ -86,7 +99,7 @@ Fault
 MMU::translateFunctional(const RequestPtr &req, ThreadContext *tc, Mode mode)
 {
     const model::Pointer pointer(req->getVaddr());
-    const auto page = mte.os().page(tc, pointer.address());
+    const auto page = mte.os().page(tc, pointer.address(), false);
     if (!page)
         return mte.fault({Exception::PageFault, pointer, intentOf(mode, 0)});
     req->setPaddr(page->frame + pointer.address() % model::PageBytes);

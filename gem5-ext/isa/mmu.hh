@@ -14,8 +14,8 @@ bool misaligned(Addr vaddr, Request::Flags flags);
 Intent intentOf(BaseMMU::Mode mode, Request::Flags flags);
 
 /**
- * Translates through the operating system's pages, with the permission checks
- * that gem5's syscall emulation leaves out. Faults go to the guest.
+ * Translates through the operating system's pages, in place of gem5's TLBs and
+ * walkers, which know nothing of tagged memory. Faults go to the guest.
  * The model's TLB says how long it takes, and atomic translations warm that.
  */
 class MMU : public ArmISA::MMU
@@ -38,6 +38,9 @@ class MMU : public ArmISA::MMU
                           Mode mode) override;
     void translateTiming(const RequestPtr &req, ThreadContext *tc,
                          Translation *translation, Mode mode) override;
+
+    /** For an atomic core that has translated an address itself. */
+    void warmTlb(Mode mode, Addr vaddr) const;
 
     /** The simulator's own accesses ignore the top byte and permissions. */
     Fault translateFunctional(const RequestPtr &req, ThreadContext *tc,

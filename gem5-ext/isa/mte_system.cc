@@ -9,7 +9,8 @@ namespace gem5::mte
 
 MteSystem::MteSystem(const MteSystemParams &params)
     : SimObject(params), settings(params.settings),
-      refinements(params.settings), profile(params.profile)
+      refinements(params.settings), coreCounters(params.booted_cpus),
+      profile(params.profile), warming(params.booted_cpus == 0)
 {
     model::loadPlugins(settings);
     const auto publish = [this](const char *name, const char *meaning,
@@ -28,6 +29,14 @@ MteSystem::context(int cpu_id)
     if (static_cast<std::size_t>(cpu_id) >= contexts.size())
         contexts.resize(cpu_id + 1);
     return contexts[cpu_id];
+}
+
+void
+MteSystem::startFollowing()
+{
+    _instructions = 0;
+    markers.clear();
+    warming = true;
 }
 
 void

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -11,7 +12,8 @@
 #include "isa/operating_system.hh"
 #include "isa/refinements.hh"
 #include "mem/request.hh"
-#include "model/arch/tag_checker.hh"
+#include "model/arch/check_controls.hh"
+#include "model/arch/tag_memory.hh"
 #include "model/tagstore/line_states.hh"
 #include "model/util/counters.hh"
 #include "model/util/profile.hh"
@@ -48,6 +50,10 @@ class MteSystem : public SimObject
         model::Tlb *tlb = nullptr;
         /** The pointer tag of the access that is being made. */
         model::Tag pointerTag{};
+        /** A booted kernel's settings. Null in syscall emulation. */
+        const model::CheckControls *controls = nullptr;
+        /** Notes a walk's read, while the caches are bypassed. */
+        std::function<void(Addr)> logWalk;
     };
 
     Context &context(int cpu_id);
@@ -67,6 +73,33 @@ class MteSystem : public SimObject
         if (++_instructions == instructionLimit)
             pause();
     }
+
+    /** Charge an instruction that commits, if profiling is on. */
+    void profileCommit(int cpu_id, Addr pc, model::Cycle now)
+    {
+        if (profile.isEnabled())
+            profile.commit(cpu_id, _os->profileKey(cpu_id, pc), now);
+    }
+
+    /** A booted guest has set up: count and warm from here on. */
+    void startFollowing();
+
+    /** Where a core counts its events. */
+    model::Counters &countersOf(int cpu_id)
+    {
+        return coreCounters.empty() ? counters : coreCounters.at(cpu_id);
+    }
+
+    /** Has the frames that move with their tags, whatever their values. */
+    model::TagMemory &framesWithTags()
+    {
+        return coreCounters.empty() ? tags : movingFrames;
+    }
+
+    bool isDevice(Addr paddr) const { return paddr >= endOfRam; }
+
+    /** Give control to the configuration script. */
+    static void pause();
 
     /** A core reached a region marker. */
     void mark(bool begins);
@@ -96,20 +129,25 @@ class MteSystem : public SimObject
     const model::Settings settings;
     const Refinements refinements;
     model::Counters counters;
+    /** Under a booted kernel, each core's own, which go into `counters` later.
+     */
+    std::vector<model::Counters> coreCounters;
     model::Profile profile;
     model::TagMemory tags;
     model::LineStates lines;
-    model::TagChecker checker{tags, counters};
+    /** The end of a booted guest's RAM. */
+    Addr endOfRam = MaxAddr;
     /** How much of the top of memory holds tags and page tables. */
     Addr reservedBytes = 0;
     /** The core behind each requestor whose requests have no context ID. */
     std::map<RequestorID, unsigned> coreOfRequestor;
     /** While fast-forwarding, accesses do not update the timing model. */
     bool cachesBypassed = false;
+    /** Whether accesses that bypass the caches are logged, to warm them. */
+    bool warming;
 
   private:
-    static void pause();
-
+    model::TagMemory movingFrames;
     OperatingSystem *_os = nullptr;
     std::deque<Context> contexts;
     std::map<int, Addressing> _addressing;

@@ -2,7 +2,10 @@
 
 #include <optional>
 
+#include "base/logging.hh"
 #include "base/types.hh"
+#include "cpu/static_inst_fwd.hh"
+#include "mem/packet.hh"
 #include "model/arch/exception.hh"
 #include "model/arch/tag_memory.hh"
 #include "sim/faults.hh"
@@ -29,13 +32,23 @@ struct Page
     }
 };
 
-/** All that the instructions and the cores need from an operating system. */
+struct Encoding;
+
+/**
+ * All that the instructions and the cores need from an operating system, which
+ * is either emulated (se/) or booted (fs/).
+ */
 class OperatingSystem
 {
   public:
     virtual ~OperatingSystem() = default;
 
-    virtual std::optional<Page> page(ThreadContext *tc, Addr vaddr) const = 0;
+    /** A system instruction that gem5's own will not do for, or else null. */
+    virtual StaticInstPtr decode(const Encoding &encoding) = 0;
+
+    /** The permissions are for the thread's privilege, or else for a user. */
+    virtual std::optional<Page> page(ThreadContext *tc, Addr vaddr,
+                                     bool unprivileged) = 0;
 
     /** The PC is at the faulting instruction, which has had no effect. */
     virtual void takeException(ThreadContext *tc, const Exception &cause) = 0;
@@ -43,6 +56,15 @@ class OperatingSystem
     /** An access has just been performed in spite of a mismatch. */
     virtual void noteAsyncFault(ThreadContext *tc, Addr pc,
                                 const model::Mismatch &mismatch) = 0;
+
+    /** The address under which a profile keeps an instruction. */
+    virtual Addr profileKey(int /* cpu_id */, Addr pc) { return pc; }
+
+    /** @name Only under a booted kernel @{ */
+    virtual void noteInstruction(int /* cpu_id */) {}
+    /** Make an access beyond RAM, in no time. The packet stays a request. */
+    virtual void accessDevice(Packet &) { panic("There are no devices."); }
+    /** @} */
 };
 
 /** Carries an exception through gem5's cores to the operating system. */

@@ -5,6 +5,7 @@
 #include "arch/arm/faults.hh"
 #include "arch/arm/mmu.hh"
 #include "isa/forwarding_context.hh"
+#include "sim/full_system.hh"
 
 namespace gem5::mte
 {
@@ -108,6 +109,7 @@ class StockInstruction::Interceptor : public ForwardingContext
             pending.access.kind = AccessKind::Maintenance;
         pending.access.checkedForm = inst.checkedForm && !failsExclusive();
         pending.access.continuation = inst.continuation;
+        pending.access.unprivileged = flags.isSet(ArmISA::MMU::UserMode);
         pending.access.vectorData = movesVectors(inst.machInst.instBits);
 
         if (prediction) {
@@ -213,7 +215,7 @@ Fault
 StockInstruction::toGuestFault(Fault fault) const
 {
     const FaultBase *cause = fault.get();
-    if (!cause || dynamic_cast<const GuestFault *>(cause) ||
+    if (!cause || FullSystem || dynamic_cast<const GuestFault *>(cause) ||
         dynamic_cast<const ArmISA::SupervisorCall *>(cause) ||
         dynamic_cast<const ReExec *>(cause))
         return fault;

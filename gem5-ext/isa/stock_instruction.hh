@@ -79,7 +79,8 @@ class StockInstruction : public Instruction
     StockInstruction(const StaticInstPtr &stock, const Encoding &encoding,
                      bool continuation);
 
-    /** Turn a fault that would stop gem5 into an exception for the guest. */
+    /** Turn a fault that would stop syscall emulation into an exception for
+     * the guest. */
     Fault toGuestFault(Fault fault) const;
 
     const StaticInstPtr stock;

@@ -53,15 +53,6 @@ undefined(const Encoding &encoding)
     return new Trap(encoding, Exception::Undefined);
 }
 
-StaticInstPtr
-noOperation(const char *name, const Encoding &encoding)
-{
-    const StaticInstPtr inst = new RegisterOp(
-        name, encoding, {{}, {}, No_OpClass}, [](Operands &) {});
-    inst->setFlag(StaticInst::IsNop);
-    return inst;
-}
-
 template <typename Value>
 RegisterOp *
 registerRead(const Encoding &encoding, Value value)
@@ -158,14 +149,6 @@ StaticInstPtr
 decodeHint(const Encoding &encoding)
 {
     const std::uint32_t word = encoding.word();
-    if (word == model::RegionBeginWord || word == model::RegionEndWord) {
-        const bool begins = word == model::RegionBeginWord;
-        auto *marker = new RegisterOp(
-            begins ? "region_begin" : "region_end", encoding, {},
-            [begins](Operands &x) { x.core.mte.mark(begins); });
-        marker->serialise();
-        return marker;
-    }
     // WFE, WFI, SEV and SEVL: there are no interrupts to end a wait.
     const unsigned hint = bits(word, 11, 5);
     const bool waits = hint >= 2 && hint <= 5;
@@ -178,17 +161,49 @@ decodeHint(const Encoding &encoding)
 } // namespace
 
 StaticInstPtr
-decodeSystemInstruction(const Encoding &encoding)
+noOperation(const char *name, const Encoding &encoding)
 {
+    const StaticInstPtr inst = new RegisterOp(
+        name, encoding, {{}, {}, No_OpClass}, [](Operands &) {});
+    inst->setFlag(StaticInst::IsNop);
+    return inst;
+}
+
+StaticInstPtr
+decodeAtAnyLevel(const Encoding &encoding)
+{
+    const std::uint32_t word = encoding.word();
+    const bool sve_or_sme = bits(word, 28, 27) == 0;
+    const bool gem5_operation = bits(word, 31, 24) == 0xff;
+    if (sve_or_sme || gem5_operation)
+        return undefined(encoding);
+
+    if (word == model::RegionBeginWord || word == model::RegionEndWord) {
+        const bool begins = word == model::RegionBeginWord;
+        auto *marker = new RegisterOp(
+            begins ? "region_begin" : "region_end", encoding, {},
+            [begins](Operands &x) { x.core.mte.mark(begins); });
+        marker->serialise();
+        return marker;
+    }
+    if ((word & 0xfffff3ff) == 0xd50332bf &&
+        encoding.core.mte.refinements.storeFences &&
+        encoding.core.takesStoreFences())
+        return new StoreFence(encoding);
+    return nullptr;
+}
+
+StaticInstPtr
+decodeUnderEmulation(const Encoding &encoding)
+{
+    if (StaticInstPtr inst = decodeAtAnyLevel(encoding))
+        return inst;
     const std::uint32_t word = encoding.word();
     const auto matches = [word](std::uint32_t mask, std::uint32_t value) {
         return (word & mask) == value;
     };
 
-    const bool sve_or_sme = bits(word, 28, 27) == 0;
-    const bool gem5_operation = matches(0xff000000, 0xff000000);
-    const bool exception_return = matches(0xffdf0000, 0xd69f0000);
-    if (sve_or_sme || gem5_operation || exception_return)
+    if (isExceptionReturn(word))
         return undefined(encoding);
 
     if (matches(0xff000000, 0xd4000000)) {
@@ -202,10 +217,6 @@ decodeSystemInstruction(const Encoding &encoding)
         return nullptr;
     if (matches(0xfffff01f, 0xd503201f))
         return decodeHint(encoding);
-    if (matches(0xfffff3ff, 0xd50332bf) &&
-        encoding.core.mte.refinements.storeFences &&
-        encoding.core.takesStoreFences())
-        return new StoreFence(encoding);
     const bool barrier = matches(0xfffff01f, 0xd503301f);
     const bool changes_flags = matches(0xffffff9f, 0xd500401f);
     if (barrier || changes_flags)

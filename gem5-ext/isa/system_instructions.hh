@@ -5,12 +5,22 @@
 namespace gem5::mte
 {
 
+inline bool
+isExceptionReturn(std::uint32_t word)
+{
+    return (word & 0xffdf0000) == 0xd69f0000;
+}
+
+StaticInstPtr noOperation(const char *name, const Encoding &encoding);
+
+/** Region markers, DMB ST and what no machine has. Null for anything else. */
+StaticInstPtr decodeAtAnyLevel(const Encoding &encoding);
+
 /**
- * Decode what a Linux program must see differently from bare gem5: region
- * markers, the registers that the kernel emulates, and everything that is
- * undefined at EL0 on our machines. Null leaves the word to gem5.
- *
+ * What a program in syscall emulation must see differently from bare gem5: the
+ * registers that Linux emulates, and everything that is undefined at EL0.
+ * @return Null if gem5's own instruction will do.
  */
-StaticInstPtr decodeSystemInstruction(const Encoding &encoding);
+StaticInstPtr decodeUnderEmulation(const Encoding &encoding);
 
 } // namespace gem5::mte

@@ -15,17 +15,28 @@ using model::AccessKind;
 using model::Pointer;
 using model::TagOp;
 
+const char *
+mnemonicFor(TagOp op, TagForm form)
+{
+    if (form == TagForm::User)
+        return nameOf(op);
+    return op == TagOp::Ldg ? "ldgm" : op == TagOp::DcGva ? "stgm" : "stzgm";
+}
+
 TagAccess::TagAccess(const model::TagInstruction &inst,
-                     const Encoding &encoding, OpClass op_class)
-    : Instruction(nameOf(inst.op), encoding, op_class), inst(inst)
+                     const Encoding &encoding, OpClass op_class, TagForm form)
+    : Instruction(mnemonicFor(inst.op, form), encoding, op_class), inst(inst),
+      form(form)
 {
     setFlag(IsInteger);
-    addSource(isBlockOperation() ? xOrZero(inst.rt) : xOrSp(inst.rn));
+    addSource(isCacheOperation() ? xOrZero(inst.rt) : xOrSp(inst.rn));
 }
 
 Fault
 TagAccess::checkBase(ExecContext &xc) const
 {
+    if (form == TagForm::KernelBlock && !core.inKernel())
+        return core.mte.fault({Exception::Undefined});
     if (srcRegIdx(0) == xOrSp(31) && xc.getRegOperand(this, 0) % 16 != 0)
         return core.mte.fault({Exception::SpAlignment});
     return NoFault;
@@ -39,8 +50,9 @@ TagAccess::target(ExecContext &xc) const
                                                   : base + inst.immediate;
 }
 
-TagLoad::TagLoad(const model::TagInstruction &inst, const Encoding &encoding)
-    : TagAccess(inst, encoding, MemReadOp)
+TagLoad::TagLoad(const model::TagInstruction &inst, const Encoding &encoding,
+                 TagForm form)
+    : TagAccess(inst, encoding, MemReadOp, form)
 {
     setFlag(IsLoad);
     addDestination(ArmISA::int_reg::Ureg0);
@@ -52,18 +64,23 @@ TagLoad::load(ExecContext &xc, bool timing) const
     if (Fault fault = checkBase(xc))
         return fault;
 
-    const Pointer granule(
-        model::alignDown(target(xc).bits(), model::GranuleBytes));
+    const bool whole_line = form == TagForm::KernelBlock;
+    const Pointer start(
+        model::alignDown(target(xc).bits(),
+                         whole_line ? model::LineBytes : model::GranuleBytes));
+    const unsigned size = whole_line ? model::LineBytes : 1;
     PendingAccess pending{
-        {AccessKind::TagLoad, granule, 1}, TagsOnlyAccess, {}};
+        {AccessKind::TagLoad, start, size}, TagsOnlyAccess, {}};
     pending.access.tagOp = TagOp::Ldg;
     pending.perform = [&] {
-        std::uint8_t unused = 0;
-        const Addr vaddr = granule.address();
-        return timing ? xc.initiateMemRead(vaddr, 1, TagsOnlyAccess, {true})
-                      : xc.readMem(vaddr, &unused, 1, TagsOnlyAccess, {true});
+        std::array<std::uint8_t, model::LineBytes> unused;
+        const std::vector<bool> mask(size, true);
+        const Addr vaddr = start.address();
+        return timing ? xc.initiateMemRead(vaddr, size, TagsOnlyAccess, mask)
+                      : xc.readMem(vaddr, unused.data(), size, TagsOnlyAccess,
+                                   mask);
     };
-    core.usePointer(granule);
+    core.usePointer(start);
     return core.access(xc, pending);
 }
 
@@ -83,22 +100,25 @@ TagLoad::initiateAcc(ExecContext *xc, trace::InstRecord *) const
 Fault
 TagLoad::completeAcc(Packet *, ExecContext *xc, trace::InstRecord *trace) const
 {
-    const RegVal tag = valueOf(core.loadedTag(*xc));
-    xc->setRegOperand(this, 0, tag);
+    const RegVal tags = core.loadedTags(*xc);
+    xc->setRegOperand(this, 0, tags);
     if (trace)
-        trace->setData(tag);
+        trace->setData(tags);
     return NoFault;
 }
 
-TagStore::TagStore(const model::TagInstruction &inst, const Encoding &encoding)
-    : TagAccess(inst, encoding, MemWriteOp), shape(shapeOf(inst.op)),
+TagStore::TagStore(const model::TagInstruction &inst, const Encoding &encoding,
+                   TagForm form)
+    : TagAccess(inst, encoding, MemWriteOp, form), shape(shapeOf(inst.op)),
       requestFlags(ArmISA::MMU::AlignQuadWord)
 {
     setFlag(IsStore);
     if (inst.op == TagOp::Stgp) {
         addSource(xOrZero(inst.rt));
         addSource(xOrZero(inst.rm));
-    } else if (!isBlockOperation()) {
+    } else if (form == TagForm::KernelBlock) {
+        addSource(xOrZero(inst.rt));
+    } else if (!isCacheOperation()) {
         addSource(xOrSp(inst.rt));
     }
     model::Access access{AccessKind::TagStore};
@@ -115,8 +135,15 @@ TagStore::execute(ExecContext *xc, trace::InstRecord *) const
     Pointer pointer = target(*xc);
     model::Tag tag = pointer.tag();
     std::array<std::uint64_t, model::LineBytes / 8> data{};
-    if (isBlockOperation()) {
+    std::optional<model::LineTags> line_tags;
+    if (isCacheOperation()) {
         pointer = Pointer(model::lineOf(pointer.bits()));
+    } else if (form == TagForm::KernelBlock) {
+        pointer = Pointer(model::lineOf(pointer.bits()));
+        const RegVal source = xc->getRegOperand(this, 1);
+        tag = model::makeTag(source);
+        if (inst.op == TagOp::DcGva)
+            line_tags = source >> lineTagsShift(pointer);
     } else if (inst.op == TagOp::Stgp) {
         data[0] = htole(xc->getRegOperand(this, 1));
         data[1] = htole(xc->getRegOperand(this, 2));
@@ -128,6 +155,7 @@ TagStore::execute(ExecContext *xc, trace::InstRecord *) const
         {AccessKind::TagStore, pointer, shape.bytes}, requestFlags, {}};
     pending.access.tagOp = inst.op;
     pending.access.newTag = tag;
+    pending.access.lineTags = line_tags;
     pending.perform = [&] {
         return xc->writeMem(reinterpret_cast<std::uint8_t *>(data.data()),
                             shape.bytes, pointer.address(), requestFlags,

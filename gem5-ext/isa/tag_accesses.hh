@@ -13,33 +13,52 @@
 namespace gem5::mte
 {
 
+/** Whether an instruction is LDGM, STGM or STZGM, or a user's equivalent. */
+enum class TagForm : std::uint8_t
+{
+    User,
+    KernelBlock,
+};
+
+const char *mnemonicFor(model::TagOp op, TagForm form);
+
+/** Where LDGM and STGM keep the tags of a pointer's line, in a register. */
+inline unsigned
+lineTagsShift(model::Pointer pointer)
+{
+    return model::lineOf(pointer.bits()) / model::GranuleBytes % 16 * 4;
+}
+
 /** Source 0 is the base register. */
 class TagAccess : public Instruction
 {
   protected:
     TagAccess(const model::TagInstruction &inst, const Encoding &encoding,
-              OpClass op_class);
+              OpClass op_class, TagForm form);
 
-    /** The SP alignment fault, if the base is a misaligned stack pointer. */
+    /** The fault of a misaligned stack pointer, or of too little privilege. */
     Fault checkBase(ExecContext &xc) const;
 
     /** The pointer, before any alignment. */
     model::Pointer target(ExecContext &xc) const;
 
-    bool isBlockOperation() const
+    /** DC GVA or DC GZVA, whose one register is both address and tag. */
+    bool isCacheOperation() const
     {
-        return inst.op == model::TagOp::DcGva ||
-               inst.op == model::TagOp::DcGzva;
+        return form == TagForm::User && (inst.op == model::TagOp::DcGva ||
+                                         inst.op == model::TagOp::DcGzva);
     }
 
     const model::TagInstruction inst;
+    const TagForm form;
 };
 
-/** LDG's first micro-op, which leaves the tag in a scratch register. */
+/** The first micro-op of LDG or LDGM: it leaves tags in a scratch register. */
 class TagLoad : public TagAccess
 {
   public:
-    TagLoad(const model::TagInstruction &inst, const Encoding &encoding);
+    TagLoad(const model::TagInstruction &inst, const Encoding &encoding,
+            TagForm form);
 
     Fault execute(ExecContext *xc, trace::InstRecord *trace) const override;
     Fault initiateAcc(ExecContext *xc, trace::InstRecord *) const override;
@@ -53,7 +72,8 @@ class TagLoad : public TagAccess
 class TagStore : public TagAccess
 {
   public:
-    TagStore(const model::TagInstruction &inst, const Encoding &encoding);
+    TagStore(const model::TagInstruction &inst, const Encoding &encoding,
+             TagForm form);
 
     Fault execute(ExecContext *xc, trace::InstRecord *) const override;
 

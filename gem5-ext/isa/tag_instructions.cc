@@ -38,15 +38,15 @@ makeTagLoad(const model::TagInstruction &inst, const Encoding &encoding)
             x.out[0] =
                 Pointer(x.in[0]).withTag(model::makeTag(x.in[1])).bits();
         });
-    return makeMacroop(nameOf(inst.op), encoding, new TagLoad(inst, encoding),
-                       merge);
+    return makeMacroop(nameOf(inst.op), encoding,
+                       new TagLoad(inst, encoding, TagForm::User), merge);
 }
 
 /** A tag store. An indexed one has a second micro-op to update its base. */
 StaticInstPtr
 makeTagStore(const model::TagInstruction &inst, const Encoding &encoding)
 {
-    StaticInstPtr store = new TagStore(inst, encoding);
+    StaticInstPtr store = new TagStore(inst, encoding, TagForm::User);
     if (inst.indexing == model::Indexing::Offset)
         return store;
 
@@ -90,6 +90,23 @@ makeTcoWrite(const model::TagInstruction &inst, const Encoding &encoding)
 }
 
 } // namespace
+
+StaticInstPtr
+makeTagBlockInstruction(const model::TagInstruction &inst,
+                        const Encoding &encoding)
+{
+    constexpr TagForm Form = TagForm::KernelBlock;
+    if (inst.op != TagOp::Ldg)
+        return new TagStore(inst, encoding, Form);
+    const StaticInstPtr place = new RegisterOp(
+        "ldgm_place_uop", encoding,
+        {{xOrZero(inst.rt)}, {xOrSp(inst.rn), ArmISA::int_reg::Ureg0}},
+        [](Operands &x) {
+            x.out[0] = x.in[1] << lineTagsShift(Pointer(x.in[0]));
+        });
+    return makeMacroop(mnemonicFor(inst.op, Form), encoding,
+                       new TagLoad(inst, encoding, Form), place);
+}
 
 StaticInstPtr
 makeTagInstruction(const model::TagInstruction &inst, const Encoding &encoding)

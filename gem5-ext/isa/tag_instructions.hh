@@ -10,4 +10,8 @@ namespace gem5::mte
 StaticInstPtr makeTagInstruction(const model::TagInstruction &inst,
                                  const Encoding &encoding);
 
+/** LDGM, STGM or STZGM, as decodeTagBlockInstruction() gives them. */
+StaticInstPtr makeTagBlockInstruction(const model::TagInstruction &inst,
+                                      const Encoding &encoding);
+
 } // namespace gem5::mte

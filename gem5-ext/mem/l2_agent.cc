@@ -114,6 +114,8 @@ L2Agent::BusPort::recvTimingResp(PacketPtr pkt)
 void
 L2Agent::warm(Addr paddr)
 {
+    if (mte.cachesBypassed)
+        return mte.addressing(cpuId).logWalk(paddr);
     if (!system.isAtomicMode())
         return;
     std::uint8_t unused = 0;
@@ -135,8 +137,8 @@ L2Agent::after(model::Cycle cycles, model::Done done)
 std::optional<Addr>
 L2Agent::peek(Addr vaddr)
 {
-    const auto page = mte.os().page(system.threads[cpuId], vaddr);
-    if (!page)
+    const auto page = mte.os().page(system.threads[cpuId], vaddr, false);
+    if (!page || mte.isDevice(page->frame))
         return std::nullopt;
     return page->frame + vaddr % model::PageBytes;
 }

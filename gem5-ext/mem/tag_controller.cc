@@ -41,7 +41,7 @@ TagController::TagController(const MteTagControllerParams &params)
       memoryBytes(system.memSize()), requestorId(system.getRequestorId(this)),
       store(model::makeTagStore(
           {mte.settings, *this, mte.counters, memoryBytes})),
-      fills(mte.settings, mte.tags, mte.lines, *store),
+      fills(mte.settings, mte.framesWithTags(), mte.lines, *store),
       absentData(mte.lines, *store), governor(mte.settings),
       sendEvent([this] { sendQueued(); }, name() + ".send")
 {

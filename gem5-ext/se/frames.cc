@@ -1,7 +1,6 @@
 #include "se/frames.hh"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "compat/backing_store.hh"
@@ -10,34 +9,7 @@
 namespace gem5::mte
 {
 
-using model::GranuleBytes;
 using model::PageBytes;
-
-namespace
-{
-
-void
-transferTags(Archive &archive, model::TagMemory &memory, Addr frame)
-{
-    const auto granule = [frame](unsigned index) {
-        model::Access access;
-        access.pieces[0] = {frame + Addr{index} * GranuleBytes, GranuleBytes,
-                            true};
-        return access;
-    };
-    memory.addFrame(frame);
-    std::array<model::Tag, PageBytes / GranuleBytes> tags{};
-    for (unsigned i = 0; !archive.restoring && i < tags.size(); ++i)
-        tags[i] = memory.load(granule(i));
-    archive(tags);
-    for (unsigned i = 0; archive.restoring && i < tags.size(); ++i) {
-        model::Access access = granule(i);
-        access.newTag = tags[i];
-        memory.store(access);
-    }
-}
-
-} // namespace
 
 void
 Frames::boot()
@@ -78,16 +50,7 @@ Frames::transfer(Archive &archive, System &system)
     archive(reserve, freed, scattered);
     std::uint8_t *const bytes = physicalBytes(system);
     const auto transferFrame = [&](Addr frame) {
-        std::uint8_t *const data = bytes + frame;
-        bool has_data = !archive.restoring &&
-                        std::any_of(data, data + PageBytes,
-                                    [](std::uint8_t byte) { return byte; });
-        bool has_tags = mte.tags.hasFrame(frame);
-        archive(has_data, has_tags);
-        if (has_data)
-            archive.bytes(data, PageBytes);
-        if (has_tags)
-            transferTags(archive, mte.tags, frame);
+        archive.frame(bytes, mte.tags, frame);
     };
     for (Addr frame = 0; frame < scattered.start; frame += PageBytes)
         transferFrame(frame);

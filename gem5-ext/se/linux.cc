@@ -5,6 +5,7 @@
 
 #include "base/loader/symtab.hh"
 #include "compat/se_process.hh"
+#include "isa/system_instructions.hh"
 #include "se/checkpoint_obstacles.hh"
 #include "se/kernel.hh"
 
@@ -115,8 +116,14 @@ Linux::syscall(ThreadContext *tc)
     kernel->systemCall(*tc);
 }
 
+StaticInstPtr
+Linux::decode(const Encoding &encoding)
+{
+    return decodeUnderEmulation(encoding);
+}
+
 std::optional<Page>
-Linux::page(ThreadContext *tc, Addr vaddr) const
+Linux::page(ThreadContext *tc, Addr vaddr, bool)
 {
     return kernel ? kernel->space.page(vaddr)
                   : AddressSpace::page(*tc->getProcessPtr()->pTable, vaddr);

@@ -28,7 +28,8 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
     void unserialize(CheckpointIn &cp) override;
     void syscall(ThreadContext *tc) override;
 
-    std::optional<Page> page(ThreadContext *tc, Addr vaddr) const override;
+    StaticInstPtr decode(const Encoding &encoding) override;
+    std::optional<Page> page(ThreadContext *tc, Addr vaddr, bool) override;
     void takeException(ThreadContext *tc, const Exception &cause) override;
     void noteAsyncFault(ThreadContext *tc, Addr pc,
                         const model::Mismatch &mismatch) override;

@@ -12,6 +12,7 @@
 #include "isa/archive.hh"
 #include "mem/page_table.hh"
 #include "model/uarch/tlb.hh"
+#include "sim/full_system.hh"
 #include "sim/process.hh"
 #include "sim/system.hh"
 #include "warming/surviving_accesses.hh"
@@ -180,6 +181,8 @@ CacheWarmer::accessesToReplay() const
 CacheWarmer::Pages
 CacheWarmer::mappedPages() const
 {
+    if (FullSystem) // The MMUs have kept the TLBs warm.
+        return {};
     std::vector<std::pair<Addr, Addr>> mappings;
     cpus.at(0)->getContext(0)->getProcessPtr()->pTable->getMappings(&mappings);
     std::sort(mappings.begin(), mappings.end());
@@ -228,7 +231,8 @@ CacheWarmer::replay(AccessLog::Entry entry)
         access.tagOp = request.flags & TagsOnlyAccess ? model::TagOp::Stg
                                                       : model::TagOp::Stzg;
     }
-    access.pieces[0] = {paddr, request.size, mte.tags.hasFrame(paddr)};
+    access.pieces[0] = {paddr, request.size,
+                        mte.framesWithTags().hasFrame(paddr)};
     mte.lines.noteWrite(access);
 }
 

@@ -47,7 +47,8 @@ class CacheWarmer : public SimObject
     /** Log an access within one line. @return The access's bytes. */
     std::uint8_t *record(unsigned cpu, Addr paddr, AccessLog::Kind kind)
     {
-        log.add({paddr / model::LineBytes, cpu, kind});
+        if (mte.warming)
+            log.add({paddr / model::LineBytes, cpu, kind});
         return memory + paddr;
     }
 

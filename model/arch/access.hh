@@ -19,6 +19,9 @@ enum class AccessKind : std::uint8_t
     Maintenance,
 };
 
+/** The tags of a line's granules, four bits each, with the first lowest. */
+using LineTags = std::uint16_t;
+
 /** The part of an access that lies in one cache line. */
 struct Piece
 {
@@ -47,6 +50,11 @@ struct Access
     std::optional<TagOp> tagOp;
     /** What a tag store writes. */
     Tag newTag{};
+    /** For STGM, which writes these to the line in place of `newTag`. */
+    std::optional<LineTags> lineTags;
+
+    /** LDTR or STTR, which the kernel makes as if at EL0. */
+    bool unprivileged = false;
 
     /** Set by translation. Piece 1 is empty unless a line is crossed. */
     std::array<Piece, 2> pieces;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "model/arch/thread_state.hh"
 
 namespace mtesim::model
@@ -16,6 +18,15 @@ struct CheckControls
     unsigned level = 0;
     /** PSTATE.TCO */
     bool overridden = false;
+
+    /** TCR_EL1 as --tcma1 has it: `choice` is "kernel", "clear" or "set". */
+    static std::uint64_t overridingTcma1(std::uint64_t tcr,
+                                         std::string_view choice)
+    {
+        return choice == "set"     ? tcr | Tcma1
+               : choice == "clear" ? tcr & ~Tcma1
+                                   : tcr;
+    }
 
     /** SCTLR_EL1.ATA0 or ATA: whether a level may use allocation tags. */
     bool allowsTags(unsigned at) const { return sctlr >> (42 + at) & 1; }

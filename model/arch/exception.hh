@@ -36,6 +36,8 @@ struct Exception
     Intent intent = Intent::Read;
     /** For a tag check fault: the tag that memory has. */
     Tag memoryTag{};
+    /** For a page fault: whether the access was an LDTR or an STTR. */
+    bool unprivileged = false;
 };
 
 } // namespace mtesim::model

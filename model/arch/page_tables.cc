@@ -36,7 +36,7 @@ contiguousShift(unsigned granule, unsigned shift)
     return granule == 12 ? 4 : shift == 14 ? 7 : 5;
 }
 
-/** Call `copy(host, done, bytes)` for each mapped page of a range. */
+/** Call `copy(paddr, done, bytes)` for each mapped page of a range. */
 template <typename Copy>
 std::size_t
 forEachPage(const PageTables &tables, const GuestRam &ram, Pointer start,
@@ -49,7 +49,7 @@ forEachPage(const PageTables &tables, const GuestRam &ram, Pointer start,
             break;
         const std::size_t part = std::min<std::size_t>(
             bytes - done, PageBytes - walk.paddr % PageBytes);
-        copy(ram.host + walk.paddr, done, part);
+        copy(walk.paddr, done, part);
         done += part;
     }
     return done;
@@ -74,6 +74,7 @@ PageTables::walk(const GuestRam &ram, Pointer pointer) const
     Addr table = (upper ? ttbr1 : ttbr0) & lowBits(AddressBits) & ~lowBits(4);
     for (unsigned shift = granule + (bits - granule - 1) / stride * stride;;
          shift -= stride) {
+        found.level = 3 - (shift - granule) / stride;
         const Addr index = vaddr >> shift & lowBits(stride);
         const Addr at = table + (index << DescriptorShift) - ram.base;
         if (at >= ram.bytes)
@@ -83,9 +84,13 @@ PageTables::walk(const GuestRam &ram, Pointer pointer) const
         if (!(descriptor & Valid))
             return found;
         table = descriptor & lowBits(AddressBits) & ~lowBits(granule);
-        if (shift > granule && (descriptor & TableOrPage))
+        if (shift > granule && (descriptor & TableOrPage)) {
+            found.rights.restrictByTable(descriptor);
             continue;
+        }
 
+        found.mapped = true;
+        found.rights.restrictByLeaf(descriptor);
         const unsigned type = mair >> (descriptor >> 2 & 7) * 8 & 0xff;
         found.paddr =
             ((table & ~lowBits(shift)) | (vaddr & lowBits(shift))) - ram.base;
@@ -103,8 +108,8 @@ PageTables::read(const GuestRam &ram, Pointer from, void *to,
                  std::size_t bytes) const
 {
     return forEachPage(
-        *this, ram, from, bytes, [&](const void *host, auto done, auto part) {
-            std::memcpy(static_cast<char *>(to) + done, host, part);
+        *this, ram, from, bytes, [&](Addr paddr, auto done, auto part) {
+            ram.read(paddr, static_cast<char *>(to) + done, part);
         });
 }
 
@@ -113,8 +118,8 @@ PageTables::write(const GuestRam &ram, Pointer to, const void *from,
                   std::size_t bytes) const
 {
     return forEachPage(
-        *this, ram, to, bytes, [&](void *host, auto done, auto part) {
-            std::memcpy(host, static_cast<const char *>(from) + done, part);
+        *this, ram, to, bytes, [&](Addr paddr, auto done, auto part) {
+            ram.write(paddr, static_cast<const char *>(from) + done, part);
         });
 }
 

@@ -39,12 +39,31 @@ TagMemory::load(const Access &access) const
     return frame ? frame->at(access.pieces[0].paddr) : Tag{};
 }
 
+LineTags
+TagMemory::loadAll(const Access &access) const
+{
+    const Piece &piece = access.pieces[0];
+    const Frame *frame = frameOf(piece);
+    unsigned tags = 0;
+    for (unsigned at = 0; frame && at < piece.size; at += GranuleBytes)
+        tags |= valueOf(frame->at(piece.paddr + at)) << at / GranuleBytes * 4;
+    return tags;
+}
+
 void
 TagMemory::store(const Access &access)
 {
     for (const Piece &piece : access.pieces) {
-        if (Frame *frame = piece.tagged ? frames.find(piece.paddr) : nullptr)
+        Frame *frame = piece.tagged ? frames.find(piece.paddr) : nullptr;
+        if (!frame)
+            continue;
+        if (!access.lineTags) {
             frame->set(piece, access.newTag);
+            continue;
+        }
+        for (unsigned at = 0; at < piece.size; at += GranuleBytes)
+            frame->set({piece.paddr + at, GranuleBytes},
+                       makeTag(*access.lineTags >> at / GranuleBytes * 4));
     }
 }
 

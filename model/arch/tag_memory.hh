@@ -39,6 +39,9 @@ class TagMemory
     /** What a tag load yields: 0 on a page with no tags. */
     Tag load(const Access &access) const;
 
+    /** The tags of every granule that a load within one line covers. */
+    LineTags loadAll(const Access &access) const;
+
     /** Perform a tag store. An untagged page ignores the store. */
     void store(const Access &access);
 

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "model/linux/call_numbers.hh"
+#include "model/util/hexadecimal.hh"
 
 namespace mtesim::model
 {
@@ -34,17 +35,6 @@ stampOf(const std::string &path)
     return std::to_string(status.st_size) + ":" +
            std::to_string(status.st_mtim.tv_sec * 1'000'000'000 +
                           status.st_mtim.tv_nsec);
-}
-
-std::string
-inHexadecimal(const std::string &text)
-{
-    std::string digits;
-    for (const unsigned char byte : text) {
-        digits += "0123456789abcdef"[byte / 16];
-        digits += "0123456789abcdef"[byte % 16];
-    }
-    return digits;
 }
 
 } // namespace

@@ -36,8 +36,10 @@ awaitInput(int milliseconds)
 
 } // namespace
 
-HostChannels::HostChannels(std::string folder, std::string input_log)
-    : folder(std::move(folder)), inputLog(std::move(input_log))
+HostChannels::HostChannels(std::string folder, std::string input_log,
+                           std::FILE *guest_output)
+    : folder(std::move(folder)), inputLog(std::move(input_log)),
+      guestOutput(guest_output)
 {}
 
 std::optional<host_call>
@@ -59,6 +61,8 @@ HostChannels::serve(const GuestRam &ram, const PageTables &tables,
         if (call.request <= HOST_POLL_INPUT && call.result > 0)
             tables.write(ram, buffer, data.data(), call.result);
     }
+    if (call.request == HOST_PROGRAM_ENDED)
+        ended = call;
     tables.write(ram, address, &call, sizeof(call));
     return call;
 }
@@ -91,7 +95,7 @@ HostChannels::write(std::uint64_t request, const std::vector<char> &data)
     }
     if (request == HOST_WRITE_OUTPUT)
         output.add(data);
-    std::FILE *stream = request == HOST_WRITE_OUTPUT ? stdout : stderr;
+    std::FILE *stream = request == HOST_WRITE_OUTPUT ? guestOutput : stderr;
     const bool whole =
         std::fwrite(data.data(), 1, bytes, stream) == data.size();
     return std::fflush(stream) == 0 && whole ? bytes : -1;

@@ -231,9 +231,9 @@ void
 Tlb::warmMiss(Side side, Addr page)
 {
     first[side].insert(page);
-    if (keep(second, keyOf(page)))
-        return;
     const Path path = pathOf(page);
+    if (keep(second, path.key))
+        return;
     if (!keep(walkCache, page / PagesPerTable))
         cache.warm(path.upper);
     cache.warm(path.leaf);

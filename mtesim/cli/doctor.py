@@ -4,7 +4,16 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mtesim.setup import building, conda, extension, gem5_install, packages, toolchain
+from mtesim.setup import (
+    apt,
+    building,
+    conda,
+    debian13,
+    extension,
+    gem5_install,
+    packages,
+    toolchain,
+)
 from mtesim.setup import quick_install as quick
 from mtesim.spec import workloads
 from mtesim.util.arguments import Parser
@@ -59,6 +68,13 @@ def _gem5() -> Findings:
     }
 
 
+def _kernels() -> str:
+    if not apt.is_installed():
+        return "needs apt-get, with which to download Debian's kernel and emulator"
+    versions = sorted(image.parent.name for image in debian13.FOLDER.glob("linux-*/Image"))
+    return f"has {', '.join(versions)}" if versions else "downloads what it needs on first use"
+
+
 def main(argv: Sequence[str]) -> int:
     """Change nothing. Succeed if either engine is ready."""
     Parser(prog="mtesim doctor").parse(argv)
@@ -67,6 +83,7 @@ def main(argv: Sequence[str]) -> int:
         print(title)
         for name, (good, detail) in findings.items():
             print(f"  {'ok' if good else 'MISSING':<9}{name:<11}{detail}")
+    print(f"--kernel\n  {_kernels()}")
     common, *each = (all(good for good, _ in found.values()) for found in sections.values())
     ready = [name for name, good in zip(("quick", "gem5"), each, strict=True) if common and good]
     print(f"Ready: {' and '.join(ready) or 'neither engine'}")

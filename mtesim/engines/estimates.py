@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 
 from mtesim.engines.results import Interval, Region, Result, Sampling
 
+NORMAL_95 = 1.96
+"""The half-width of a 95% interval, in standard errors."""
 WARMING_ALLOWANCE = 0.005
 """Warming is not exact, and more windows do not reduce that error. Intervals add this fraction."""
 TAG_EVENTS = (

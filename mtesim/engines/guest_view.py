@@ -31,6 +31,11 @@ class View:
     """Each is GUEST=HOST."""
 
 
+def nested(name: str, up: int = 0) -> str:
+    """The guest's path of a folder, or of its ancestor so many levels up."""
+    return f"/@{name}" + "/@" * (_PARENTS - up)
+
+
 def of(run: Run, program: Program, engine: str) -> View:
     sysroot = program.find_sysroot(run.root())
     sysroot = None if sysroot == Path("/") else sysroot
@@ -40,8 +45,8 @@ def of(run: Run, program: Program, engine: str) -> View:
     def mounted(name: str, folder: Path) -> str:
         levels = [folder, *folder.parents, *[Path("/")] * _PARENTS][: _PARENTS + 1]
         for up, level in enumerate(levels):
-            mounts[f"/@{name}" + "/@" * (_PARENTS - up)] = str(level)
-        return f"/@{name}" + "/@" * _PARENTS
+            mounts[nested(name, up)] = str(level)
+        return nested(name)
 
     if run.workload:
         folder = f"{GUEST_BUILD}/{program.path.parent.name}"

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -11,6 +12,15 @@ from mtesim.engines.results import Result
 from mtesim.spec.runs import Run
 from mtesim.util import locks
 from mtesim.util.errors import SimulatorError, say
+
+
+@dataclass(frozen=True)
+class Streams:
+    """The guest's input and output, by default this process's, and a log for the input."""
+
+    stdin: IO[bytes] | int | None = None
+    output: IO[bytes] | None = None
+    stdin_log: Path | None = None
 
 
 @contextmanager

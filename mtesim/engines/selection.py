@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from mtesim.engines.gem5 import launch as gem5_launch
 from mtesim.engines.gem5.engine import Gem5Engine
 from mtesim.engines.interface import Engine
+from mtesim.engines.linux import launch as linux_launch
 from mtesim.engines.quick import launch as quick_launch
 from mtesim.engines.quick.engine import Quick
-from mtesim.engines.quick.system import launch as system_launch
 from mtesim.setup import building, debian, gem5_install, quick_install
 from mtesim.spec import plugins
 from mtesim.spec.runs import Run
@@ -37,7 +37,9 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
         if run.plugins or plugins.bundled():  # Their keys could not be checked before.
             run.machine()
         debian.fetch_for(run)
-    if name == "auto" and any(run.sample_error or run.kernel for run in runs):
+    if name == "auto" and any(run.disk for run in runs):
+        name = gem5_launch.ENGINE
+    elif name == "auto" and any(run.sample_error or run.kernel for run in runs):
         name = quick_launch.ENGINE
     if name != quick_launch.ENGINE:
         try:
@@ -50,6 +52,7 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
             why_not = error
         else:
             building.ensure_extension(gem5)
+            _prepare_kernels(runs)
             return Gem5Engine(gem5.binary)
 
     for run in runs:
@@ -57,8 +60,12 @@ def ready(name: str, runs: Sequence[Run] = ()) -> Engine:
     if name == "auto" and os.environ.get("GEM5"):
         say(f"mtesim: using the quick engine, because {why_not}")
     building.ensure_plugin()
+    _prepare_kernels(runs)
+    return Quick(quick_install.QEMU.ensure())
+
+
+def _prepare_kernels(runs: Sequence[Run]) -> None:
     if booted := [run for run in runs if run.kernel]:
         building.ensure_system()
         for run in booted:
-            system_launch.prepare(run)
-    return Quick(quick_install.QEMU.ensure())
+            linux_launch.prepare(run)

@@ -16,7 +16,7 @@ STAMP = LIBRARY.with_name("built-for")
 
 RUNNING_GEM5 = Path("/proc/self/exe")
 # No SVE or SME, whose accesses the extension does not check.
-_EXTENSIONS = "AES PMULL SHA1 SHA256 CRC32 LSE RDM DOTPROD FCMA JSCVT PAuth FLAGM FLAGM2"
+_EXTENSIONS = "AES PMULL SHA1 SHA256 CRC32 LSE RDM DOTPROD FCMA JSCVT FLAGM FLAGM2"
 
 
 def fits(binary: Path) -> bool:
@@ -60,5 +60,11 @@ def isa() -> Any:
     """For one of our CPUs: the architectural features that every machine has, besides MTE."""
     from m5 import objects
 
-    release = objects.ArmRelease(extensions=[f"FEAT_{name}" for name in _EXTENSIONS.split()])
-    return objects.ArmISA(release_se=release)
+    return objects.ArmISA(release_se=release("PAuth"))
+
+
+def release(*more: str) -> Any:
+    """The features that a machine has with a kernel or without, and `more`."""
+    from m5 import objects
+
+    return objects.ArmRelease(extensions=[f"FEAT_{name}" for name in (*_EXTENSIONS.split(), *more)])

@@ -32,7 +32,11 @@ class Gem5:
 
 def find() -> Gem5:
     """The tree at $GEM5, which may also name its binary, or else at ~/gem5."""
-    given = Path(os.environ.get("GEM5") or "~/gem5").expanduser().resolve()
+    return at(Path(os.environ.get("GEM5") or "~/gem5").expanduser().resolve())
+
+
+def at(given: Path) -> Gem5:
+    """`given` is a tree, or its binary."""
     root = given.parents[2] if given.match(str(_BINARY)) else given
     try:
         source = (root / "src/base/version.cc").read_text(encoding="utf-8")

@@ -3,7 +3,10 @@
 gem5's embedded Python imports this module, so it uses the standard library only.
 """
 
+import gzip
 import re
+import struct
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,12 +15,12 @@ from mtesim.setup import apt, debian13
 from mtesim.spec import kernels
 from mtesim.util.errors import UsageError
 
-_SUITES = (debian13.SUITE, f"{debian13.SUITE}-backports", "bookworm")
+SUITES = (debian13.SUITE, f"{debian13.SUITE}-backports", "bookworm")
 # From 6.19 the image is in linux-binary, which sorts first.
 _PACKAGE = re.compile(r"linux-(?:binary|image)-(\d+\.\d+(?:\.\d+)?)(?:-(\d+)|\+\w+)-cloud-arm64")
-_IMAGE = "Image"
+_IMAGE, _IMAGE_MAGIC = "Image", b"ARM\x64"
 # What an arm64 Image, a gzip file and a self-decompressing EFI image have, and at what offset.
-_SIGNATURES = ((56, b"ARM\x64"), (0, b"\x1f\x8b"), (4, b"zimg"))
+_SIGNATURES = ((56, _IMAGE_MAGIC), (0, b"\x1f\x8b"), (4, b"zimg"))
 
 
 def image(kernel: str) -> Path:
@@ -36,7 +39,31 @@ def image(kernel: str) -> Path:
             (Path(name) / apt.MANIFEST).rename(folder / apt.MANIFEST)
 
     what = f"Debian's arm64 Linux {kernel}"
-    return debian13.folder(f"linux-{kernel}", what, fill, suites=_SUITES) / _IMAGE
+    return debian13.folder(f"linux-{kernel}", what, fill, suites=SUITES) / _IMAGE
+
+
+def installed_package(version: str) -> str:
+    """The package from which `image` took a kernel."""
+    return next(iter(apt.versions_in(image(version).parent)))
+
+
+def uncompressed(path: Path) -> bytes:
+    """The Image within a kernel's file."""
+    data = path.read_bytes()
+    try:
+        if data.startswith(b"zimg", 4):
+            start, size = struct.unpack_from("<II", data, 8)
+            data = data[start : start + size]
+        if not data.startswith(_IMAGE_MAGIC, 56):
+            data = gzip.decompress(data)
+    except (OSError, EOFError, zlib.error, struct.error):
+        data = b""
+    if not data.startswith(_IMAGE_MAGIC, 56):
+        raise UsageError(
+            f"{path} is damaged, or is not compressed with gzip; "
+            "give the file arch/arm64/boot/Image of a kernel's build"
+        )
+    return data
 
 
 def package_of(version: str, packages: Iterable[str], advice: str = "") -> str:

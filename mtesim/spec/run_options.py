@@ -57,6 +57,12 @@ def _add_kernel_options(parser: Parser) -> None:
         help="override TCR_EL1.TCMA1, which spares the kernel's own accesses their checks",
     )
     add(
+        "--disk",
+        type=kernels.checked_disk,
+        metavar="IMAGE",
+        help="a booted guest's root file system, as a raw image that is never written (gem5)",
+    )
+    add(
         "--copy",
         action="append",
         default=[],

@@ -69,12 +69,19 @@ class Run:
     tcma1: str = kernels.TCMA1_CHOICES[0]
     copies: tuple[str, ...] = ()
     """Files and folders that a booted guest gets, besides those in its command."""
+    disk: str | None = None
+    """The absolute path of an image that is to be a booted guest's root file system."""
 
     def __post_init__(self) -> None:
-        if self.is_server and not self.kernel:
+        if not self.kernel and (self.is_server or self.module or self.disk):
             object.__setattr__(self, "kernel", kernels.DEFAULT)
         if not self.kernel and (self.kernel_args or self.copies or self.tcma1 != Run.tcma1):
             raise UsageError("--kernel-args, --tcma1 and --copy need --kernel")
+        if self.disk and (self.is_server or self.root() or self.heap):
+            raise UsageError(
+                "--disk has the guest's programs and libraries, "
+                "so it cannot go with --debian, --sysroot, --heap or a server workload"
+            )
         threads = self.threads()
         if 0 < self.cpus < threads and not self.kernel:
             who = f"--heap {self.heap}, with its sweeper," if self.heap else f"threads={threads}"
@@ -85,6 +92,11 @@ class Run:
     def is_server(self) -> bool:
         """Whether the workload is one of those that need a kernel."""
         return bool(self.workload and workloads.load(self.workload).packages)
+
+    @property
+    def module(self) -> str | None:
+        """The kernel module that the workload loads."""
+        return self.workload and workloads.load(self.workload).module_for(self.parameters())
 
     def threads(self) -> int:
         """The guest's number of threads, as far as can be told before the run."""
@@ -189,7 +201,7 @@ class Run:
 
         The stand-in is used in every mode, so that a run and its baseline have the same allocator.
         """
-        if self.heap or self.workload or "LD_PRELOAD" in self.env:
+        if self.heap or self.workload or self.disk or "LD_PRELOAD" in self.env:
             return self.heap
         try:
             program = programs.inspect(self.executable(), allow_dynamic=True)
@@ -231,6 +243,7 @@ class Run:
             "compiler": self.compiler if self.workload else None,
             "kernel": self.kernel,
             "kernel-args": self.kernel_args or None,
+            "disk": self.disk,
             "tcma1": None if self.tcma1 == Run.tcma1 else self.tcma1,
         }
         return [
@@ -307,6 +320,7 @@ def parse(
         kernel_args=args.kernel_args,
         tcma1=args.tcma1,
         copies=tuple(args.copy),
+        disk=args.disk,
         **sampling_of(args),
     )
     if check and all(map(plugins.is_current, all_plugins)):

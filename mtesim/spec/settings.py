@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from mtesim.spec import runs, workloads
+from mtesim.spec import kernels, runs, workloads
 from mtesim.spec.machine_keys import KEYS, as_text
 from mtesim.spec.runs import Run
 from mtesim.util.arguments import Parser
@@ -33,6 +33,7 @@ _OPTIONS = (
     "kernel",
     "kernel-args",
     "tcma1",
+    "disk",
 )
 _FLAGS = ("speculative-stores", "sample", "sample-checks")
 _OTHERS = ("workload", "program", "stdin", "plugin", "copy", *_FLAGS)
@@ -61,7 +62,9 @@ def run_of(settings: Settings) -> Run:
         text = as_text(value)
         if name == "kernel" and isinstance(value, float):
             raise UsageError(f'put the kernel in quotes, as "{value}": 6.1 and 6.10 are one number')
-        if name in _OPTIONS:
+        if name == "kernel" and _is_workloads_own(settings, text):
+            keys[name] = text
+        elif name in _OPTIONS:
             options.append(f"--{name}={text}")
         elif name == "plugin":
             options += [f"--plugin={path}" for path in plugins_of(settings)]
@@ -80,6 +83,15 @@ def run_of(settings: Settings) -> Run:
     parser = Parser(prog="mtesim")
     runs.add_options(parser)
     return runs.parse(parser, [*options, *_guest(settings, keys)])[0]
+
+
+def _is_workloads_own(settings: Settings, kernel: str) -> bool:
+    """Some workloads have a parameter `kernel`, whose values are neither versions nor paths."""
+    name = next(iter(str(settings.get("workload", "")).split()), "")
+    has_one = name in workloads.names() and any(
+        parameter.name == "kernel" for parameter in workloads.load(name).parameters
+    )
+    return has_one and "/" not in kernel and not kernels.version_in(kernel)
 
 
 def plugins_of(settings: Settings) -> list[str]:
@@ -104,6 +116,8 @@ def of_run(run: Run) -> dict[str, object]:
     settings: dict[str, object] = {"machine": run.machine_file, "mte": run.mte, "seed": run.seed}
     if run.workload:
         settings |= {"workload": run.workload, **workloads.load(run.workload).parse(run.words)}
+        if run.kernel and "kernel" in settings:
+            settings["workload"] = f"{run.workload} kernel={settings['kernel']}"
     else:
         settings["program"] = list(run.words)
     unusual = {
@@ -122,6 +136,7 @@ def of_run(run: Run) -> dict[str, object]:
         "kernel": run.kernel,
         "kernel-args": run.kernel_args,
         "tcma1": run.tcma1 != Run.tcma1 and run.tcma1,
+        "disk": run.disk,
         "copy": list(run.copies),
     }
     settings |= {name: value for name, value in unusual.items() if value}

@@ -25,6 +25,7 @@ _DECLARATION = re.compile(
     r'^(WORKLOAD|SERVER|NUMBER|SIZE|CHOICE)\(((?:"(?:[^"\\]|\\.)*"|[^";])*)\);', re.MULTILINE
 )
 _KEEPS_BLOCKS = re.compile(r'^KEEPS_BLOCKS\((\w+),\s*(\w+),\s*"([^"]*)"\);', re.MULTILINE)
+_NEEDS_MODULE = re.compile(r'^NEEDS_MODULE\((\w+),\s*"([^"]*)",\s*"(\w+)"\);', re.MULTILINE)
 _FIELD = re.compile(rf"\.(\w+)\s*=\s*({_STRINGS}|\d+)")
 _ARGUMENTS = re.compile(rf"\s*(\w+),\s*({_STRINGS}),\s*({_STRINGS}),\s*({_STRINGS})")
 
@@ -99,6 +100,15 @@ class Workload:
     """For a server workload, which needs a kernel: the packages that it runs."""
     files: tuple[str, ...] = ()
     """The programs and folders of those packages that it needs."""
+    needs_module: tuple[str, str, str] | None = None
+    """The arguments of NEEDS_MODULE: a choice parameter, one of its values, and the module."""
+
+    def module_for(self, params: Mapping[str, str]) -> str | None:
+        """The kernel module that the workload loads, given these parameters."""
+        if not self.needs_module:
+            return None
+        choice, value, module = self.needs_module
+        return module if params.get(choice) == value else None
 
     def block_kept_per_op(self, params: Mapping[str, str]) -> int | None:
         """The bytes of the block that each operation leaves allocated, if there is one."""
@@ -203,6 +213,7 @@ def _read(source: Path) -> Workload:
         debian=fields.get("debian", ""),
         tags_heap=fields.get("tags_heap", "0") != "0",
         keeps_blocks=next(iter(_KEEPS_BLOCKS.findall(text)), None),
+        needs_module=next(iter(_NEEDS_MODULE.findall(text)), None),
         packages=tuple(filter(None, fields.get("packages", "").split(","))),
         files=tuple(fields.get("files", "").split()),
     )

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mtesim.engines import selection
-from mtesim.spec import kernels, machines, plugins, settings
+from mtesim.spec import machines, plugins, settings
 from mtesim.spec.machine_keys import as_text
 from mtesim.spec.settings import Settings
 from mtesim.sweeps.published import Published
@@ -186,12 +186,12 @@ def _label(study: Study, where: str, key: str, value: object) -> str:
 def _beside(study: Path, table: Settings) -> Settings:
     """The settings, with relative paths resolved against the study's folder."""
     found = dict(table)
-    for name in table.keys() & {"machine", "stdin", "sysroot"}:
+    for name in table.keys() & {"machine", "stdin", "sysroot", "disk"}:
         text = str(table[name])
         if name != "machine" or machines.is_path(text):
             found[name] = str(study.parent.resolve() / text)
-    if isinstance(kernel := table.get("kernel"), str) and not kernels.version_in(kernel):
-        found["kernel"] = str(study.parent.resolve() / kernel)
+    if "kernel" in table and (image := study.parent.resolve() / str(table["kernel"])).is_file():
+        found["kernel"] = str(image)
     if "copy" in table:
         found["copy"] = [str(study.parent.resolve() / p) for p in settings.paths_of(table, "copy")]
     if "plugin" in table:

@@ -3,19 +3,14 @@
 #include <optional>
 #include <vector>
 
+#include "model/util/report.hh"
 #include "quicksim/frontend/meter.hh"
 
 namespace mtesim::quick
 {
 
-/** What was measured in one region of interest. */
-struct Region
-{
-    Cycle cycles;
-    std::uint64_t instructions;
-    model::Counters counters;
-    model::Profile::Cycles profile;
-};
+using model::Region;
+using model::Report;
 
 /**
  * Switches between fast-forwarding and timing, and records each region.

@@ -13,8 +13,7 @@ namespace mtesim::quick
 Context::Context(Settings given)
     : settings(std::move(given)), clock(settings.number("core.ghz")),
       trace(settings, clock), profile(settings.flag("run.profile")),
-      fullSystem(settings.has("run.kernel")),
-      coreCounters(fullSystem ? settings.count("run.cpus") : 0)
+      coreCounters(settings.has("run.kernel") ? settings.count("run.cpus") : 0)
 {
     model::loadPlugins(settings);
 }

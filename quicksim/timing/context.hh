@@ -53,14 +53,15 @@ struct Context
     /** Call this before a frame is freed or given tags, for WarmingQueue. */
     Done beforeFramesChange = [] {};
 
-    /** Whether the guest has a kernel, and so several address spaces. */
-    const bool fullSystem;
     /** In a full system, each core's own, which go into `counters` later. */
     std::vector<model::Counters> coreCounters;
 
+    /** Whether the guest has a kernel, and so several address spaces. */
+    bool fullSystem() const { return !coreCounters.empty(); }
+
     model::Counters &countersOf(unsigned core)
     {
-        return fullSystem ? coreCounters[core] : counters;
+        return fullSystem() ? coreCounters[core] : counters;
     }
 };
 

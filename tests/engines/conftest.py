@@ -1,7 +1,7 @@
 """Running the real thing, in each engine. gem5's half is skipped where gem5 is absent.
 
 A test or a module marked `engine("NAME")` runs in that engine alone. Of a test marked `sampled(N)`,
-gem5 runs one case in N, unless MTESIM_THOROUGH is set.
+gem5 runs one case in N, and of one marked `slow_in_gem5` none, unless MTESIM_THOROUGH is set.
 """
 
 import itertools
@@ -44,11 +44,15 @@ def pytest_collection_modifyitems(items):
         return
     seen = Counter()
     for item in items:
+        is_left_out = bool(item.get_closest_marker("slow_in_gem5"))
         marker = item.get_closest_marker("sampled")
-        if marker and item.callspec.params["engine_name"] == "gem5":
-            if seen[item.function, marker.args] % marker.args[0]:
-                item.add_marker(pytest.mark.skip(reason="gem5 runs it with MTESIM_THOROUGH=1"))
+        if not (marker or is_left_out) or item.callspec.params["engine_name"] != "gem5":
+            continue
+        if marker:
+            is_left_out |= seen[item.function, marker.args] % marker.args[0] != 0
             seen[item.function, marker.args] += 1
+        if is_left_out:
+            item.add_marker(pytest.mark.skip(reason="gem5 runs it with MTESIM_THOROUGH=1"))
 
 
 @pytest.fixture(scope="session")

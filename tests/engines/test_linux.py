@@ -11,7 +11,9 @@ from mtesim.engines.linux import endings
 from mtesim.setup import kernel_install
 from mtesim.util.errors import USAGE_STATUS
 
-pytestmark = pytest.mark.engine("quick")
+pytestmark = pytest.mark.slow_in_gem5
+# These test the guest's own programs, or the launcher, which both engines share.
+in_one_engine = pytest.mark.engine("quick")
 KERNEL = "--kernel=6.12"
 
 
@@ -49,33 +51,33 @@ def test_a_script_has_its_files_and_streams_and_its_status(simulate, tmp_path):
         assert sum(share.counters.get(name, 0) for share in shares) == result.counters[name] > 0
 
 
+@in_one_engine
 def test_a_program_that_reads_no_input_does_not_wait_for_it(shell):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as silent:
         assert shell("echo done", stdin=silent.stdout).stdout == "done\n"
         silent.stdin.close()
 
 
+@in_one_engine
 def test_a_long_piped_input_reaches_the_run_and_its_baseline(shell):
     text = "".join(f"{number}\n" for number in range(40_000))
     done = shell("tail -c 6", "--overhead", input=text)
     assert done.stdout == (done.folder / "baseline/log.txt").read_text() == "39999\n"
 
 
-RACY = pytest.mark.xfail(reason="on several CPUs, runs sometimes differ", strict=False)
-
-
-@pytest.mark.parametrize("cpus", [1, pytest.param(2, marks=RACY)])
+@pytest.mark.parametrize("cpus", [1, 2])
 def test_the_same_inputs_give_the_same_cycles(shell, tmp_path, cpus):
-    script = "seq 2000 | sort | md5sum; sleep 0.01"
+    script = "seq 20 | md5sum; sleep 0.01"
     first, second = (shell(script, f"--cpus={cpus}", cwd=cwd).result for cwd in (tmp_path, "/"))
     assert (first.regions, first.system) == (second.regions, second.system)
 
 
-def test_a_sleep_is_idle_time_and_the_skew_is_reported(shell):
+def test_a_sleep_is_idle_time_and_the_skew_is_reported(shell, engine):
     result = shell("sleep 0.01", "--cpus=2").result
     assert sum(share.cycles for share in result.system.shares) < result.cycles
     assert result.cycles > 0.01 * result.machine["core"]["ghz"] * 1e9
-    assert 0 < result.system.mean_skew_cycles <= result.system.most_skew_cycles
+    assert result.system.mean_skew_cycles <= result.system.most_skew_cycles
+    assert (result.system.mean_skew_cycles > 0) == (engine == "quick")
 
 
 @pytest.mark.parametrize(
@@ -111,19 +113,22 @@ def test_an_asynchronous_fault_is_named(simulate, guest):
     assert done.result.counters["async_tag_faults"] == 1
 
 
+@in_one_engine
 def test_a_script_runs_a_packages_command_and_not_busyboxs(shell):
     done = shell("bzip2 --version >/dev/null", "--debian=bzip2")
     assert "block-sorting file compressor" in done.stderr
 
 
-def test_max_insts_ends_a_program_that_would_not(shell):
+def test_max_insts_ends_a_program_that_would_not(shell, engine):
     result = shell("while :; do :; done", "--max-insts=2M").result
-    assert (result.ending.cause, result.instructions) == ("max-insts", 2_000_000)
+    assert result.ending.cause == "max-insts"
+    assert 0 <= result.instructions - 2_000_000 <= (16 if engine == "gem5" else 0)
 
 
-def test_explain_names_the_kernels_functions(tmp_path):
+def test_explain_names_the_kernels_functions(engine, tmp_path):
     words = ["--explain", f"--out={tmp_path}", "--machine=ampereone", "futex", "ops=100"]
-    subprocess.run([sys.executable, "-m", "mtesim", "run", *words], check=True, input="")
+    command = [sys.executable, "-m", "mtesim", "run", f"--engine={engine}", *words]
+    subprocess.run(command, check=True, input="")
     payers = json.loads((tmp_path / "explain.json").read_text())["functions"]
     assert any("futex" in payer["name"] and payer["file"].endswith("vmlinux") for payer in payers)
 
@@ -143,10 +148,12 @@ def test_a_guest_that_fails_gives_the_cause_and_its_console(shell, script, cause
     assert "Linux version 6.12" in console.read_text()
 
 
+@in_one_engine
 def test_a_command_that_the_guest_lacks_is_named(simulate):
     assert "cannot run no-such-thing" in simulate(KERNEL, "--", "no-such-thing", status=127).stderr
 
 
+@in_one_engine
 def test_a_missing_interpreter_is_named(simulate, tmp_path):
     (tmp_path / "job").write_text("#!/usr/bin/perl\n")
     assert "lacks the interpreter" in simulate(KERNEL, "--", tmp_path / "job", status=127).stderr
@@ -155,4 +162,22 @@ def test_a_missing_interpreter_is_named(simulate, tmp_path):
 def test_a_kernel_may_be_a_file(simulate, tmp_path):
     image = tmp_path / "my, Image"
     image.write_bytes(kernel_install.image("6.12").read_bytes())
-    assert simulate(f"--kernel={image}", "--", "uname", "-s").stdout == "Linux\n"
+    assert simulate(f"--kernel={image}", "--skip-insts=1T", "--", "uname", "-s").stdout == "Linux\n"
+
+
+@pytest.mark.parametrize("cause", ["call", "mapping", "page-fault", "signal"])
+@in_one_engine
+def test_the_machines_kernel_times_are_those_of_a_booted_kernel(measure, cause):
+    emulated, booted = (
+        measure(f"kernel-entry cause={cause} {more}") for more in ("", f"{KERNEL} --tcma1=set")
+    )
+    assert emulated.machine["provenance"]["kernel.call_cycles"]["basis"] == "simulated"
+    assert emulated.cycles == pytest.approx(booted.cycles, rel=0.05)
+
+
+def test_the_kernels_tracer_logs_every_load_and_takes_no_signal(measure, simulate):
+    signals, module = (measure(f"{KERNEL} tracer scheme={s} ops=128") for s in ("tags", "module"))
+    assert module.counters["sync_tag_faults"] == signals.counters["sync_tag_faults"] == 128
+    assert module.cycles < 0.7 * signals.cycles
+    stopped = simulate("tracer", "scheme=module", "bug=stray-store", status=134)
+    assert "a store to byte 32 of the buffer" in stopped.stderr

@@ -7,10 +7,9 @@ import pytest
 
 from mtesim.setup import apt, debian13, toolchain
 
-pytestmark = [
-    pytest.mark.engine("quick"),
-    pytest.mark.skipif(not os.environ.get("MTESIM_THOROUGH"), reason="needs MTESIM_THOROUGH=1"),
-]
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("MTESIM_THOROUGH"), reason="needs MTESIM_THOROUGH=1"
+)
 CASES = {
     "buffer_fill": 20,
     "tags_inclusion": 4,
@@ -19,6 +18,8 @@ CASES = {
     "user_mem": 64,
     "prctl": 5,
 }
+# gem5 times one program on O3 and one on Minor, and runs the others on its atomic core.
+TIMED_IN_GEM5 = {"buffer_fill": "--machine=ampereone", "tags_inclusion": "--machine=pixel8-a510"}
 SOURCE = "linux-source-6.12"
 
 
@@ -32,7 +33,7 @@ def unpack_selftests(source, folder):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_every_case_passes(simulate, tmp_path, name):
+def test_every_case_passes(simulate, engine, tmp_path, name):
     tools = debian13.folder("mte-selftests", "Linux's MTE selftests", unpack_selftests) / "tools"
     flags = ["-static", "-O1", "-pthread", "-march=armv8.5-a+memtag", "-D_GNU_SOURCE"]
     includes = ["-I../..", f"-I{tools}/include"]
@@ -42,5 +43,6 @@ def test_every_case_passes(simulate, tmp_path, name):
         cwd=tools / "testing/selftests/arm64/mte",
         check=True,
     )
-    done = simulate("--kernel=6.12", "--mte=off", "--sample", "--", tmp_path / name)
+    speed = "--sample" if engine == "quick" else TIMED_IN_GEM5.get(name, "--skip-insts=1T")
+    done = simulate("--kernel=6.12", "--mte=off", speed, "--", tmp_path / name)
     assert f"# Totals: pass:{CASES[name]} fail:0 xfail:0 xpass:0 skip:0 error:0" in done.stdout

@@ -6,7 +6,8 @@ import pytest
 
 import mtesim
 
-pytestmark = pytest.mark.engine("quick")
+pytestmark = pytest.mark.slow_in_gem5
+in_quick = pytest.mark.engine("quick")
 thorough = pytest.mark.skipif(
     not os.environ.get("MTESIM_THOROUGH"), reason="needs MTESIM_THOROUGH=1"
 )
@@ -47,6 +48,17 @@ def test_the_guests_clock_gives_the_rate_and_the_latencies(measure):
     assert {"memcached", "memcached-clien"} <= {share.process for share in result.system.shares}
 
 
+@pytest.mark.engine("gem5")
+def test_the_engines_agree_on_memcached(simulate, measure):
+    line = "memcached keys=500 ops=200 --machine=ampereone --tcma1=set"
+    ours = [measure(f"{line} --mte=off"), measure(line)]
+    quick = [simulate(*line.split(), f"--mte={m}", engine="quick").result for m in ("off", "sync")]
+    assert [r.cycles for r in ours] == pytest.approx([r.cycles for r in quick], rel=0.15)
+    assert ours[1].cycles / ours[0].cycles == pytest.approx(1, abs=0.05)
+    assert checked_in_kernel(ours[1]) == pytest.approx(checked_in_kernel(quick[1]), rel=0.15)
+
+
+@in_quick
 def test_a_sampled_run_is_near_a_whole_one(measure):
     whole, sampled = (measure(f"futex threads=2 ops=1500 {option}") for option in ("", "--sample"))
     assert sampled.sampling.timed_instructions < 0.2 * sampled.instructions
@@ -54,6 +66,7 @@ def test_a_sampled_run_is_near_a_whole_one(measure):
     assert checked_in_kernel(sampled) == pytest.approx(checked_in_kernel(whole), rel=0.01)
 
 
+@in_quick
 def test_a_sweep_varies_the_kernels_settings_and_reuses_its_runs(tmp_path, capfd):
     def sweep():
         vary = {"tcma1": ["clear", "set"]}
@@ -68,6 +81,7 @@ def test_a_sweep_varies_the_kernels_settings_and_reuses_its_runs(tmp_path, capfd
 
 
 @thorough
+@in_quick
 @pytest.mark.parametrize("mode", ["off", "sync"])
 @pytest.mark.parametrize("server", ["redis", "nginx", "postgresql", "rocksdb"])
 def test_a_servers_whole_heap_is_tagged_unless_mte_is_off(measure, server, mode):
@@ -78,6 +92,7 @@ def test_a_servers_whole_heap_is_tagged_unless_mte_is_off(measure, server, mode)
 
 
 @thorough
+@in_quick
 def test_eight_cpus_share_the_work(measure):
     one, eight = (measure(f"futex threads={n} ops=2000 --machine=ampereone") for n in (1, 8))
     assert 4 < one.cycles / eight.cycles < 8.1
@@ -85,6 +100,7 @@ def test_eight_cpus_share_the_work(measure):
 
 
 @thorough
+@in_quick
 def test_a_newer_kernel_passes_on_a_pipe_without_delay(simulate):
     done = simulate("--kernel=6.19", "--", "wc", "-c", input="x" * 200_000)
     assert done.stdout == "200000\n"
@@ -92,6 +108,7 @@ def test_a_newer_kernel_passes_on_a_pipe_without_delay(simulate):
 
 
 @thorough
+@in_quick
 def test_a_newer_kernel_sets_tcma1_itself(measure):
     own, cleared = (
         measure(f"futex ops=200 --kernel=6.19 --tcma1={b}") for b in ("kernel", "clear")

@@ -2,6 +2,7 @@
 
 #include "guest_tables.hh"
 #include "model/arch/check_controls.hh"
+#include "model/arch/tag_memory.hh"
 #include "model/arch/tlb_invalidation.hh"
 #include "model/system/processes.hh"
 
@@ -51,6 +52,52 @@ TEST(PageTablesTest, ACopyFollowsPagesAndStopsAtAHole)
     EXPECT_EQ(
         guest.tables.read(guest.ram, Pointer(0x7ffe), all.data(), all.size()),
         2 + PageBytes);
+}
+
+TEST(PageTablesTest, AHoleGivesTheLevelAtWhichTheWalkEnded)
+{
+    GuestTables guest;
+    guest.map(0x7000, 0x123000);
+    EXPECT_EQ(guest.walk(0x6000).level, 3U);
+    EXPECT_EQ(guest.walk(Addr{1} << 21).level, 2U);
+    EXPECT_EQ(guest.walk(Addr{1} << 39).level, 0U);
+}
+
+TEST(PageRightsTest, EachLevelGetsWhatTheDescriptorAllows)
+{
+    constexpr std::uint64_t User = 1 << 6, ReadOnly = 1 << 7,
+                            Accessed = 1 << 10, Pxn = 1ULL << 53,
+                            Uxn = 1ULL << 54;
+    const auto allowed = [](std::uint64_t attributes, Privilege by) {
+        GuestTables guest;
+        guest.map(0x7000, 0x123000, attributes);
+        const PageRights rights = guest.walk(0x7000).rights;
+        return std::string(rights.allow(Intent::Read, by) ? "r" : "") +
+               (rights.allow(Intent::Write, by) ? "w" : "") +
+               (rights.allow(Intent::Execute, by) ? "x" : "");
+    };
+    const Privilege user{0, true}, kernel{1, false}, guarded{1, true};
+    EXPECT_EQ(allowed(Accessed | User | Uxn, user), "rw");
+    EXPECT_EQ(allowed(Accessed | User | Uxn, kernel), "rw");
+    EXPECT_EQ(allowed(Accessed | User | Uxn, guarded), "");
+    EXPECT_EQ(allowed(Accessed | User | ReadOnly | Pxn, user), "rx");
+    EXPECT_EQ(allowed(Accessed | ReadOnly | Uxn, user), "");
+    EXPECT_EQ(allowed(Accessed | ReadOnly | Uxn, guarded), "rx");
+    EXPECT_EQ(allowed(User, user), "");
+}
+
+TEST(TagMemoryTest, StgmWritesEachGranulesOwnTagAndLdgmReadsThem)
+{
+    TagMemory tags;
+    tags.addFrame(0x1000);
+    Access line;
+    line.pieces[0] = {0x1040, LineBytes, true};
+    line.lineTags = 0xa501;
+    tags.store(line);
+    EXPECT_EQ(tags.loadAll(line), 0xa501);
+    line.pieces[0] = {0x1060, 1, true};
+    EXPECT_EQ(tags.load(line), makeTag(5));
+    EXPECT_EQ(tags.loadAll(line), 5);
 }
 
 TEST(CheckControlsTest, Tcma1SparesOnlyTheKernelsOwnPointers)

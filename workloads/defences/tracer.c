@@ -3,8 +3,8 @@
  * Practice", section 5.1.2. The program does RSA's arithmetic on a number that
  * it reads from the buffer a byte at a time.
  *
- * On silicon most of the cost is the kernel's. In a simulation that is only
- * what the machine's kernel.* keys say, which by default is nothing.
+ * Most of the cost is the kernel's. Unless a simulation boots one, that is
+ * what the machine's kernel.* keys say.
  */
 
 #include <stdio.h>
@@ -16,7 +16,9 @@
 WORKLOAD(.summary = "RSA's arithmetic on a watched buffer, by the byte",
          .optimisation = 2, .ops = 1000000, .simulated_ops = 512);
 
-CHOICE(scheme, "tags", "unprotected|pages|tags", "what makes an access fault");
+CHOICE(scheme, "tags", "unprotected|pages|tags|module",
+       "what makes an access fault; module is tags, logged by the kernel");
+NEEDS_MODULE(scheme, "module", "watch");
 CHOICE(kernel, "verify", "verify|sign",
        "the power 65537, or a long power of each half");
 SIZE(size, "64", "64..1KiB", "bytes in the buffer and in the modulus");
@@ -28,6 +30,7 @@ static volatile uint8_t *buffer;
 static struct modulus modulus;
 static struct access accesses[LOG_ENTRIES];
 static uint64_t logged, turns, sum;
+static bool in_kernel;
 
 static void
 log_access(struct access access)
@@ -52,6 +55,8 @@ compute(void)
             value = value << 8 | buffer[8 * limb + byte];
         number[limb] = value;
     }
+    if (in_kernel)
+        drain_kernel_log();
     if (!kernel.value) {
         raise_to_power(number, &public_exponent, 17, &modulus);
         return number[0];
@@ -74,10 +79,11 @@ repeat(uint64_t bytes)
 void
 run_workload(void)
 {
-    bool by_tag = chosen(&scheme, "tags") && tags_are_on();
+    in_kernel = chosen(&scheme, "module") && tags_are_on();
+    bool by_tag = in_kernel || (chosen(&scheme, "tags") && tags_are_on());
     bool traced = by_tag || chosen(&scheme, "pages");
     if (by_tag && !load_faults_are_precise())
-        refuse("scheme=tags needs faults that are precise, so not mte=async");
+        refuse("tags need faults that are precise, so not mte=async");
 
     uint64_t random = first_random();
     random_modulus(&modulus, size.value / (kernel.value ? 16 : 8), &random);
@@ -89,6 +95,8 @@ run_workload(void)
     if (traced)
         watch(by_tag ? WATCH_BY_TAG : WATCH_BY_PAGE, (void *)buffer,
               size.value, log_access);
+    if (in_kernel)
+        log_in_kernel();
     if (bug.value) {
         buffer[size.value / 2] ^= 1;
         bug_survived(compute() != untraced);

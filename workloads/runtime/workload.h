@@ -71,6 +71,13 @@ struct parameter
 #define KEEPS_BLOCKS(size, choice, values)                                    \
     _Static_assert(sizeof(size) == sizeof(choice), "both are parameters")
 
+/* Declares that when the parameter `choice` is "value", the workload loads the
+ * kernel module of modules/NAME.c, as NAME.ko in its working folder. mtesim
+ * then boots a kernel, and builds the module for it. */
+#define NEEDS_MODULE(choice, value, name)                                     \
+    _Static_assert(sizeof(choice) == sizeof(struct parameter),                \
+                   "it is a parameter")
+
 #define PARAMETER(kind, id, initial, allowed, help)                           \
     static struct parameter id;                                               \
     __attribute__((constructor)) static void declare_##id(void)               \

@@ -11,8 +11,11 @@ ln -s fd/0 /dev/stdin
 ln -s fd/1 /dev/stdout
 ln -s fd/2 /dev/stderr
 ip link set lo up
+for driver in /.mtesim/*.ko; do
+    [ ! -e "$driver" ] || insmod "$driver"
+done
 
 uname -sr
 echo "CPUs $(nproc)"
 grep 'Kernel code' /proc/iomem
-[ ! -e /proc/kallsyms ] || grep -i '^[0-9a-f]* [tw] ' /proc/kallsyms
+[ ! -e /proc/kallsyms ] || cat /proc/kallsyms

@@ -119,6 +119,10 @@ main(void)
     call_host(HOST_BOOTED, NULL, 0);
     call_host(HOST_READ_JOB, NULL, 0); /* This starts the clock again. */
 
+    if (access("/.mtesim/mount", F_OK) == 0 &&
+        (!run_script("/.mtesim/mount", HOST_WRITE_ERROR) || chroot("/disk") ||
+         chdir("/")))
+        errx(1, "cannot mount the disk");
     unpack_job();
     if (!run_script("/.mtesim/setup", HOST_WRITE_ERROR))
         errx(1, "cannot set up the run");

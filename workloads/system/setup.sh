@@ -14,3 +14,4 @@ read -r mode </.mtesim/preferred_mode
 for preference in /sys/devices/system/cpu/cpu*/mte_tcf_preferred; do
     [ ! -e "$preference" ] || echo "$mode" >"$preference"
 done
+[ ! -e /.mtesim/mount ] || sync # So that a disk is not written in the midst of the run.

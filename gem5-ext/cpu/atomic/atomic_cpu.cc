@@ -19,11 +19,15 @@ constexpr Request::FlagsType PlainFlags =
 
 AtomicCPU::AtomicCPU(const MteAtomicCPUParams &params)
     : AtomicLoop(params), core(*params.mte, params),
-      controller(*params.tag_controller), warmer(params.warmer)
+      mmu(*static_cast<MMU *>(params.mmu)), controller(*params.tag_controller),
+      warmer(params.warmer)
 {
     if (!warmer)
         return;
     warmer->attach(*this);
+    core.mte.addressing(cpuId()).logWalk = [this](Addr paddr) {
+        warmer->record(cpuId(), paddr, AccessLog::Read);
+    };
     installLoop();
 }
 
@@ -34,9 +38,10 @@ AtomicCPU::direct(Addr vaddr, unsigned size, Request::Flags flags, bool writes)
         vaddr % LineBytes + size > LineBytes || (writes && warmer->shared()))
         return nullptr;
     // The Core has already found that the access is allowed.
-    const auto page = core.mte.os().page(threadContexts[0], vaddr);
-    if (!page)
+    const auto page = core.mte.os().page(threadContexts[0], vaddr, false);
+    if (!page || core.mte.isDevice(page->frame))
         return nullptr;
+    mmu.warmTlb(BaseMMU::Read, vaddr);
     return warmer->record(cpuId(), page->frame + vaddr % model::PageBytes,
                           CacheWarmer::kindOf(flags, size, writes));
 }
@@ -69,6 +74,10 @@ AtomicCPU::writeMem(std::uint8_t *data, unsigned size, Addr vaddr,
 Tick
 AtomicCPU::sendPacket(RequestPort &port, const PacketPtr &pkt)
 {
+    if (core.mte.isDevice(pkt->getAddr())) {
+        core.mte.os().accessDevice(*pkt);
+        return 0;
+    }
     if (core.mte.cachesBypassed) {
         warmer->serve(cpuId(), *pkt);
         return 0;

@@ -4,6 +4,7 @@
 
 #include "compat/atomic_loop.hh"
 #include "isa/core.hh"
+#include "isa/mmu.hh"
 #include "mem/tag_controller.hh"
 #include "params/MteAtomicCPU.hh"
 #include "warming/cache_warmer.hh"
@@ -52,7 +53,7 @@ class AtomicCPU : public AtomicLoop<AtomicCPU>
     void retired(const StaticInst &inst)
     {
         if (!inst.isMicroop() || inst.isLastMicroop())
-            core.mte.countInstruction();
+            core.countInstruction();
     }
 
     /** Log an access and return its bytes. Null if a packet is needed. */
@@ -60,6 +61,7 @@ class AtomicCPU : public AtomicLoop<AtomicCPU>
                          bool writes);
 
     Core core;
+    const MMU &mmu;
     TagController &controller;
     CacheWarmer *const warmer;
 };

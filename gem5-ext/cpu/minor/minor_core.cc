@@ -39,8 +39,9 @@ MinorCore::MinorCore(const MteMinorCPUParams &params, MinorStages &stages)
                      mte.settings.count("core.rename_width"))),
       storeCycles(mte.settings.count("core.store_latency_cycles")),
       vectorStoreCycles(mte.settings.count("core.vector_store_cycles")),
-      costs(mte.settings), checks({mte.settings, mte.counters, modelTrace,
-                                   static_cast<unsigned>(params.cpu_id)}),
+      costs(mte.settings),
+      checks({mte.settings, mte.countersOf(id), modelTrace,
+              static_cast<unsigned>(params.cpu_id)}),
       l1(L1Port::Setup(params), stages.cpu, stages.queue.port(), checks.slots),
       stores(stages, mte.settings), results(stages, mte.settings),
       window(stages, stores, checks, mte), lineReader(stages.cpu, checks, l1)
@@ -89,6 +90,8 @@ MinorCore::issue()
         return false;
     current.op = &window.add(inst);
     current.fault = inst->fault;
+    if (inst->pc->microPC() == 0 && stages.cpu.checkInterrupts(0))
+        current.fault = mte.fault({Exception::Interrupt});
     return true;
 }
 
@@ -153,7 +156,7 @@ MinorCore::executeAccess(MinorOperation &op)
         if (op.involvesTags())
             retire(context, op.access);
         if (op.loadsTag()) {
-            lastTag = mte.tags.load(op.access);
+            lastTags = mte.tags.loadAll(op.access);
             inst->completeAcc(nullptr, &context, op.inst->traceData);
         }
         accept(op, *transfer);
@@ -180,11 +183,15 @@ MinorCore::access(ExecContext &xc, PendingAccess &pending)
 
     op.access = access;
     op.accesses = true;
-    op.handling = costs.handling(thread(), access);
+    op.handling = costs.handling(stateFor(access), access);
 
     const bool loads = op.inst->staticInst->isLoad();
-    current.held =
-        loads ? !admit(op) : pending.flags.isSet(Request::RELEASE) && !alone();
+    if (isDevice(access))
+        current.held = !alone();
+    else
+        current.held = loads
+                           ? !admit(op)
+                           : pending.flags.isSet(Request::RELEASE) && !alone();
     if (current.held)
         return NoFault;
     if (Fault fault = verify(access))
@@ -269,7 +276,7 @@ MinorCore::finish(MinorOperation &op)
     if (op.done != model::Never)
         busyUntil = std::max(busyUntil, op.done);
     if (op.inst->isLastOpInInst())
-        mte.countInstruction();
+        countInstruction();
     stages.executed(op.inst);
 }
 

@@ -23,7 +23,7 @@ class MinorCore : public Core
     MinorCore(const MteMinorCPUParams &params, MinorStages &stages);
 
     Fault access(ExecContext &xc, PendingAccess &pending) override;
-    model::Tag loadedTag(ExecContext &) override { return lastTag; }
+    model::LineTags loadedTags(ExecContext &) override { return lastTags; }
     bool takesStoreFences() const override { return true; }
 
     /** Run the back end for a cycle. If `stopping`, start no instruction. */
@@ -80,7 +80,7 @@ class MinorCore : public Core
 
     /** A store has missed in the TLB, and nothing issues meanwhile. */
     bool untranslatedStore = false;
-    model::Tag lastTag{};
+    model::LineTags lastTags = 0;
     model::Cycle lastCycle = 0;
     /** The latest cycle for which a result is known to be due. */
     model::Cycle busyUntil = 0;

@@ -20,7 +20,7 @@ loadEntries(const MinorStages::Inst &inst)
 
 MinorWindow::MinorWindow(MinorStages &stages, MinorStores &stores,
                          model::CheckUnit &checks, MteSystem &mte)
-    : stages(stages), stores(stores), checks(checks), profile(mte.profile),
+    : stages(stages), stores(stores), checks(checks), mte(mte),
       width(mte.settings.count("core.rename_width")),
       capacity(mte.settings.count("core.rob_entries")),
       loadCapacity(mte.settings.count("core.load_queue"))
@@ -73,7 +73,7 @@ MinorWindow::commit()
             stores.commit();
         if (op.inst->traceData)
             op.inst->traceData->dump();
-        profile.commit(stages.cpu.cpuId(), op.pc, now);
+        mte.profileCommit(stages.cpu.cpuId(), op.pc, now);
         stages.scoreboard.commit(op.inst);
         loads -= loadEntries(op.inst);
         operations.pop_front();

@@ -33,7 +33,7 @@ class MinorWindow
     MinorStages &stages;
     MinorStores &stores;
     model::CheckUnit &checks;
-    model::Profile &profile;
+    MteSystem &mte;
     const unsigned width, capacity, loadCapacity;
 
     std::deque<MinorOperation> operations;

@@ -17,8 +17,8 @@ struct Tracked : model::CheckedAccess
 {
     /** From this cycle on, a store can block the loads that only alias it. */
     model::Cycle compared = 0;
-    /** The tag that an LDG read. An older tag store may yet change it. */
-    model::Tag loadedTag{};
+    /** What a tag load read. An older tag store may yet change it. */
+    model::LineTags loadedTags = 0;
     /** An IRG's place in its thread's random sequence. */
     std::uint64_t randomIndex = 0;
 

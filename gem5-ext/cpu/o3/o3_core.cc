@@ -14,7 +14,7 @@ O3Core::O3Core(const MteO3CPUParams &params, o3::CPU &cpu, Port &queue_port)
     : Core(*params.mte, params), cpu(cpu), pipeline(cpu, params),
       costs(mte.settings),
       pipeCycles(mte.settings.count("l1d.latency_cycles") - 1),
-      checks({mte.settings, mte.counters, modelTrace,
+      checks({mte.settings, mte.countersOf(id), modelTrace,
               static_cast<unsigned>(params.cpu_id), true}),
       inFlight(pipeline), disambiguator(pipeline, mte),
       l1(L1Port::Setup(params), cpu, queue_port, checks.slots),
@@ -48,6 +48,8 @@ O3Core::access(ExecContext &xc, PendingAccess &pending)
             pending.perform();
         return mte.fault(*cause);
     }
+    if (isDevice(pending.access))
+        return pending.perform();
     earlyLoads.executing(inst, pending.access);
     return inst->isLoad() ? load(inst, pending) : store(inst, pending);
 }
@@ -57,7 +59,7 @@ O3Core::describe(const o3::DynInst &inst, const model::Access &access) const
 {
     model::CheckedAccess described{access, inst.seqNum,
                                    inst.pcState().instAddr(),
-                                   costs.handling(thread(), access)};
+                                   costs.handling(stateFor(access), access)};
     described.executed = cpu.curCycle();
     return described;
 }
@@ -184,11 +186,11 @@ O3Core::trackedFor(ExecContext &xc)
     return *tracked;
 }
 
-model::Tag
-O3Core::loadedTag(ExecContext &xc)
+model::LineTags
+O3Core::loadedTags(ExecContext &xc)
 {
     Tracked &tracked = trackedFor(xc);
-    return tracked.loadedTag = mte.tags.load(tracked.access);
+    return tracked.loadedTags = mte.tags.loadAll(tracked.access);
 }
 
 std::uint64_t
@@ -205,9 +207,7 @@ O3Core::dispatched(const o3::DynInstPtr &inst)
     if (inst->opClass() == IrgOp) {
         inFlight.addIrg(inst, thread().randomsUsed);
         tickNextCycle();
-    } else if (inst->isStore() && mte.tags.frameCount() > 0 &&
-               costs.handling(thread(), model::AccessKind::Store) ==
-                   Reporting::Sync) {
+    } else if (inst->isStore() && mayCheckStores()) {
         const auto *store =
             dynamic_cast<const StockInstruction *>(inst->staticInst.get());
         if (store && store->isCheckedPlainStore()) {
@@ -215,6 +215,16 @@ O3Core::dispatched(const o3::DynInstPtr &inst)
             tickNextCycle();
         }
     }
+}
+
+bool
+O3Core::mayCheckStores() const
+{
+    // The kernel's STTR is checked in the user's mode, and not in its own.
+    return mte.tags.frameCount() > 0 &&
+           (inKernel() ? !thread().checksOverridden
+                       : costs.handling(thread(), model::AccessKind::Store) ==
+                             Reporting::Sync);
 }
 
 void
@@ -240,7 +250,7 @@ O3Core::findAddress(const o3::DynInstPtr &inst)
     auto predicted = store.predictAccess(*inst);
     if (predicted &&
         !place(inst->tcBase(), predicted->access, predicted->flags) &&
-        predicted->access.onTaggedPage() &&
+        describe(*inst, predicted->access).handling == Reporting::Sync &&
         l1.translates(predicted->access.pointer.address()))
         trackStore(inst, predicted->access);
     return true;
@@ -267,9 +277,8 @@ O3Core::committed(const o3::DynInstPtr &inst)
             drainingStore = inst;
     }
     if (!inst->isMicroop() || inst->isLastMicroop())
-        mte.countInstruction();
-    mte.profile.commit(cpu.cpuId(), inst->pcState().instAddr(),
-                       cpu.curCycle());
+        countInstruction();
+    mte.profileCommit(id, inst->pcState().instAddr(), cpu.curCycle());
     if (inFlight.anyFrom(inst->seqNum))
         guardHead();
 }
@@ -310,7 +319,7 @@ Fault
 O3Core::verifyAtHead(const Tracked &tracked) const
 {
     if (tracked.access.tagOp == model::TagOp::Ldg &&
-        tracked.loadedTag != mte.tags.load(tracked.access))
+        tracked.loadedTags != mte.tags.loadAll(tracked.access))
         return std::make_shared<ReExec>();
     return verify(tracked.access);
 }
@@ -318,7 +327,7 @@ O3Core::verifyAtHead(const Tracked &tracked) const
 void
 O3Core::tick()
 {
-    // A suspended thread is in a system call, which squashes all that follows.
+    // A suspended thread has taken a trap, which squashes all that follows.
     if (cpu.numActiveThreads() == 0)
         return;
 

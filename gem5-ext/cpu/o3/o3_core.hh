@@ -25,7 +25,7 @@ class O3Core : public Core
     O3Core(const MteO3CPUParams &params, o3::CPU &cpu, Port &queue_port);
 
     Fault access(ExecContext &xc, PendingAccess &pending) override;
-    model::Tag loadedTag(ExecContext &xc) override;
+    model::LineTags loadedTags(ExecContext &xc) override;
     std::uint64_t entropy(ExecContext &xc) override;
     bool takesStoreFences() const override { return true; }
 
@@ -60,6 +60,8 @@ class O3Core : public Core
      * unless they miss in the TLB.
      */
     void findStoreAddresses();
+    /** Whether a store may be checked in sync mode, whatever its address. */
+    bool mayCheckStores() const;
     /** @return False if the store's address sources are not yet ready. */
     bool findAddress(const o3::DynInstPtr &inst);
 

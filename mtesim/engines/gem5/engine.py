@@ -1,12 +1,17 @@
 """gem5, as the commands use it."""
 
 import signal
+import subprocess
 import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from mtesim.engines import replay, results
+from mtesim.engines import outputs, replay, results
 from mtesim.engines.gem5 import checkpoints, launch
+from mtesim.engines.gem5.booted import FullSystem
+from mtesim.engines.linux import launch as linux_launch
 from mtesim.engines.results import Result
 from mtesim.spec.runs import Run
 from mtesim.util import processes
@@ -23,7 +28,7 @@ class Gem5Engine:
         return launch.parts()
 
     def checkpoint_of(self, run: Run) -> str | None:
-        return checkpoints.name_of(run)
+        return None if run.kernel else checkpoints.name_of(run)
 
     def simulate(
         self,
@@ -32,11 +37,19 @@ class Gem5Engine:
         stdin: replay.Input = None,
         watch: processes.Watch | None = None,
     ) -> Result:
+        if run.kernel:
+            with outputs.logged(folder, stdin) as (source, log):
+                streams = outputs.Streams(source, log)
+                result = linux_launch.simulate(FullSystem(self.binary, watch), run, folder, streams)
+            result.write(folder)
+            return result
         # A batch fills the cores with runs, so each run keeps to one core.
         options = launch.sampling_options(sys.executable, jobs=1)
         return launch.simulate(self.binary, run, folder, stdin, watch, options)
 
     def attend(self, run: Run, folder: Path) -> int:
+        if run.kernel:
+            return self._attend_booted(run, folder)
         results.prepare(folder)
         options = launch.sampling_options(sys.executable, jobs=None)
         with (
@@ -49,3 +62,16 @@ class Gem5Engine:
         if not explained and not (folder / results.FILE_NAME).exists():
             raise SimulatorError(f"gem5 stopped with status {status} and no result")
         return status
+
+    def _attend_booted(self, run: Run, folder: Path) -> int:
+        source = outputs.prepare_attended(run, folder)
+        streams = outputs.Streams(stdin_log=outputs.stdin_log(source))
+        with ExitStack() as stack:
+
+            def forward_interrupts(process: subprocess.Popen[bytes]) -> None:
+                stop = partial(process.send_signal, signal.SIGINT)
+                stack.enter_context(processes.on_interrupt(stop))
+
+            gem5 = FullSystem(self.binary, forward_interrupts)
+            result = linux_launch.simulate(gem5, run, folder, streams)
+        return outputs.conclude(run, result, folder, partial(self.simulate, stdin=source))

@@ -17,9 +17,9 @@ CONFIG = ROOT / "configs" / "mte_o3.py"
 CLAIMED_OPTION = "--folder-is-claimed"
 """Tells the configuration script that no other run can be using its folder."""
 JOBS_OPTION, PYTHON_OPTION, STDIN_LOG_OPTION = "--sampling-jobs", "--python", "--stdin-log"
-MAKE_CHECKPOINT_OPTION = "--make-checkpoint"
+MAKE_CHECKPOINT_OPTION, BOOTED_JOB_OPTION = "--make-checkpoint", "--booted-job"
 RECORD_OPTION, TIME_WINDOW_OPTION = "--record-windows", "--time-window"
-"""These options start the configuration script as a helper of another gem5."""
+"""These options start the configuration script as a helper of another process."""
 WINDOWS_FOLDER = "windows"
 """Where a sampled run keeps its temporary checkpoints, within its folder."""
 _HOST_MIB = 1024
@@ -27,9 +27,9 @@ _HOST_MIB = 1024
 
 def check(run: Run) -> None:
     """Refuse a run that gem5 cannot make."""
-    if run.kernel:
-        raise UsageError("gem5 cannot boot a kernel with mtesim yet; use --engine quick")
-    if run.workload is None:
+    if run.kernel and run.sample_error:
+        raise UsageError("under --kernel, only the quick engine samples; use --max-insts in gem5")
+    if run.workload is None and not run.kernel:
         program_of(run)
     if limit := processes.address_space_limit():
         needed = run.machine().count("dram.size_mib") + _HOST_MIB

@@ -3,37 +3,31 @@
 gem5's embedded Python imports this module, so it uses the standard library only.
 """
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
 from mtesim.engines import results, timeline
-from mtesim.engines.gem5 import checkpoints, window_plan
+from mtesim.engines.gem5 import checkpoints, outside, window_plan
 from mtesim.engines.gem5.guest_input import GuestInput
 from mtesim.engines.gem5.window_plan import RegionPlan
 from mtesim.spec.runs import DEFAULT_MACHINE, Run
 from mtesim.util import processes
 from mtesim.util.errors import USAGE_STATUS, SimulatorError, UsageError
-from mtesim.util.paths import ROOT
 
 FOLDER = "survey"
-_CHECKOUT_PYTHON = ROOT / ".venv" / "bin" / "python"
 
 
 def plan(run: Run, stdin: GuestInput, folder: Path, python: Path | None) -> list[RegionPlan]:
     """`python` has mtesim's environment. A gem5 that the user started uses the checkout's."""
     assert run.sample_error
-    python = python or _CHECKOUT_PYTHON
+    python = python or outside.CHECKOUT_PYTHON
     if not python.exists():
         raise UsageError("--sample needs the quick engine: run `mtesim run --engine gem5 --sample`")
-    command = [str(python), "-P", "-m", "mtesim.engines.survey", f"--out={folder}"]
+    command = [*outside.command(python, "mtesim.engines.survey"), f"--out={folder}"]
     command += _surveyed(run).arguments()
-    search_path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     with (
         stdin.lent() as source,
-        processes.start(
-            command, stdin=source, env=os.environ | {"PYTHONPATH": search_path}
-        ) as quick,
+        processes.start(command, stdin=source, env=outside.environment()) as quick,
     ):
         try:
             status = quick.wait()

@@ -6,11 +6,11 @@ gem5's embedded Python imports this module, so it uses the standard library only
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mtesim.setup import debian13, host_tools, kernel_install, quick_install
+from mtesim.setup import debian13, host_tools, kernel_install, kernel_modules, quick_install
 from mtesim.spec import kernels
 from mtesim.spec.runs import Run
 from mtesim.util import digests, file_cache
@@ -38,20 +38,25 @@ class Boot:
     arguments: str
     cpus: int
     memory_mib: int
+    disk: Path | None = None
+    disk_drivers: tuple[Path, ...] = ()
 
     @property
     def identity(self) -> list[str]:
-        """Equal for boots that leave the guest in the same state."""
-        files = (self.image, *_initial_files().values())
+        """Equal for boots that leave the guest in the same state, which any disk can follow."""
+        files = (self.image, *_initial_files(self).values())
         return [*map(_digest, files), self.arguments, str(self.cpus), str(self.memory_mib)]
 
 
 def of(run: Run) -> Boot:
     """This downloads a packaged kernel, on first use."""
     arguments = " ".join([*_ARGUMENTS, run.kernel_args]).strip()
-    return Boot(
-        kernel_install.image(run.kernel or kernels.DEFAULT), arguments, run.cpus, memory_mib(run)
-    )
+    kernel = run.kernel or kernels.DEFAULT
+    boot = Boot(kernel_install.image(kernel), arguments, run.cpus, memory_mib(run))
+    if not run.disk:
+        return boot
+    drivers = tuple(kernel_modules.disk_drivers(kernel))
+    return replace(boot, disk=Path(run.disk), disk_drivers=drivers)
 
 
 def memory_mib(run: Run) -> int:
@@ -65,6 +70,7 @@ def memory_mib(run: Run) -> int:
 def files_of(run: Run) -> list[Path]:
     """The kernel, and the files of ours on which any run under it depends."""
     ours = [*kernels.LIBRARIES.glob("*.so"), *kernels.SCRIPTS.glob("*.sh")]
+    ours += kernel_modules.SOURCES.iterdir() if run.module else ()
     return [of(run).image, kernels.INIT, quick_install.SYSTEM_PLUGIN, *sorted(ours)]
 
 
@@ -74,17 +80,19 @@ def commands() -> dict[str, Path]:
     return {"busybox": folder / "busybox", "bash": folder / "bash-static"}
 
 
-def _initial_files() -> dict[str, Path]:
+def _initial_files(boot: Boot) -> dict[str, Path]:
     return {
         "init": kernels.INIT,
         **{f"{OWN_FOLDER}/{name}": path for name, path in commands().items()},
         f"{OWN_FOLDER}/boot": kernels.SCRIPTS / "boot.sh",
+        **({f"{OWN_FOLDER}/mount": kernels.SCRIPTS / "mount.sh"} if boot.disk else {}),
+        **{f"{OWN_FOLDER}/{path.name}": path for path in boot.disk_drivers},
     }
 
 
-def write_initramfs(path: Path) -> None:
+def write_initramfs(boot: Boot, path: Path) -> None:
     with TemporaryDirectory() as name, path.open("wb") as archive:
-        root, files = Path(name), _initial_files()
+        root, files = Path(name), _initial_files(boot)
         (root / OWN_FOLDER).mkdir()
         for member, source in files.items():
             shutil.copyfile(source, root / member)

@@ -20,6 +20,7 @@ _ABORT_CLASSES = (0x20, 0x24)
 _TAG_CHECK_STATUS, _PERMISSION_STATUS = 0x11, 0x0C
 _SEGV_MAPERR, _SEGV_ACCERR, _SEGV_MTEAERR, _SEGV_MTESERR = 1, 2, 8, 9
 _LINES_SHOWN = 12
+_HUNG_SECONDS, _HUNG_INSTRUCTIONS = 600, 4_000_000_000
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,24 @@ def _details(number: int, fault: Fault | None) -> dict[str, Any]:
     return details | {"code": _SEGV_ACCERR if status & ~3 == _PERMISSION_STATUS else _SEGV_MAPERR}
 
 
+def hang(seconds: float, instructions: int) -> str | None:
+    """How the guest has hung, if it has, given what has passed since a program last ran."""
+    if seconds > _HUNG_SECONDS:
+        return f"no program ran for {_HUNG_SECONDS} of its seconds"
+    if instructions > _HUNG_INSTRUCTIONS:
+        return f"its kernel ran {_HUNG_INSTRUCTIONS:,} instructions, and no program"
+    return None
+
+
 def failure(console: Path, otherwise: str) -> UsageError:
     """The error for a guest that gave no result. `otherwise` is the cause if Linux names none."""
     text = console.read_text(errors="replace") if console.exists() else ""
     lines = ["".join(filter(str.isprintable, line)) for line in text.splitlines()]
     cause = otherwise
     for number, line in enumerate(lines):
+        if found := re.fullmatch(r"(?:\[[ \d.]+\] )?mtesim: (.*)", line):  # From our own scripts.
+            cause, lines = found[1], lines[: number + 1]
+            break
         if found := re.search(r"Kernel panic - not syncing: (.*)", line):
             cause, lines = f"the guest's kernel panicked: {found[1]}", lines[: number + 1]
             break

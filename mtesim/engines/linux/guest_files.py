@@ -7,16 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mtesim.engines import guest_view
 from mtesim.engines.linux import boot, libraries
-from mtesim.setup import debian13
+from mtesim.setup import debian13, kernel_modules
 from mtesim.spec import heaps, kernels, programs, workloads
 from mtesim.spec.programs import Program
 from mtesim.spec.runs import Run
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import BUILD, GUEST_BUILD
 
-WORKING_FOLDER = "/@cwd/@/@/@/@"
-"""As deep as in syscall emulation, so that "../lib" resolves."""
+WORKING_FOLDER = guest_view.nested("cwd")
+"""As in syscall emulation."""
 
 _GUESTS_OWN = (
     "/bin",
@@ -92,11 +93,13 @@ def of(run: Run) -> GuestFiles:
             _add_program(files, run)
         if run.is_server:
             _add_server(files, workloads.load(run.workload or ""))
+        if run.kernel and run.module:
+            files.add(_in_guest(f"{run.module}.ko"), kernel_modules.built(run.kernel, run.module))
         for path in run.copies:
             before = len(files.copied)
             files.add_tree(_in_guest(path), Path(path))
             files.users += list(files.copied.values())[before:]
-        if not run.workload and not run.root() and (_CROSS_SYSROOT / _LINKER).exists():
+        if not (run.workload or run.root() or run.disk) and (_CROSS_SYSROOT / _LINKER).exists():
             files.add_libraries(_CROSS_SYSROOT)
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
@@ -131,13 +134,14 @@ def _add_program(files: GuestFiles, run: Run) -> None:
     path = run.executable()
     if _is_guests_own(name) and not (root and path.is_relative_to(root)):
         return
-    if "/" not in name and not path.is_file():  # The guest looks along its PATH.
+    if (run.disk or "/" not in name) and not path.is_file():  # On the disk, or along the PATH.
         return
     with path.open("rb") as file:
         first_line = file.readline(256)
     if first_line.startswith(b"\x7fELF") or b"\0" in first_line:
         files.program = programs.inspect(path, allow_dynamic=True)
-        files.program.find_sysroot(root)
+        if not run.disk:
+            files.program.find_sysroot(root)
         run.check_heap(files.program)
     elif first_line.startswith(b"#!") and first_line.endswith(b"\r\n"):
         raise UsageError(f"{name} has Windows line endings, which a shell cannot read")

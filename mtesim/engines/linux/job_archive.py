@@ -55,7 +55,7 @@ def write(path: Path, run: Run, files: GuestFiles, engine: str, stdin: int) -> N
             link.linkname = target
             archive.addfile(link)
         for name, content in (("/etc/passwd", _USERS), ("/etc/group", _GROUPS)):
-            if run.debian or name not in files.copied:
+            if not run.disk and (run.debian or name not in files.copied):
                 archive.addfile(_member(name, len(content)), io.BytesIO(content))
 
 

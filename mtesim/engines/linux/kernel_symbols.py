@@ -38,6 +38,10 @@ class Listing:
         return [(int(address, 16), name) for address, name in _FUNCTION.findall(self.text)]
 
 
+def read(path: Path) -> Listing:
+    return Listing(path.read_text(errors="replace"))
+
+
 def write_elf(path: Path, code: Path, listing: Listing) -> None:
     """`code` has the bytes at `listing.physical`. Without kallsyms, no file is written."""
     functions = listing.functions

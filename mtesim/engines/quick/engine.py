@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from mtesim.engines import outputs, replay
+from mtesim.engines.linux import launch as linux_launch
 from mtesim.engines.quick import launch, progress, recordings, sampled
-from mtesim.engines.quick.system import launch as system_launch
+from mtesim.engines.quick.booted import SystemEmulator
 from mtesim.engines.results import Result
 from mtesim.setup import quick_install
 from mtesim.spec.runs import Run
@@ -36,7 +37,7 @@ class Quick:
         with outputs.logged(folder, stdin) as (source, log):
             streams = launch.Streams(source, log)
             if run.kernel:
-                result = system_launch.simulate(run, folder, streams, started)
+                result = linux_launch.simulate(SystemEmulator(started), run, folder, streams)
             elif run.sample_error:
                 name = _name_of(stdin) if run.checkpoints else ""
                 watches = sampled.Watches(started, watch)
@@ -51,7 +52,7 @@ class Quick:
         streams = launch.Streams(stdin_log=outputs.stdin_log(source))
         with progress.attending(run) as watch:
             if run.kernel:
-                result = system_launch.simulate(run, folder, streams, watch)
+                result = linux_launch.simulate(SystemEmulator(watch), run, folder, streams)
             elif run.sample_error:
                 result = sampled.simulate(self.qemu, run, folder, streams, sampled.Watches(watch))
             else:

@@ -12,14 +12,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mtesim.engines.estimates import Estimate
+from mtesim.engines.estimates import NORMAL_95, Estimate
 from mtesim.engines.quick.recordings import WINDOW_INSTRUCTIONS
 from mtesim.engines.quick.windows import TimedRegion, Window
 from mtesim.engines.timeline import Stretch
 
 Array = NDArray[np.float64]
 
-_NORMAL_95 = 1.96
 _FEWEST_TO_FIT = 50
 """A proxy that fewer windows have met says too little about its cost."""
 _UNSEEN_EVENTS = 3
@@ -47,7 +46,7 @@ def totals(region: TimedRegion, instructions: int, counters: int) -> list[Estima
     else:
         proxies = scales * [window.proxies for window in windows]
         sums, variances = strata.regressed(terms, proxies, region.proxies)
-    margins = np.maximum(_NORMAL_95 * np.sqrt(variances), _UNSEEN_EVENTS * scales.mean())
+    margins = np.maximum(NORMAL_95 * np.sqrt(variances), _UNSEEN_EVENTS * scales.mean())
     return [Estimate(max(float(s), 0), float(m)) for s, m in zip(sums, margins, strict=True)]
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from mtesim.engines.reports import entries_in, region_in
 from mtesim.engines.results import Region
 from mtesim.util import elf
 
@@ -28,12 +29,6 @@ class Progress(NamedTuple):
 
 
 _PROGRESS = struct.Struct(f"{len(Progress._fields)}Q")
-
-
-def region_in(text: str) -> Region:
-    """From "cycles:1 instructions:2 checked_loads:3" and so on."""
-    counts = {name: int(n) for name, n in (word.split(":") for word in text.split())}
-    return Region(counts.pop("cycles"), counts.pop("instructions"), counts)
 
 
 @dataclass(frozen=True)
@@ -84,17 +79,10 @@ class Job:
         """Ask the plugin to report what it has, and end."""
         _WORD.pack_into(self._progress, _WORD.size, 1)
 
-    def entries(self) -> list[tuple[str, str]]:
-        """The keys and values in the plugin's report. There are none until that is complete."""
-        path = self.folder / "report"
-        texts = path.read_bytes().split(b"\0")[:-1] if path.exists() else []
-        found = [os.fsdecode(text).partition("=")[::2] for text in texts]
-        return found if found and found[-1][0] == "cause" else []
-
     def report(self, renamed: Mapping[str, str]) -> Report | None:
         """None if the plugin's report is incomplete. `renamed` replaces mapped files' paths."""
         report = Report()
-        for key, value in self.entries():
+        for key, value in entries_in(self.folder):
             if key == "region":
                 report.regions.append(region_in(value))
             elif key == "profile":
@@ -112,9 +100,16 @@ class Job:
 
 @contextmanager
 def create(settings: Sequence[str]) -> Iterator[Job]:
-    with TemporaryDirectory(prefix="mtesim-") as name:
-        folder = Path(name).resolve()
-        (folder / "settings").write_bytes(b"".join(os.fsencode(s) + b"\0" for s in settings))
-        (folder / "progress").write_bytes(bytes(_PROGRESS.size))
-        with (folder / "progress").open("r+b") as file, mmap.mmap(file.fileno(), 0) as progress:
-            yield Job(folder, progress)
+    with (
+        TemporaryDirectory(prefix="mtesim-") as name,
+        create_in(Path(name).resolve(), settings) as job,
+    ):
+        yield job
+
+
+@contextmanager
+def create_in(folder: Path, settings: Sequence[str]) -> Iterator[Job]:
+    (folder / "settings").write_bytes(b"".join(os.fsencode(s) + b"\0" for s in settings))
+    (folder / "progress").write_bytes(bytes(_PROGRESS.size))
+    with (folder / "progress").open("r+b") as file, mmap.mmap(file.fileno(), 0) as progress:
+        yield Job(folder, progress)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from mtesim.engines import caveats, guest_record, guest_view
+from mtesim.engines.outputs import Streams as Streams
 from mtesim.engines.quick import endings
 from mtesim.engines.quick import job as jobs
 from mtesim.engines.results import Result
@@ -43,15 +43,6 @@ _FIRST_DESCRIPTOR, _SHORTEST_NAME = 100, 24
 
 
 @dataclass(frozen=True)
-class Streams:
-    """The guest's input and output, by default this process's, and a log for the input."""
-
-    stdin: IO[bytes] | int | None = None
-    output: IO[bytes] | None = None
-    stdin_log: Path | None = None
-
-
-@dataclass(frozen=True)
 class Simulation:
     """A QEMU that is running."""
 
@@ -77,6 +68,8 @@ def check(run: Run) -> programs.Program | None:
     for name in filter(None, run.debug_flags.split(",")):
         if name not in DEBUG_FLAGS:
             raise unknown("debug flag of the quick engine", name, DEBUG_FLAGS)
+    if run.disk:
+        raise UsageError("only gem5 takes --disk; give the quick engine its files with --sysroot")
     if run.kernel:
         return None
     _environment(run)

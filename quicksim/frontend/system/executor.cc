@@ -17,15 +17,6 @@ constexpr Addr VectorBytes = 0x80, VectorTableBytes = 0x800;
 /** The vector of synchronous exceptions from user mode, and from the kernel.
  */
 constexpr Addr UserSyncVector = 0x400, KernelSyncVector = 0x200;
-constexpr unsigned SystemCallClass = 0x15, DataAbortClass = 0x24;
-constexpr unsigned TagCheckStatus = 0x11;
-
-std::uint64_t
-tcma1If(const Settings &settings, const char *choice)
-{
-    return settings.text("run.tcma1") == choice ? model::CheckControls::Tcma1
-                                                : 0;
-}
 
 /** The timing model takes addresses that have no top byte. */
 Addr
@@ -38,14 +29,14 @@ bare(Addr address)
 
 Executor::Executor(Context &context, Processor &processor,
                    const model::GuestRam &ram, Surroundings &surroundings)
-    : memory(context, ram), ledger(context),
+    : memory(context, ram), ledger(context.coreCounters, context.counters,
+                                   [&context] { return context.clock.now(); }),
       turns(context, processor, context.coreCounters.size()),
       gauge(context, processor, ledger, turns),
       regions(context, gauge,
               [&surroundings] { surroundings.limitReached(); }),
       context(context), processor(processor), surroundings(surroundings),
-      costs(context.settings), tcrSet(tcma1If(context.settings, "set")),
-      tcrCleared(tcma1If(context.settings, "clear")),
+      costs(context.settings), tcma1(context.settings.text("run.tcma1")),
       cpus(context.coreCounters.size())
 {
     for (unsigned id = 0; id < cpus.size(); ++id)
@@ -97,8 +88,8 @@ Executor::readState(Cpu &cpu)
     if (std::exchange(cpu.controlsStale, false)) {
         cpu.addresses.switchTo(emulator::pageTables());
         cpu.controls.sctlr = emulator::reg(emulator::Sctlr);
-        cpu.controls.tcr =
-            (cpu.addresses.pageTables().tcr | tcrSet) & ~tcrCleared;
+        cpu.controls.tcr = model::CheckControls::overridingTcma1(
+            cpu.addresses.pageTables().tcr, tcma1);
         cpu.vectors = emulator::reg(emulator::Vbar);
     }
 }
@@ -147,15 +138,14 @@ Executor::enterException(Cpu &cpu, Addr pc)
 
     const Addr vector = pc - cpu.vectors;
     if (vector == UserSyncVector || vector == KernelSyncVector) {
-        const auto syndrome =
-            static_cast<std::uint32_t>(emulator::reg(emulator::Esr));
-        if (field(syndrome, 31, 26) == SystemCallClass)
+        const model::Syndrome syndrome{
+            static_cast<std::uint32_t>(emulator::reg(emulator::Esr))};
+        if (syndrome.isSystemCall())
             return noteAsyncFault(cpu);
-        if ((field(syndrome, 31, 26) & ~1U) == DataAbortClass &&
-            field(syndrome, 5, 0) == TagCheckStatus)
+        if (syndrome.isTagCheckFault())
             ++cpu.account->executed.sync_tag_faults;
         if (vector == UserSyncVector)
-            noteUserFault(cpu, resumes);
+            noteUserFault(cpu, resumes, syndrome);
     }
     if (vector >= UserSyncVector)
         noteAsyncFault(cpu);
@@ -171,16 +161,15 @@ Executor::noteAsyncFault(Cpu &cpu)
         !emulator::reg(emulator::Tfsre0))
         return;
     ++cpu.account->executed.async_tag_faults;
-    lastFault = Fault{};
-    lastFault->asynchronous = true;
+    lastFault.emplace().asynchronous = true;
 }
 
 void
-Executor::noteUserFault(Cpu &cpu, Addr pc)
+Executor::noteUserFault(Cpu &cpu, Addr pc, model::Syndrome syndrome)
 {
-    lastFault = {pc, codeAt(cpu, pc), emulator::reg(emulator::Esr),
+    lastFault = {pc, codeAt(cpu, pc), syndrome,
                  Pointer(emulator::reg(emulator::Far))};
-    memory.noteCode(pc, lastFault->code);
+    codePages.note(memory.ram, pc, lastFault->code);
 }
 
 Addr

@@ -8,7 +8,7 @@
 #include "model/arch/check_controls.hh"
 #include "model/arch/tlb_invalidation.hh"
 #include "model/checks/check_costs.hh"
-#include "model/system/processes.hh"
+#include "model/system/findings.hh"
 #include "quicksim/frontend/regions.hh"
 #include "quicksim/frontend/register_cache.hh"
 #include "quicksim/frontend/system/emulator.hh"
@@ -53,22 +53,13 @@ class Executor
     void blockStarts(unsigned cpu, const Site &first);
     void instructionStarts(unsigned cpu, const Site &site);
 
-    /** The last exception from user mode that a signal could have followed. */
-    struct Fault
-    {
-        Addr pc, code;
-        std::uint64_t syndrome;
-        Pointer address;
-        /** An asynchronous tag check fault, of which nothing else is known. */
-        bool asynchronous = false;
-    };
-
     MemoryView memory;
     Ledger ledger;
     Turns turns;
     Gauge gauge;
     Regions regions;
-    std::optional<Fault> lastFault;
+    model::CodePages codePages;
+    std::optional<model::UserFault> lastFault;
 
   private:
     /** What changes in a core when a barrier that `notifies` commits. */
@@ -83,7 +74,7 @@ class Executor
     {
         unsigned id = 0;
         RegisterCache<emulator::reg> registers;
-        AddressCache addresses;
+        TranslationCache addresses;
         model::CheckControls controls;
         Addr vectors = 0;
         /** Whether PSTATE, or the system registers, must be read again. */
@@ -115,7 +106,7 @@ class Executor
     void finishBlock(Cpu &cpu, Addr resumes);
     void enterException(Cpu &cpu, Addr pc);
     void noteAsyncFault(Cpu &cpu);
-    void noteUserFault(Cpu &cpu, Addr pc);
+    void noteUserFault(Cpu &cpu, Addr pc, model::Syndrome syndrome);
     /** The physical address of an instruction, or 0 if it is unmapped. */
     Addr codeAt(Cpu &cpu, Addr pc);
     void awaitTurn(Cpu &cpu, Addr pc);
@@ -142,8 +133,7 @@ class Executor
     Processor &processor;
     Surroundings &surroundings;
     const model::CheckCosts costs;
-    /** What run.tcma1 sets and clears in the guest's TCR_EL1. */
-    const std::uint64_t tcrSet, tcrCleared;
+    const std::string tcma1;
     std::vector<Cpu> cpus;
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "quicksim/frontend/report.hh"
 #include "quicksim/frontend/system/executor.hh"
 
 namespace mtesim::quick::system

@@ -2,12 +2,15 @@
 
 #include <vector>
 
+#include "model/system/ledger.hh"
 #include "quicksim/frontend/meter.hh"
-#include "quicksim/frontend/system/ledger.hh"
 #include "quicksim/frontend/system/turns.hh"
 
 namespace mtesim::quick::system
 {
+
+using model::Account;
+using model::Ledger;
 
 /**
  * Measures the regions of a full system: whole, or in sampled windows.
@@ -33,7 +36,7 @@ class Gauge final : public Meter
 
     struct Measurement
     {
-        Accounts accounts;
+        model::Accounts accounts;
         std::vector<Window> windows;
     };
 

@@ -40,7 +40,7 @@ Simulation::translate(Addr pc, const std::vector<std::uint32_t> &words)
         const model::Walk walk =
             emulator::pageTables().walk(ram(), Pointer(pc));
         if (walk.reachesRam)
-            executor->memory.noteCode(pc, walk.paddr);
+            executor->codePages.note(ram(), pc, walk.paddr);
     }
     return translations.add(pc, words);
 }
@@ -84,8 +84,6 @@ Simulation::hostCall(unsigned cpu)
         }
         return;
     case HOST_PROGRAM_ENDED:
-        programEnd = call;
-        [[fallthrough]];
     case HOST_STOP_FOLLOWING:
         return stopFollowing(cpu);
     case HOST_POWER_OFF:
@@ -127,19 +125,18 @@ Simulation::finishBoot()
 {
     emulator::setPace(Pace::Stopped);
     emulator::stopCpus(running.size());
-    Report report(job);
+    Report report(job.folder);
     report.put("nanoseconds", emulator::now());
-    report.finish("booted");
+    report.finish("booted", job.hostSeconds());
 }
 
 void
 Simulation::stopFollowing(unsigned cpu)
 {
-    if (measured)
+    if (stage == Stage::Ending)
         return;
     if (executor)
         executor->regions.finish();
-    measured = true;
     stage = Stage::Ending;
     emulator::retranslate(cpu);
 }
@@ -147,16 +144,11 @@ Simulation::stopFollowing(unsigned cpu)
 void
 Simulation::end(const std::string &cause)
 {
-    Report report(job);
+    Report report(job.folder);
     if (executor)
         putFindings(report, *executor, processes);
-    if (programEnd) {
-        report.put("wait_status", programEnd->buffer);
-        report.put("peak_pages", programEnd->bytes / PageBytes);
-    }
-    for (const std::string &entry : channels.entries())
-        report.put("record", entry);
-    report.finish(cause);
+    putEnding(report, channels);
+    report.finish(cause, job.hostSeconds());
     _exit(0);
 }
 

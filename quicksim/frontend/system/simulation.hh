@@ -26,6 +26,8 @@ class Simulation final : public Surroundings
     /** Whether blocks need the callbacks that an Executor takes. */
     bool follows() const { return stage == Stage::Followed; }
 
+    unsigned cpuCount() const { return running.size(); }
+
     /** @return The sites of a block that is to be followed. */
     const Site *translate(Addr pc, const std::vector<std::uint32_t> &words);
     /** The emulator has dropped its blocks, as it does to change stage. */
@@ -33,13 +35,13 @@ class Simulation final : public Surroundings
 
     void blockStarts(unsigned cpu, const Site &first)
     {
-        if (executor && !measured)
+        if (executor && follows())
             executor->blockStarts(cpu, first);
     }
 
     void instructionStarts(unsigned cpu, const Site &site)
     {
-        if (executor && !measured)
+        if (executor && follows())
             executor->instructionStarts(cpu, site);
     }
 
@@ -88,9 +90,6 @@ class Simulation final : public Surroundings
 
     Stage stage = Stage::SettingUp;
     std::optional<Executor> executor;
-    /** Whether the regions are over. */
-    bool measured = false;
-    std::optional<host_call> programEnd;
 };
 
 } // namespace mtesim::quick::system

@@ -7,7 +7,6 @@
 #include "model/arch/bit_fields.hh"
 #include "model/arch/tag_arithmetic.hh"
 #include "model/linux/mte_control.hh"
-#include "quicksim/frontend/report.hh"
 #include "quicksim/timing/stand_ins.hh"
 
 namespace mtesim::quick
@@ -586,7 +585,7 @@ Executor::report(const Stop &stop)
     if (sampler)
         sampler->finish();
 
-    Report report(job);
+    Report report(job.folder);
     for (const Region &region : measured)
         report.put(region);
     for (const guest::MappedFile &file : guest::mappedFiles())
@@ -599,7 +598,7 @@ Executor::report(const Stop &stop)
         report.put(key, value);
     for (const std::string &flag : flags)
         report.put(flag, "");
-    report.finish(stop.cause);
+    report.finish(stop.cause, job.hostSeconds());
 }
 
 } // namespace mtesim::quick

@@ -446,7 +446,7 @@ Core::commit(Cycle now)
         }
         if (profiled)
             context.profile.commit(
-                id, context.fullSystem ? op.step.code : op.step.pc, now);
+                id, context.fullSystem() ? op.step.code : op.step.pc, now);
         free += inst.takes;
         blocked = false;
         oldest = op.next;

@@ -2,17 +2,21 @@
 
 #include "watch.h"
 
+#include <fcntl.h>
+#include <linux/module.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "modules/watch.h"
 #include "runtime/defence.h"
 
 #define WATCH_TAG 1
-#define STEP_WORDS 8
-#define MAX_STEPS (PAGE_BYTES / sizeof(uint32_t[STEP_WORDS]))
+#define STEP_WORDS (WATCH_STEP_BYTES / sizeof(uint32_t))
 
 #define CHECKS_OFF 0xd503419fU /* msr tco, #1 */
 #define CHECKS_ON 0xd503409fU  /* msr tco, #0 */
@@ -22,8 +26,10 @@
 #define BRANCH_AND_LINK 0x94000000U
 
 /* In the program's own data, so that a branch reaches it. */
-static _Alignas(PAGE_BYTES) uint32_t steps[MAX_STEPS][STEP_WORDS];
-static const uint32_t *stepped[MAX_STEPS];
+static _Alignas(PAGE_BYTES) uint32_t steps[WATCH_STEPS][STEP_WORDS];
+static struct watch_area shared;
+static uint64_t drained;
+static bool module_is_loaded;
 
 /* close_pages() reads the first two. */
 __attribute__((used)) static struct
@@ -88,10 +94,10 @@ write_step(uint32_t *step, const uint32_t *pc)
 static uint32_t *
 step_for(const uint32_t *pc)
 {
-    size_t slot = (uintptr_t)pc / sizeof *pc % MAX_STEPS;
-    if (stepped[slot] != pc)
+    size_t slot = watch_slot((uintptr_t)pc);
+    if (shared.stepped[slot] != (uintptr_t)pc)
         write_step(steps[slot], pc);
-    stepped[slot] = pc;
+    shared.stepped[slot] = (uintptr_t)pc;
     return steps[slot];
 }
 
@@ -114,6 +120,8 @@ on_fault(int number, siginfo_t *info, void *context)
         signal(number, SIG_DFL);
         return;
     }
+    if (module_is_loaded)
+        drain_kernel_log();
     if (offset < watched.bytes) /* Otherwise it only shares the page. */
         watched.log(
             (struct access){pc, watched.start + offset, is_store(*pc)});
@@ -132,7 +140,7 @@ watch(enum watch_method method, void *buffer, size_t bytes,
     watched.reach = bytes + (method == WATCH_BY_PAGE ? -bytes % page : 0);
     watched.method = method;
     watched.log = log;
-    memset((void *)stepped, 0, sizeof stepped);
+    memset(&shared, 0, sizeof shared); /* The module needs it resident. */
     /* On a kernel with larger pages, the steps start partway through one. */
     size_t before = (uintptr_t)steps % page;
     if (mprotect((void *)((uintptr_t)steps - before), before + sizeof steps,
@@ -148,8 +156,39 @@ watch(enum watch_method method, void *buffer, size_t bytes,
 }
 
 void
+log_in_kernel(void)
+{
+    shared.head = (struct watch_head){(uintptr_t)watched.start, watched.bytes,
+                                      (uintptr_t)steps, drained = 0};
+    char parameters[32];
+    snprintf(parameters, sizeof parameters, "area=%p", (void *)&shared);
+    int module = open("watch.ko", O_RDONLY | O_CLOEXEC);
+    if (syscall(SYS_finit_module, module, parameters,
+                MODULE_INIT_IGNORE_MODVERSIONS) != 0)
+        refuse("cannot load watch.ko, which needs root and a kernel with "
+               "kprobes");
+    close(module);
+    module_is_loaded = true;
+}
+
+void
+drain_kernel_log(void)
+{
+    /* The kernel has written the log during ordinary loads. */
+    __asm__ volatile("" : : : "memory");
+    for (; drained < shared.head.logged; drained++) {
+        struct watch_entry entry = shared.log[drained % WATCH_LOG_ENTRIES];
+        watched.log((struct access){(const uint32_t *)entry.pc,
+                                    watched.start + entry.offset, false});
+    }
+}
+
+void
 unwatch(void)
 {
+    if (module_is_loaded)
+        syscall(SYS_delete_module, "watch", 0);
+    module_is_loaded = false;
     if (watched.method == WATCH_BY_TAG)
         set_tags(watched.start, watched.bytes);
     else

@@ -34,4 +34,10 @@ void watch(enum watch_method method, void *buffer, size_t bytes,
            access_function *log);
 void unwatch(void);
 
+/* After watch() by tag, have the module watch.ko log loads and step them, with
+ * no signal. `log` then hears of them only in drain_kernel_log(), which must
+ * be called at least once for every 1,024. */
+void log_in_kernel(void);
+void drain_kernel_log(void);
+
 #endif

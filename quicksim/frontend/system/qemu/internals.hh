@@ -7,7 +7,8 @@
  * What we use of QEMU 10.0 beyond its plugin interface. That interface cannot
  * end a CPU's turn, or drive the clock of an emulated machine. Debian's build
  * exports these functions for its loadable modules, and keeps one version of
- * QEMU for the life of a release. No structure's layout is assumed.
+ * QEMU for the life of a release. The one layout that is assumed is the order
+ * of two entries in the accelerator's table.
  */
 
 namespace mtesim::quick::qemu
@@ -31,11 +32,11 @@ int aarch64_cpu_gdb_write_register(Cpu *, void *value, int number);
 void *cpu_physical_memory_map(std::uint64_t address, std::uint64_t *bytes,
                               bool is_write);
 
-/** The accelerator's table of functions, one of which reads the clock. */
+/** The accelerator's table of functions, and two that are in it. */
 void *cpus_get_accel();
-/** The instructions run, plus the nanoseconds skipped while idle. */
+void rr_kick_vcpu_thread(Cpu *);
 std::int64_t icount_get();
-/** The instructions alone. Neither may be called from within a block. */
+/** The instructions run. This may not be called from within a block. */
 std::int64_t icount_get_raw();
 std::int64_t qemu_clock_deadline_ns_all(int clock, int attributes);
 }

@@ -136,7 +136,8 @@ installInSystem(Id id, const char *folder)
         if (cpu != 0)
             return;
         findSystemRegisters();
-        takeOverClock(simulation->startTime, *simulation->job.progress);
+        takeOverClock(simulation->startTime, simulation->cpuCount(),
+                      *simulation->job.progress);
         if (simulation->boots)
             system::emulator::setPace(system::emulator::Pace::Instructions);
     });

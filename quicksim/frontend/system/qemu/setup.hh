@@ -12,6 +12,7 @@ void findSystemRegisters();
  * Take over the virtual clock, which then stands at `nanoseconds`. Call this
  * on the thread that runs the CPUs. `progress` is kept up to date.
  */
-void takeOverClock(std::uint64_t nanoseconds, Job::Progress &progress);
+void takeOverClock(std::uint64_t nanoseconds, unsigned cpus,
+                   Job::Progress &progress);
 
 } // namespace mtesim::quick::qemu

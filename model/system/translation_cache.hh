@@ -3,13 +3,12 @@
 #include <array>
 
 #include "model/arch/page_tables.hh"
-#include "quicksim/timing/types.hh"
 
-namespace mtesim::quick::system
+namespace mtesim::model
 {
 
 /** One CPU's recent translations, which spare the host its walks. */
-class AddressCache
+class TranslationCache
 {
   public:
     struct Entry
@@ -17,10 +16,11 @@ class AddressCache
         Addr page = 0, frame = 0;
         std::uint64_t generation = 0;
         bool tagged = false;
+        PageRights rights;
     };
 
     /** Null unless the address is mapped to RAM. */
-    [[gnu::always_inline]] const Entry *find(const model::GuestRam &ram,
+    [[gnu::always_inline]] const Entry *find(const GuestRam &ram,
                                              Pointer pointer)
     {
         const Addr page = pointer.address() / PageBytes;
@@ -28,17 +28,17 @@ class AddressCache
         if (entry.page == page &&
             entry.generation == generations[pointer.isUpper()])
             return &entry;
-        const model::Walk walk = tables.walk(ram, pointer);
+        const Walk walk = tables.walk(ram, pointer);
         if (!walk.reachesRam)
             return nullptr;
-        entry = {page, model::alignDown(walk.paddr, PageBytes),
-                 generations[pointer.isUpper()], walk.tagged};
+        entry = {page, alignDown(walk.paddr, PageBytes),
+                 generations[pointer.isUpper()], walk.tagged, walk.rights};
         return &entry;
     }
 
-    const model::PageTables &pageTables() const { return tables; }
+    const PageTables &pageTables() const { return tables; }
 
-    void switchTo(const model::PageTables &next)
+    void switchTo(const PageTables &next)
     {
         tables = next;
         ++generations[0];
@@ -51,10 +51,10 @@ class AddressCache
     }
 
   private:
-    model::PageTables tables;
+    PageTables tables;
     /** For the lower and the upper address range. */
     std::array<std::uint64_t, 2> generations{1, 1};
     std::array<Entry, 1024> entries;
 };
 
-} // namespace mtesim::quick::system
+} // namespace mtesim::model

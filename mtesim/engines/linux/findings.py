@@ -1,4 +1,4 @@
-"""Reading what quicksim/frontend/system/findings.cc reports."""
+"""Reading what either engine reports of a booted guest: see model/system/findings.hh."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mtesim.engines.estimates import Estimate, SampledRegion
+from mtesim.engines.estimates import NORMAL_95, Estimate, SampledRegion
 from mtesim.engines.linux.code_pages import Page
-from mtesim.engines.quick.job import region_in
+from mtesim.engines.reports import region_in
 from mtesim.engines.results import Region, Share
-
-_NORMAL_95 = 1.96
 
 
 @dataclass
@@ -63,7 +61,7 @@ class Measured:
             variances = (
                 weights[-len(steps) :] ** 2 @ steps**2 / 2 * (1 - timed / whole.instructions)
             )
-            means, margins = weights @ rates, _NORMAL_95 * np.sqrt(variances)
+            means, margins = weights @ rates, NORMAL_95 * np.sqrt(variances)
             cycles = Estimate(whole.cycles, float(whole.cycles * margins[0] / means[0]))
             for name, mean, margin in zip(names, means[1:], margins[1:], strict=True):
                 if self.whole.counters[name]:

@@ -1,25 +1,24 @@
-#include "quicksim/frontend/system/ledger.hh"
+#include "model/system/ledger.hh"
 
 #include <utility>
 
-namespace mtesim::quick::system
+namespace mtesim::model
 {
 
 void
 Ledger::switchTo(unsigned core, Account *account)
 {
     Tenure &tenure = cores[core];
-    const Cycle now = context.clock.now();
+    const Cycle now = clock();
     const Cycle spent = now - std::exchange(tenure.since, now);
     Account *const last = std::exchange(tenure.account, account);
     if (!charging || !last)
         return;
     tenure.busy += spent;
     last->cycles += spent;
-    const model::Counters events =
-        std::exchange(context.coreCounters[core], {});
+    const Counters events = std::exchange(coreCounters[core], {});
     last->timed += events;
-    context.counters += events;
+    total += events;
 }
 
 void
@@ -49,4 +48,4 @@ Ledger::take()
     return taken;
 }
 
-} // namespace mtesim::quick::system
+} // namespace mtesim::model

@@ -1,10 +1,10 @@
-#include "quicksim/frontend/report.hh"
+#include "model/util/report.hh"
 
 #include <cerrno>
 #include <sstream>
 #include <system_error>
 
-namespace mtesim::quick
+namespace mtesim::model
 {
 
 void
@@ -17,7 +17,7 @@ Report::put(const Region &region)
 
 std::string
 Report::counts(Cycle cycles, std::uint64_t instructions,
-               const model::Counters &counters)
+               const Counters &counters)
 {
     std::ostringstream text;
     text << "cycles:" << cycles << " instructions:" << instructions;
@@ -28,13 +28,13 @@ Report::counts(Cycle cycles, std::uint64_t instructions,
 }
 
 void
-Report::finish(const std::string &cause)
+Report::finish(const std::string &cause, double host_seconds)
 {
-    put("host_seconds", job.hostSeconds());
+    put("host_seconds", host_seconds);
     put("cause", cause);
     if (!out.flush())
         throw std::system_error(errno, std::generic_category(),
-                                "cannot write the report in " + job.folder);
+                                "cannot write the report in " + folder);
 }
 
-} // namespace mtesim::quick
+} // namespace mtesim::model

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <map>
-#include <optional>
 #include <tuple>
+#include <utility>
 #include <vector>
 
-#include "quicksim/timing/context.hh"
+#include "model/arch/address.hh"
+#include "model/util/counters.hh"
 
-namespace mtesim::quick::system
+namespace mtesim::model
 {
 
 /** Whom a core works for: a process, in user mode or in the kernel. */
@@ -31,9 +33,9 @@ struct Account
     /** In a sampled run, the instructions that `cycles` and `timed` are of. */
     std::uint64_t timedInstructions = 0;
     /** Events that are counted as instructions execute, timed or not. */
-    model::Counters executed;
+    Counters executed;
     /** Events in the cores. The memory system's events have no owner. */
-    model::Counters timed;
+    Counters timed;
 };
 
 using Accounts = std::map<Owner, Account>;
@@ -42,8 +44,11 @@ using Accounts = std::map<Owner, Account>;
 class Ledger
 {
   public:
-    explicit Ledger(Context &context)
-        : context(context), cores(context.coreCounters.size())
+    /** Each core's own counters are moved to its owner, and to `total`. */
+    Ledger(std::vector<Counters> &core_counters, Counters &total,
+           std::function<Cycle()> clock)
+        : coreCounters(core_counters), total(total), clock(std::move(clock)),
+          cores(core_counters.size())
     {}
 
     /** The reference is good for the whole run. */
@@ -55,7 +60,7 @@ class Ledger
     /** Cycles are charged only while instructions are timed. */
     void setCharging(bool charges);
 
-    /** Bring the accounts, and the Context's counters, up to this cycle. */
+    /** Bring the accounts, and the total counters, up to this cycle. */
     void settle();
 
     /** The cycles that a core has been charged for in the whole run. */
@@ -71,10 +76,12 @@ class Ledger
         Cycle since = 0, busy = 0;
     };
 
-    Context &context;
+    std::vector<Counters> &coreCounters;
+    Counters &total;
+    const std::function<Cycle()> clock;
     Accounts accounts;
     std::vector<Tenure> cores;
     bool charging = false;
 };
 
-} // namespace mtesim::quick::system
+} // namespace mtesim::model

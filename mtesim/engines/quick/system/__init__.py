@@ -1,1 +1,0 @@
-"""The quick engine on QEMU's system emulator, which runs a kernel."""
