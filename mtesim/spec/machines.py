@@ -22,7 +22,7 @@ from mtesim.util.errors import UsageError, unknown
 from mtesim.util.paths import MACHINES
 
 FORMAT = 2
-BASES = ("published", "measured", "fitted", "assumed")
+BASES = ("published", "measured", "fitted", "simulated", "assumed")
 _HEADER = ("format", "extends", "chip", "description")
 _LINE_BYTES = 64
 _DEFAULTS = MACHINES / "common" / "defaults.toml"

@@ -114,10 +114,15 @@ def test_tags_put_off_sweeps_and_lazy_tagging_spares_memory(measure):
     assert eager.peak_pages - lazy.peak_pages == pytest.approx(1024 * 7 / 8, rel=0.05)
 
 
+FREE_KERNEL = " ".join(
+    f"--set=kernel.{cause}_cycles=0" for cause in ("call", "mapping", "page_fault", "signal")
+)
+
+
 @pytest.mark.parametrize("machine", ["pixel8-x3", "pixel8-a510"])
 def test_the_kernels_time_is_what_the_keys_say(measure, machine):
     line = f"--machine={machine} tracer scheme=pages ops=64"
-    free = measure(line)
+    free = measure(f"{FREE_KERNEL} {line}")
     keys = "call_cycles=100", "mapping_cycles=1000", "signal_cycles=3000"
     paid = measure(" ".join([*(f"--set=kernel.{key}" for key in keys), line]))
     # An access costs a signal, its return, and two calls of mprotect.
@@ -128,7 +133,8 @@ def test_the_kernels_time_is_what_the_keys_say(measure, machine):
 
 def test_a_page_fault_takes_what_its_key_says(measure):
     line = "allocator-policy kernel=buffers scheme=tag-all size=4KiB ops=2048"
-    free, paid = measure(line), measure(f"--set=kernel.page_fault_cycles=5000 {line}")
+    free = measure(f"{FREE_KERNEL} {line}")
+    paid = measure(f"{FREE_KERNEL} --set=kernel.page_fault_cycles=5000 {line}")
     assert paid.counters["kernel_cycles"] == pytest.approx(128 * 5000, rel=0.02)
     assert paid.cycles - free.cycles == pytest.approx(128 * 5000, rel=0.1)
     assert 128 < paid.peak_pages < 400
