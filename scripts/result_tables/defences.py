@@ -15,6 +15,12 @@ def costs(workload: str) -> str:
     return grid(points, {"case": "Case", "scheme": "`scheme`"}, "core", with_silicon)
 
 
+def tracers() -> str:
+    points = read("tracers")
+    points = points.assign(case=points["workload"].str.removeprefix("tracer kernel="))
+    return grid(points, {"case": "Case", "core": "Core"}, "scheme", with_silicon)
+
+
 def in_gem5() -> str:
     points = read("defences").dropna(subset="gem5_slowdown")
     return grid(points, {"workload": "Workload", "scheme": "`scheme`"}, "core")

@@ -88,7 +88,11 @@ emulator::endTurn(unsigned cpu)
 void
 emulator::retranslate(unsigned cpu)
 {
-    qemu::tb_flush(qemu::qemu_get_cpu(cpu));
+    // The flush is immediate. Unless the CPU then leaves its loop, QEMU chains
+    // the freed block to a new one, and later writes through that link.
+    qemu::Cpu *running = qemu::qemu_get_cpu(cpu);
+    qemu::tb_flush(running);
+    qemu::cpu_exit(running);
 }
 
 void
