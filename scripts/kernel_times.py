@@ -21,7 +21,7 @@ _KEYS = {
     "page-fault": "page_fault_cycles",
     "signal": "signal_cycles",
 }
-_OPS = 1024
+_OPS = 2048
 _SECTION = re.compile(r"\n\[kernel\]\n(?:.+\n)*")
 # Syscall emulation adds the time of a call to these: for mprotect, and for rt_sigreturn.
 _WITH_A_CALL = ("mapping", "signal")

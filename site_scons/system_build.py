@@ -16,9 +16,10 @@ def programs(host: Any) -> list[Any]:
     def objects(folder: Path, *flags: str) -> list[Any]:
         return [guest_build.compiled(env, path, *flags) for path in sorted(folder.glob("*.c"))]
 
-    made = env.Program(
-        str(kernels.INIT), objects(Path("workloads/system"), "-O2"), LINKFLAGS=["-static", "-s"]
-    )
+    made: list[Any] = []
+    for program, folder in ((kernels.INIT, "system"), (kernels.WARM_TICKS, "system/launcher")):
+        own = objects(Path("workloads", folder), "-O2")
+        made += env.Program(str(program), own, LINKFLAGS=["-static", "-s"])
     for source in sorted(_SERVERS.glob("libraries/*.c")):
         made += env.Program(
             str(kernels.LIBRARIES / f"lib{source.stem}.so"),
@@ -29,8 +30,8 @@ def programs(host: Any) -> list[Any]:
     harness = objects(_SERVERS / "harness", "-O2")
     runtime = env.File(f"{env['OBJECTS']}/libruntime.a")
     for workload in map(workloads.load, workloads.server_names()):
-        own = guest_build.compiled(env, workload.source, f"-O{workload.optimisation}")
+        main = guest_build.compiled(env, workload.source, f"-O{workload.optimisation}")
         made += env.Program(
-            str(workload.binary), [own, *harness], LIBS=[runtime, "pthread"], LINKFLAGS=[]
+            str(workload.binary), [main, *harness], LIBS=[runtime, "pthread"], LINKFLAGS=[]
         )
     return list(made)

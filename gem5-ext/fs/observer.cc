@@ -41,14 +41,14 @@ Observer::noteUserSp(const CpuState &cpu, model::Pointer value)
 void
 Observer::noteUserException(CpuState &cpu, Addr pc, model::Syndrome syndrome)
 {
-    if (!syndrome.isSystemCall() && !cpu.registers.tfsre0)
+    if (mte.warming && !syndrome.isSystemCall() && !cpu.registers.tfsre0)
         lastFault = {pc, placeCode(cpu, pc), syndrome};
 }
 
 void
 Observer::noteAbort(model::Syndrome syndrome, model::Pointer address)
 {
-    if (!lastFault || lastFault->asynchronous)
+    if (!mte.warming || !lastFault || lastFault->asynchronous)
         return;
     lastFault->syndrome = syndrome;
     lastFault->address = address;

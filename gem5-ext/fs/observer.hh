@@ -33,7 +33,8 @@ class Observer
     void noteSleep(const CpuState &cpu);
     /** The kernel writes SP_EL0. */
     void noteUserSp(const CpuState &cpu, model::Pointer value);
-    /** A synchronous exception from user mode is being taken. */
+    /** A synchronous exception from user mode, which is kept only while the
+     * guest is followed. */
     void noteUserException(CpuState &cpu, Addr pc, model::Syndrome syndrome);
     /** That exception has proved to be an abort. */
     void noteAbort(model::Syndrome syndrome, model::Pointer address);

@@ -11,6 +11,7 @@ DEFAULT = "6.12"
 TCMA1_CHOICES = ("kernel", "clear", "set")
 
 INIT = BUILD / "system" / "init"
+WARM_TICKS = BUILD / "system" / "warm-ticks"
 LIBRARIES = BUILD / "system"
 """Has the shared objects of workloads/servers/libraries/."""
 SCRIPTS = WORKLOADS / "system"

@@ -17,7 +17,7 @@ def costs(workload: str) -> str:
 
 def tracers() -> str:
     points = read("tracers")
-    points = points.assign(case=points["workload"].str.removeprefix("tracer kernel="))
+    points = points.assign(case=points["workload"].str.extract(r"kernel=(\w+)")[0])
     return grid(points, {"case": "Case", "core": "Core"}, "scheme", with_silicon)
 
 

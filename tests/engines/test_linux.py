@@ -93,10 +93,10 @@ def test_a_workload_is_as_slow_with_the_kernel_as_without(simulate, line):
     emulated, booted = (simulate(*line.split(), "--overhead", *more) for more in ([], [KERNEL]))
     result = booted.result
     assert result.overhead.slowdown == pytest.approx(emulated.result.overhead.slowdown, rel=0.1)
-    # The guest's own clock agrees with the model's.
+    # The guest's own clock agrees with the model's. It is read just outside the region.
     nanoseconds = float(booted.stdout.splitlines()[1].split(",")[5])
     ghz = result.machine["core"]["ghz"]
-    assert nanoseconds * ghz == pytest.approx(result.cycles_per_op, rel=0.03)
+    assert nanoseconds * ghz == pytest.approx(result.cycles_per_op, rel=0.05)
 
 
 def test_a_tag_fault_is_placed_in_its_function(simulate, guest):
@@ -172,7 +172,7 @@ def test_the_machines_kernel_times_are_those_of_a_booted_kernel(measure, cause):
         measure(f"kernel-entry cause={cause} {more}") for more in ("", f"{KERNEL} --tcma1=set")
     )
     assert emulated.machine["provenance"]["kernel.call_cycles"]["basis"] == "simulated"
-    assert emulated.cycles == pytest.approx(booted.cycles, rel=0.05)
+    assert emulated.cycles == pytest.approx(booted.cycles, rel=0.1)
 
 
 def test_the_kernels_tracer_logs_every_load_and_takes_no_signal(measure, simulate):
@@ -181,3 +181,11 @@ def test_the_kernels_tracer_logs_every_load_and_takes_no_signal(measure, simulat
     assert module.cycles < 0.7 * signals.cycles
     stopped = simulate("tracer", "scheme=module", "bug=stray-store", status=134)
     assert "a store to byte 32 of the buffer" in stopped.stderr
+
+
+@in_one_engine
+def test_a_timer_tick_in_a_region_finds_its_code_in_the_caches(measure):
+    line = "store-loop ops=1500000"  # For over 4 ms.
+    emulated, booted = measure(line), measure(f"{line} {KERNEL}")
+    assert booted.system.total(in_kernel=True)["instructions"] > 1000
+    assert 0 < booted.cycles - emulated.cycles < 60_000

@@ -71,7 +71,13 @@ def files_of(run: Run) -> list[Path]:
     """The kernel, and the files of ours on which any run under it depends."""
     ours = [*kernels.LIBRARIES.glob("*.so"), *kernels.SCRIPTS.glob("*.sh")]
     ours += kernel_modules.SOURCES.iterdir() if run.module else ()
-    return [of(run).image, kernels.INIT, quick_install.SYSTEM_PLUGIN, *sorted(ours)]
+    return [
+        of(run).image,
+        kernels.INIT,
+        kernels.WARM_TICKS,
+        quick_install.SYSTEM_PLUGIN,
+        *sorted(ours),
+    ]
 
 
 def commands() -> dict[str, Path]:

@@ -23,7 +23,9 @@ _TAG_GENERATOR_PERIOD = 65535
 _LAYOUT_BYTES, _LAYOUTS = 37 * 4096, 256
 
 
-def write(path: Path, run: Run, files: GuestFiles, engine: str, stdin: int) -> None:
+def write(
+    path: Path, run: Run, files: GuestFiles, engine: str, stdin: int, *, has_markers: bool
+) -> None:
     """If the descriptor `stdin` is a file, the guest gets a copy. It reads a pipe as it runs."""
     own = f"/{boot.OWN_FOLDER}"
     text = _rest_of(stdin, files.most_bytes // 4)
@@ -34,9 +36,13 @@ def write(path: Path, run: Run, files: GuestFiles, engine: str, stdin: int) -> N
         str(run.seed % _TAG_GENERATOR_PERIOD),
         "follows itself" if run.is_server else "",
     ]
+    # A server warms itself, and a program with no markers is measured from its cold start.
+    launcher = (
+        {f"{own}/warm-ticks": kernels.WARM_TICKS} if has_markers and not run.is_server else {}
+    )
     made = {
         f"{own}/layout": bytes(run.layout % _LAYOUTS * _LAYOUT_BYTES),
-        f"{own}/argv": _joined(guest_files.argv_of(run, engine)),
+        f"{own}/argv": _joined([*launcher, *guest_files.argv_of(run, engine)]),
         f"{own}/environment": _joined(environment),
         f"{own}/options": _joined(options),
         f"{own}/stdin": text or b"",
@@ -48,7 +54,7 @@ def write(path: Path, run: Run, files: GuestFiles, engine: str, stdin: int) -> N
         for name, content in made.items():
             archive.addfile(_member(name, len(content)), io.BytesIO(content))
         archive.addfile(_member(guest_files.WORKING_FOLDER, kind=tarfile.DIRTYPE))
-        for name, host in files.copied.items():
+        for name, host in (files.copied | launcher).items():
             _add(archive, name, host)
         for name, target in files.links.items():
             link = _member(name, kind=tarfile.SYMTYPE)

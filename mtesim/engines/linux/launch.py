@@ -36,6 +36,7 @@ def simulate(simulator: Simulator, run: Run, folder: Path, streams: Streams) -> 
     program = (
         programs.inspect(run.executable(), allow_dynamic=True) if run.workload else files.program
     )
+    has_markers = bool(program and program.has_markers)
     inputs = guest_record.states_of([*files.users, *filter(None, [boot.disk])])
     console = folder / endings.CONSOLE_NAME
     (folder / FILES_NAME).unlink(missing_ok=True)
@@ -45,11 +46,18 @@ def simulate(simulator: Simulator, run: Run, folder: Path, streams: Streams) -> 
         exchange = Path(name).resolve()
         stdin = streams.stdin or 0
         source = stdin if isinstance(stdin, int) else stdin.fileno()
-        job_archive.write(exchange / job_archive.NAME, run, files, simulator.engine, source)
+        job_archive.write(
+            exchange / job_archive.NAME,
+            run,
+            files,
+            simulator.engine,
+            source,
+            has_markers=has_markers,
+        )
         stopped = simulator.resume(
             Task(run, boot, snapshot.folder, exchange, console),
             streams,
-            has_markers=bool(program and program.has_markers),
+            has_markers=has_markers,
         )
         found = findings.read(reports.entries_in(exchange) or _without_report(stopped, console))
         if (exchange / FILES_NAME).exists():
