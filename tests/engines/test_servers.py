@@ -60,7 +60,7 @@ def test_the_engines_agree_on_memcached(simulate, measure):
 
 @in_quick
 def test_a_sampled_run_is_near_a_whole_one(measure):
-    whole, sampled = (measure(f"futex threads=2 ops=1500 {option}") for option in ("", "--sample"))
+    whole, sampled = (measure(f"futex threads=2 ops=4000 {option}") for option in ("", "--sample"))
     assert sampled.sampling.timed_instructions < 0.2 * sampled.instructions
     assert sampled.cycles == pytest.approx(whole.cycles, rel=0.04)
     assert checked_in_kernel(sampled) == pytest.approx(checked_in_kernel(whole), rel=0.01)
