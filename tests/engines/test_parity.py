@@ -21,6 +21,7 @@ SWITCHED_OFF = {
     "l3.near_ways": 0,
     "forwarding.enabled": "true",
     "forwarding.reads_line": "none",
+    **{f"kernel.{cause}_cycles": 0 for cause in ("call", "mapping", "page_fault", "signal")},
 }
 PLAIN = ["--mte=off", "--tagstore=sequestered"]
 PLAIN += [f"--set={key}={value}" for key, value in SWITCHED_OFF.items()]
