@@ -99,7 +99,7 @@ def engine(name, make, asked_for=False):
 def quick_plugin():
     plugin, tests = quick_build.build(host)
     Alias("tests", tests)
-    return plugin
+    return [plugin, plugin_tools]
 
 
 Default("workloads")

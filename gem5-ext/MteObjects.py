@@ -41,6 +41,7 @@ class MteSystem(SimObject):
     profile = Param.Bool(False, "Count the cycles for which each instruction holds up commit")
     native_m5ops = Param.Bool(True, "m5ops do what they do in gem5, and are not our markers")
     lender = VectorParam.String([], "The library and the command that run what gem5 cannot")
+    drams = VectorParam.SimObject([], "Each DRAMInterface, whose commands are counted")
     booted_cpus = Param.Unsigned(0, "The number of cores under a booted kernel; 0 without one")
 
 
@@ -130,9 +131,10 @@ class MteLinux(ArmEmuLinux):
     mounts = VectorParam.String([], "Each is GUEST=HOST: the guest's name for a host's path")
     guest_executable = Param.String("", "What /proc/self/exe gives; by default the host's path")
     guest_cwd = Param.String("", "What getcwd gives at first; by default the host's path")
+    stdin_fd = Param.Int(-1, "The host descriptor for standard input, if not the Process's")
     stdout_fd = Param.Int(1, "The host descriptor for the guest's standard output")
+    stderr_fd = Param.Int(-1, "The host descriptor for standard error, if not the Process's")
     stdin_log = Param.String("", "A file to which standard input is copied as it is read")
-    stdin_taken = Param.UInt64(0, "How many bytes of piped input are already in stdin_log")
     output_log = Param.String("", "A file to which standard output and error are copied")
     checkpointing = Param.Bool(False, "Hold output back, and stop rather than change the host")
     private_folder = Param.String("", "If checkpointing, where files that the guest changes go")
@@ -143,6 +145,38 @@ class MteLinux(ArmEmuLinux):
     def _is_compatible_with(cls, obj: object) -> bool:
         """Leave `SEWorkload.init_compatible` to find gem5's own class."""
         return False
+
+
+class MteRateGuest(SimObject):
+    """What differs between the processes of a rate run. MteLinux explains each parameter."""
+
+    type = "MteRateGuest"
+    cxx_header = "se/rate_linux.hh"
+    cxx_class = "gem5::mte::RateGuest"
+
+    seed = Param.UInt64("As MteLinux's")
+    stack_mode = Param.String("As MteLinux's")
+    mounts = VectorParam.String("As MteLinux's")
+    guest_executable = Param.String("As MteLinux's")
+    stdin_fd = Param.Int("As MteLinux's")
+    stdout_fd = Param.Int("As MteLinux's")
+    stderr_fd = Param.Int("As MteLinux's")
+
+
+class MteRateLinux(MteLinux):
+    type = "MteRateLinux"
+    cxx_header = "se/rate_linux.hh"
+    cxx_class = "gem5::mte::RateLinux"
+    cxx_exports = [
+        PyBindMethod("hold"),
+        PyBindMethod("release"),
+        PyBindMethod("progressOf"),
+        PyBindMethod("takeHintsOf"),
+        PyBindMethod("endingOf"),
+        PyBindMethod("recordOf"),
+    ]
+
+    guests = VectorParam.MteRateGuest("One for each CPU, which has a Process of its own")
 
 
 class MteBootedLinux(Workload):

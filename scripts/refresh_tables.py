@@ -21,7 +21,7 @@ PAGES = [ROOT / "README.md", ROOT / "validation/hardware/README.md", *ROOT.glob(
 
 # Cog runs this before each marker's code. Blank lines set a table apart from its markers.
 PROLOGUE = r"""
-from result_tables import accuracy, defences, reliability, rivals, studies
+from result_tables import accuracy, datacentre, defences, proposals, reliability, rivals, studies
 def show(text): cog.outl(f"\n{text}\n")
 """
 

@@ -54,7 +54,7 @@ def refusal(capsys):
         ("run --tagstore=ecc --set tagstore.kind=sequestered", "contradicts"),
         ("run --set tagstore.platform_mte=false", "--mte off"),
         ("run --machine ampereone --mte async", "ampereone has no async mode"),
-        ("run --cpus 0", "from 1 to 64"),
+        ("run --cpus 0", "from 1 to 256"),
         ("run --max-insts 1.5", "whole number"),
         ("run storeloop", "did you mean 'store-loop'"),
         ("run store-loop add=1", "did you mean 'adds'"),

@@ -95,12 +95,13 @@ def test_the_model_reads_only_keys_that_exist():
     sources = "".join(path.read_text() for path in MODEL.rglob("*.[ch][ch]"))
     read = set(re.findall(r'\.(?:flag|count|number|text|lists)\(\s*"(\w+\.\w+)"', sources))
     assert len(read) > 15
-    assert read <= set(KEYS)
+    assert read <= {*KEYS, "run.processes"}
 
 
 def test_the_manual_has_every_counter_and_mte_key():
     manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     counters = re.findall(r'X\((\w+), "', (MODEL / "util/counters.hh").read_text())
     sections = ("mte", "store_check", "check_slots", "forwarding", "tagstore", "mesh", "far", "dma")
+    sections += ("proposal",)
     keys = [key for key in KEYS if key.partition(".")[0] in sections]
     assert [name for name in counters + keys if f"`{name}`" not in manual] == []

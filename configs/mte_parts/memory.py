@@ -151,22 +151,23 @@ def dram_bus() -> Any:
     )
 
 
-def dram_controllers(machine: Machine) -> list[Any]:
-    """One for each channel, with its port left open."""
-    size, channels = machine.count("dram.size_mib") << 20, machine.count("dram.channels")
+def dram_controllers(machine: Machine, parts: int = 1) -> list[Any]:
+    """One for each channel, with its port left open. Memory is `parts` times the machine's."""
+    size, channels = parts * machine.count("dram.size_mib") << 20, machine.count("dram.channels")
     channel_bits = channels.bit_length() - 1
+    # The bits that only a rate run has keep copies in step on different channels.
+    process_bit, process_bits = size // parts, size - size // parts
+    masks = [
+        1 << (_INTERLEAVE_BITS + bit) | process_bit << bit & process_bits
+        for bit in range(channel_bits)
+    ]
     controllers = []
     for channel in range(channels):
         dram = getattr(objects, _DRAM[str(machine["dram.standard"])])()
         devices = int(dram.devices_per_rank) * int(dram.ranks_per_channel)
         dram.device_size = f"{size // channels // devices}B"
         dram.addr_mapping = "RoCoRaBaCh"
-        dram.range = objects.AddrRange(
-            0,
-            size=size,
-            masks=[1 << (_INTERLEAVE_BITS + bit) for bit in range(channel_bits)],
-            intlvMatch=channel,
-        )
+        dram.range = objects.AddrRange(0, size=size, masks=masks, intlvMatch=channel)
         controllers.append(
             objects.MemCtrl(
                 dram=dram,
@@ -177,10 +178,10 @@ def dram_controllers(machine: Machine) -> list[Any]:
     return controllers
 
 
-def attach_dram(system: Any, machine: Machine) -> None:
+def attach_dram(system: Any, machine: Machine, parts: int = 1) -> None:
     """Make the DRAM controllers, behind `system.dram_bus`."""
-    system.mem_ranges = [objects.AddrRange(machine.count("dram.size_mib") << 20)]
+    system.mem_ranges = [objects.AddrRange(parts * machine.count("dram.size_mib") << 20)]
     system.dram_bus = dram_bus()
-    system.mem_ctrls = dram_controllers(machine)
+    system.mem_ctrls = dram_controllers(machine, parts)
     for controller in system.mem_ctrls:
         controller.port = system.dram_bus.mem_side_ports

@@ -24,6 +24,23 @@ class _Start:
     instructions: int
 
 
+class Markers:
+    """What a program's markers have asked for, as `Regions::marker` has it in the quick engine."""
+
+    def __init__(self, has_markers: bool, wanted: bool) -> None:
+        self.in_use, self.want_region = has_markers, wanted
+
+    def ignores(self, marker: int, has_regions: bool) -> bool:
+        return marker == Marker.READY and self.in_use and (self.want_region or has_regions)
+
+    def follow(self, marker: int) -> bool:
+        """The marker ends any open region. Return whether that region is to be kept."""
+        # Until a marker says otherwise, the region is the rest of the program.
+        keeps = marker != Marker.RESTART and (marker == Marker.END or self.in_use)
+        self.in_use, self.want_region = marker != Marker.READY, marker != Marker.END
+        return keeps
+
+
 class Driver:
     """A program with no marker is one region, and --max-insts then ends the run as well."""
 
@@ -35,8 +52,7 @@ class Driver:
         self.profile: Counter[int] = Counter()
         self.threads: list[str] = []
         self._system, self._run, self._period = system, run, period
-        self._marked = has_markers
-        self._wanted = restored or not has_markers
+        self._markers = Markers(has_markers, restored or not has_markers)
         self._detailed = system.fast_cpu[0].switchedOut()
         self._start: _Start | None = None
         self._interrupted = False
@@ -55,7 +71,7 @@ class Driver:
                 outcome = ended
             elif self._interrupted:
                 outcome = INTERRUPTED_STATUS, Ending("interrupted")
-            elif self._bound_reached() and not self._marked:
+            elif self._bound_reached() and not self._markers.in_use:
                 outcome = 0, Ending("max-insts")
             else:
                 if self._prepare():
@@ -66,7 +82,7 @@ class Driver:
 
     def _ending(self) -> tuple[int, Ending] | None:
         fields = self._system.workload.ending()
-        return _outcome(fields) if fields else None
+        return outcome_of(fields) if fields else None
 
     def _fast_forward(self) -> Any:
         """Simulate on the atomic cores, and return the exit event."""
@@ -87,15 +103,11 @@ class Driver:
         self._interrupted = True
 
     def _follow_markers(self) -> None:
-        """As `Regions::marker` does in the quick engine."""
         for marker in self._system.mte.takeHints():
-            if marker == Marker.READY and self._marked and (self._wanted or self.regions):
-                continue
-            # Until a marker says otherwise, the region is the rest of the program.
-            if marker == Marker.RESTART or (marker != Marker.END and not self._marked):
-                self._start = None
-            self._finish_region()
-            self._marked, self._wanted = marker != Marker.READY, marker != Marker.END
+            if not self._markers.ignores(marker, bool(self.regions)):
+                if not self._markers.follow(marker):
+                    self._start = None
+                self._finish_region()
 
     def _bound_reached(self) -> bool:
         if self._start is None or self._run.max_insts is None:
@@ -108,9 +120,9 @@ class Driver:
         mte = self._system.mte
         if self._bound_reached():
             self._finish_region()
-            self._wanted = False
+            self._markers.want_region = False
         skipping = mte.instructions() < self._run.skip_insts
-        measure = self._wanted and not skipping
+        measure = self._markers.want_region and not skipping
         if measure != self._detailed:
             # Draining runs a few instructions, which may end the program or pass a marker.
             self._switch_cores()
@@ -166,7 +178,7 @@ def hand_over(system: Any, pairs: Iterable[tuple[Any, Any]], to_detailed: bool) 
             warmer.bypass()
 
 
-def _outcome(fields: dict[str, str]) -> tuple[int, Ending]:
+def outcome_of(fields: dict[str, str]) -> tuple[int, Ending]:
     status = int(fields.pop("status"))
     details: dict[str, Any] = {
         name: (text or None) if name in ("reason", "symbol") else int(text)

@@ -1,6 +1,6 @@
 """The result of a system that has stopped."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import _m5.core
 
@@ -11,7 +11,23 @@ from mtesim.spec.runs import Run
 from mtesim.util.version import __version__
 
 
+class Usage(NamedTuple):
+    """What a process's kernel knows of it."""
+
+    pages_tagged: int
+    peak_pages: int
+    record: list[str]
+
+
 def result_of(run: Run, system: Any, status: int, ending: Ending, regions: list[Region]) -> Result:
+    kernel = system.workload
+    usage = Usage(kernel.pagesTagged(), kernel.peakPages(), kernel.record())
+    return result_with(run, usage, status, ending, regions)
+
+
+def result_with(
+    run: Run, usage: Usage, status: int, ending: Ending, regions: list[Region]
+) -> Result:
     result = Result(
         engine=launch.ENGINE,
         machine=run.machine().to_json(),
@@ -24,7 +40,7 @@ def result_of(run: Run, system: Any, status: int, ending: Ending, regions: list[
         options=run.arguments(),
         workload=run.workload,
         parameters=run.parameters(),
-        pages_tagged=system.workload.pagesTagged(),
-        peak_pages=system.workload.peakPages(),
+        pages_tagged=usage.pages_tagged,
+        peak_pages=usage.peak_pages,
     )
-    return guest_record.add(result, system.workload.record())
+    return guest_record.add(result, usage.record)

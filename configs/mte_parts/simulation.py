@@ -14,7 +14,7 @@ from typing import NoReturn
 import _m5.debug
 import m5
 
-from mte_parts import booted, fast_forward, recorder, reporting, window
+from mte_parts import booted, fast_forward, rate, recorder, reporting, window
 from mte_parts import system as systems
 from mte_parts.regions import Driver
 from mtesim.engines import caveats, outputs, thread_shares
@@ -99,6 +99,13 @@ def _attend(run: runs.Run, folder: Path, python: Path | None, jobs: int) -> int:
         _take_stdout(),
     )
 
+    # gem5 can build only one system, so a baseline gets a process of its own.
+    options = launch.sampling_options(python, jobs)
+    again = partial(launch.simulate, binary, stdin=source, options=options)
+    if run.is_rate:
+        result = rate.simulate(run, systems.Host(folder, stdout_fd))
+        return outputs.conclude(run, result, folder, again)
+
     is_shared = run.checkpoints or run.sample_error
     with guest_input.kept_in(folder, log) if is_shared else nullcontext(GuestInput(log)) as stdin:
         host = systems.Host(folder, stdout_fd, stdin.log)
@@ -110,10 +117,6 @@ def _attend(run: runs.Run, folder: Path, python: Path | None, jobs: int) -> int:
         else:
             result = _simulate(run, host, stdin)
     result = caveats.added(result, run, launch.program_of(run))
-
-    # gem5 can build only one system, so a baseline gets a process of its own.
-    options = launch.sampling_options(python, jobs)
-    again = partial(launch.simulate, binary, stdin=source, options=options)
     return outputs.conclude(run, result, folder, again)
 
 

@@ -66,7 +66,11 @@ class MteBoard(SimpleBoard):
         self._regions: list[Region] = []
         self._start: tuple[int, int] | None = None
         self.mmap_using_noreserve = True
-        self.mte = extension.load().MteSystem(settings=self._machine.assignments())
+        controllers = memory.get_memory_controllers()
+        self.mte = extension.load().MteSystem(
+            settings=self._machine.assignments(),
+            drams=[c.dram for c in controllers if isinstance(c, m5.objects.MemCtrl)],
+        )
 
     def get_machine(self) -> Machine:
         """The processor's, with this board's clock and memory size."""

@@ -48,14 +48,18 @@ def clocked(kind: Any, period: int) -> Any:
 def _bare(run: Run, view: View, executable: Path, period: int) -> Any:
     """Clocks and a process."""
     system = clocked(objects.System, period)
-    system.process = objects.Process(
+    system.process = process_of(run, view, executable)
+    return system
+
+
+def process_of(run: Run, view: View, executable: Path) -> Any:
+    return objects.Process(
         executable=str(executable),
         cmd=view.argv,
         env=run.environment(),
         cwd=str(Path.cwd()),
         release="6.12.0",
     )
-    return system
 
 
 def skeleton(run: Run, machine: Machine, executable: Path, view: View | None = None) -> Any:
@@ -77,7 +81,8 @@ def make_cpu(system: Any, kind: Any, index: int, **parameters: Any) -> Any:
         # With the MIDR of Arm's architectural model, Linux works around no real core's errata.
         parameters["isa"] = [extension.load().MteISA(midr=0x410FD0F0)]
     else:
-        parameters |= {"isa": [extension.isa()], "workload": system.process}
+        process = system.processes[index] if hasattr(system, "processes") else system.process
+        parameters |= {"isa": [extension.isa()], "workload": process}
     cpu = kind(cpu_id=index, clk_domain=system.core_clock, **parameters)
     cpu.createThreads()
     return cpu
@@ -91,7 +96,8 @@ def connect(system: Any, running: Any, machine: Machine) -> None:
 def _add_mte(system: Any, run: Run, machine: Machine, dram: Any) -> None:
     mte = extension.load()
     system.mte = mte.MteSystem(
-        settings=machine.assignments(),
+        settings=machine.assignments() + [f"run.processes={run.cores}"] * run.is_rate,
+        drams=[controller.dram for controller in getattr(system, "mem_ctrls", ())],
         profile=run.profile,
         native_m5ops=False,
         booted_cpus=run.cpus if run.kernel else 0,
@@ -114,7 +120,6 @@ def emulation(run: Run, view: View, host: Host) -> Any:
         stack_mode=run.stack_mode,
         stdout_fd=host.stdout_fd,
         stdin_log=str(host.stdin_log or ""),
-        stdin_taken=host.stdin_log.stat().st_size if host.stdin_log else 0,
         remote_gdb_port=0,
     )
 
@@ -140,17 +145,18 @@ def add_cores(system: Any, run: Run, machine: Machine, start_detailed: bool) -> 
     mte = extension.load()
     _add_mte(system, run, machine, system.dram_bus.cpu_side_ports)
     system.mem_mode = "timing" if start_detailed else "atomic_noncaching"
+    cpus = run.cores
     system.cpu = [
         make_cpu(system, kind, i, switched_out=not start_detailed, **parameters)
-        for i, (kind, parameters) in enumerate(timed_core(machine) for _ in range(run.cpus))
+        for i, (kind, parameters) in enumerate(timed_core(machine) for _ in range(cpus))
     ]
     system.fast_cpu = [
-        make_cpu(system, mte.MteAtomicCPU, i, switched_out=start_detailed) for i in range(run.cpus)
+        make_cpu(system, mte.MteAtomicCPU, i, switched_out=start_detailed) for i in range(cpus)
     ]
     for cpu in system.cpu if start_detailed else system.fast_cpu:
         connect(system, cpu, machine)
     for cpu in system.cpu:
-        memory.extend_private_caches(mte, cpu, machine, run.cpus)
+        memory.extend_private_caches(mte, cpu, machine, cpus)
     system.miss_counter = memory.miss_counter(mte, system.cpu, system.l3)
     _add_warmer(system, **memory.warming_parameters(system.cpu, system.l3, machine))
 

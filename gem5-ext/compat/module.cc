@@ -9,8 +9,8 @@
  * The extension as a Python module. The binding code that gem5 generates for
  * each SimObject registers itself by constructing an EmbeddedPyBind, and gem5
  * does not export that constructor. Ours collects the bindings instead, to be
- * run on import. Assumes that each of our objects derives directly from one of
- * gem5's, which are bound already, so that their order does not matter.
+ * run on import. Assumes that each of our objects derives from one of gem5's,
+ * which are bound already, or from one of ours whose name sorts earlier.
  */
 
 namespace

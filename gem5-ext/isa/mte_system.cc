@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "compat/dram_statistics.hh"
 #include "model/linux/features.hh"
+#include "sim/core.hh"
 #include "sim/sim_exit.hh"
 
 namespace gem5::mte
@@ -14,7 +16,8 @@ MteSystem::MteSystem(const MteSystemParams &params)
       hasSve(!params.booted_cpus && model::hasSve(settings)),
       runsM5opsNatively(params.native_m5ops), lender(params.lender),
       coreCounters(params.booted_cpus ? params.booted_cpus : model::MostCpus),
-      profile(params.profile), warming(params.booted_cpus == 0)
+      profile(params.profile), warming(params.booted_cpus == 0),
+      drams(params.drams)
 {
     model::loadPlugins(settings);
     if (!params.booted_cpus)
@@ -47,8 +50,10 @@ MteSystem::startFollowing()
 }
 
 void
-MteSystem::mark(model::Marker marker)
+MteSystem::mark(int cpu_id, model::Marker marker)
 {
+    if (watcher)
+        return watcher->marked(cpu_id, marker);
     markers.push_back(static_cast<unsigned>(marker));
     // gem5's own words, by which its standard library knows the events.
     pause(marker == model::Marker::End ? "workend" : "workbegin");
@@ -69,11 +74,27 @@ MteSystem::takeThreads()
     return accounts ? accounts->take() : std::vector<std::string>();
 }
 
-std::map<std::string, std::uint64_t>
-MteSystem::counterValues()
+void
+MteSystem::settle()
 {
     if (accounts)
         accounts->settle();
+    counters.dram_activates = counters.dram_active_ns = 0;
+    counters.dram_read_bursts = counters.dram_write_bursts = 0;
+    for (const SimObject *dram : drams) {
+        const DramStatistics commands(*dram);
+        counters.dram_activates += commands.activates();
+        counters.dram_read_bursts += commands.reads();
+        counters.dram_write_bursts += commands.writes();
+        counters.dram_active_ns +=
+            commands.activeTicks() / sim_clock::as_int::ns;
+    }
+}
+
+std::map<std::string, std::uint64_t>
+MteSystem::counterValues()
+{
+    settle();
     std::map<std::string, std::uint64_t> values;
     forEachCounter(counters, [&](const char *name, const char *, auto value) {
         values[name] = value;
@@ -92,8 +113,7 @@ void
 MteSystem::preDumpStats()
 {
     SimObject::preDumpStats();
-    if (accounts)
-        accounts->settle();
+    settle();
 }
 
 void

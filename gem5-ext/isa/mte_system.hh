@@ -33,6 +33,15 @@ class Tlb;
 namespace gem5::mte
 {
 
+/** Follows each core apart, where each runs a process of its own. */
+class CoreWatcher
+{
+  public:
+    virtual ~CoreWatcher() = default;
+    virtual void retired(int cpu_id) = 0;
+    virtual void marked(int cpu_id, model::Marker marker) = 0;
+};
+
 /** The MTE state of one system, which its cores, memory and kernel share. */
 class MteSystem : public SimObject
 {
@@ -76,6 +85,8 @@ class MteSystem : public SimObject
     {
         if (accounts)
             accounts->countInstructions(cpu_id, 1);
+        if (watcher)
+            watcher->retired(cpu_id);
         if (++_instructions == instructionLimit)
             pause("a thread reached the max instruction count");
     }
@@ -105,7 +116,7 @@ class MteSystem : public SimObject
     static void pause(const char *cause = "region boundary");
 
     /** A core reached a region marker. */
-    void mark(model::Marker marker);
+    void mark(int cpu_id, model::Marker marker);
 
     /**
      * @name For the configuration script
@@ -146,6 +157,8 @@ class MteSystem : public SimObject
     std::vector<model::Counters> coreCounters;
     /** Null under a booted kernel, which keeps its own. */
     std::unique_ptr<model::ThreadAccounts> accounts;
+    /** Null unless this is a rate run. */
+    CoreWatcher *watcher = nullptr;
     model::Profile profile;
     model::TagMemory tags;
     model::LineStates lines;
@@ -161,6 +174,10 @@ class MteSystem : public SimObject
     bool warming;
 
   private:
+    /** Bring `counters` up to date. */
+    void settle();
+
+    const std::vector<SimObject *> drams;
     model::TagMemory movingFrames;
     OperatingSystem *_os = nullptr;
     std::deque<Context> contexts;

@@ -173,7 +173,8 @@ decodeAtAnyLevel(const Encoding &encoding)
         kind && *kind <= model::Marker::Ready) {
         auto *marker = new RegisterOp(
             *kind == model::Marker::End ? "region_end" : "region_begin",
-            encoding, {}, [kind](Operands &x) { x.core.mte.mark(*kind); });
+            encoding, {},
+            [kind](Operands &x) { x.core.mte.mark(x.core.id, *kind); });
         marker->serialise();
         return marker;
     }

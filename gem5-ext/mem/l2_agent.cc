@@ -1,5 +1,6 @@
 #include "mem/l2_agent.hh"
 
+#include "model/uarch/memory_share.hh"
 #include <utility>
 
 #include "compat/cache_lines.hh"
@@ -29,7 +30,10 @@ L2Agent::L2Agent(const MteL2AgentParams &params)
       hitCycles(mte.settings.count("l2.latency_cycles") -
                 mte.settings.count("l1d.latency_cycles")),
       tlb(mte.settings, *this,
-          model::Tlb::Tables::atTopOf(params.tag_controller->dataBytes())),
+          model::MemoryShare::tablesOf(
+              mte.settings, cpuId,
+              model::Tlb::Tables::atTopOf(
+                  params.tag_controller->dataBytes()))),
       prefetcher(mte.settings, mte.counters, *this, tlb,
                  params.tag_controller->dataOfTagOnlyFills())
 {

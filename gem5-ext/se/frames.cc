@@ -14,6 +14,8 @@ using model::PageBytes;
 void
 Frames::boot()
 {
+    if (share)
+        return;
     const Addr start = used();
     scattered = {start, start, std::max(start, order.shuffledBytes())};
     if (scattered.end > start)
@@ -32,8 +34,23 @@ Frames::scatter(Addr frame) const
 }
 
 std::optional<Addr>
+Frames::freshWithin(const model::MemoryShare &own)
+{
+    while (scattered.next + reserve < own.bytes) {
+        const Addr frame = own(
+            order(std::exchange(scattered.next, scattered.next + PageBytes)));
+        // gem5 has loaded every process's program into the lowest frames.
+        if (frame >= used())
+            return frame;
+    }
+    return std::nullopt;
+}
+
+std::optional<Addr>
 Frames::fresh()
 {
+    if (share)
+        return freshWithin(*share);
     if (scattered.next < scattered.end)
         return scatter(
             std::exchange(scattered.next, scattered.next + PageBytes));

@@ -8,6 +8,7 @@
 #include "isa/mte_system.hh"
 #include "mem/port_proxy.hh"
 #include "model/uarch/frame_order.hh"
+#include "model/uarch/memory_share.hh"
 #include "sim/se_workload.hh"
 
 namespace gem5::mte
@@ -17,9 +18,12 @@ namespace gem5::mte
 class Frames
 {
   public:
-    Frames(SEWorkload &pool, const PortProxy &memory, MteSystem &mte, Addr end)
+    /** In a rate run, a process has only its `share` of them. */
+    Frames(SEWorkload &pool, const PortProxy &memory, MteSystem &mte, Addr end,
+           std::optional<model::MemoryShare> share)
         : memory(memory), pool(pool), mte(mte), end(end),
-          reuseFirst(mte.refinements.frameReuse), order(mte.settings)
+          reuseFirst(mte.refinements.frameReuse), order(mte.settings),
+          share(std::move(share))
     {}
 
     /** Once the program is loaded, take the frames to scatter from gem5. */
@@ -56,6 +60,8 @@ class Frames
     /** How many frames have ever been in use. */
     std::uint64_t peak() const
     {
+        if (share)
+            return scattered.next / model::PageBytes;
         return (used() - (scattered.end - scattered.next)) / model::PageBytes;
     }
 
@@ -67,6 +73,7 @@ class Frames
   private:
     /** A frame that has never been used. */
     std::optional<Addr> fresh();
+    std::optional<Addr> freshWithin(const model::MemoryShare &own);
     /** The frame to hand out in place of `frame`, by the FrameOrder. */
     Addr scatter(Addr frame) const;
 
@@ -79,6 +86,7 @@ class Frames
     std::vector<Addr> freed;
 
     const model::FrameOrder order;
+    const std::optional<model::MemoryShare> share;
     /** The frames that are handed out in `order`, before any others. */
     struct
     {

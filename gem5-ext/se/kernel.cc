@@ -31,7 +31,7 @@ constexpr std::array<std::uint32_t, 4> Code{
 constexpr Addr ParkingOffset = sizeof(abi::SigreturnCode);
 
 model::EmulatedKernel::Options
-optionsIn(const MteLinuxParams &params, System &system)
+optionsIn(const MteLinuxParams &params, System &system, bool has_one_cpu)
 {
     std::string executable = params.guest_executable;
     if (executable.empty())
@@ -40,24 +40,35 @@ optionsIn(const MteLinuxParams &params, System &system)
     return {{params.sysroot, executable, params.guest_cwd, params.mounts},
             params.stdin_log,
             params.seed,
-            static_cast<unsigned>(system.threads.size()),
+            has_one_cpu ? 1 : static_cast<unsigned>(system.threads.size()),
             params.stack_mode};
+}
+
+std::optional<model::MemoryShare>
+shareOf(const model::Settings &settings, std::optional<int> own_cpu)
+{
+    if (!own_cpu)
+        return std::nullopt;
+    return model::MemoryShare(settings, *own_cpu);
 }
 
 } // namespace
 
 Kernel::Kernel(const MteLinuxParams &params, System &system,
                SEWorkload &workload,
-               std::function<void(ThreadContext *)> stock_call)
-    : EmulatedKernel(params.mte->settings, optionsIn(params, system)),
+               std::function<void(ThreadContext *)> stock_call,
+               std::optional<int> own_cpu)
+    : EmulatedKernel(params.mte->settings,
+                     optionsIn(params, system, own_cpu.has_value())),
       params(params), mte(*params.mte),
-      process(*system.threads[0]->getProcessPtr()),
+      process(*system.threads[own_cpu.value_or(0)]->getProcessPtr()),
       stockCall(std::move(stock_call)), journal(params.journal),
       frames(workload, system.physProxy, mte,
-             system.memSize() - mte.reservedBytes),
+             system.memSize() - mte.reservedBytes,
+             shareOf(mte.settings, own_cpu)),
       mappedFiles(frames, journal), space(*process.pTable, frames, mte.tags),
       mmapCeiling(process.memState->getMmapEnd()),
-      scheduler(system, mte, *this, signals,
+      scheduler(system, own_cpu.value_or(0), mte, *this, signals,
                 [this] { return codePage() + ParkingOffset; }),
       streams(params, process, record), privateFiles(params.private_folder),
       needs(paths, ""), costs(mte.settings, mte.counters)
@@ -116,10 +127,12 @@ Kernel::codePage()
 void
 Kernel::systemCall(ThreadContext &tc)
 {
-    if (ending || !scheduler.threadOn(tc.cpuId()))
+    if (ending || !scheduler.threadOn(tc))
         return scheduler.park(tc);
-    Thread &thread = *scheduler.threadOn(tc.cpuId());
+    Thread &thread = *scheduler.threadOn(tc);
     if (thread.state == Thread::Ready) {
+        if (held)
+            return scheduler.park(tc);
         scheduler.load(thread);
         if (std::exchange(thread.owesSwitch, false) && isTimed())
             thread.owedCycles += costs.contextSwitch();
@@ -142,9 +155,9 @@ Kernel::systemCall(ThreadContext &tc)
 void
 Kernel::exception(ThreadContext &tc, const Exception &cause)
 {
-    if (ending || !scheduler.threadOn(tc.cpuId()))
+    if (ending || !scheduler.threadOn(tc))
         return scheduler.park(tc);
-    Thread &thread = *scheduler.threadOn(tc.cpuId());
+    Thread &thread = *scheduler.threadOn(tc);
     const Addr pc = tc.pcState().instAddr();
     if (cause.kind == Exception::Exit || cause.kind == Exception::Fail) {
         const auto marker = cause.kind == Exception::Fail
@@ -182,10 +195,16 @@ Kernel::exception(ThreadContext &tc, const Exception &cause)
 void
 Kernel::noteAsyncFault(ThreadContext &tc, const Signal::TagFault &fault)
 {
-    Thread &thread = *scheduler.threadOn(tc.cpuId());
+    Thread &thread = *scheduler.threadOn(tc);
+    if (proposals.logs(fault, userMemory(thread),
+                       mte.countersOf(tc.cpuId()))) {
+        thread.context->mte.asyncFaultPending = thread.asyncFault.has_value();
+        return;
+    }
     if (thread.asyncFault)
         return;
     thread.asyncFault = fault;
+    thread.context->interrupted |= proposals.interrupts();
     process.reschedule(thread.timerTick,
                        curTick() + engineTime(model::TimerTickNanoseconds),
                        true);
@@ -195,8 +214,10 @@ void
 Kernel::enter(Thread &thread)
 {
     if (std::exchange(thread.context->mte.asyncFaultPending, false))
-        signalThread(thread, model::asyncFaultSignal(
-                                 std::exchange(thread.asyncFault, {})));
+        signalThread(thread,
+                     proposals.signalFor(
+                         std::exchange(thread.asyncFault, {}), nanoseconds(),
+                         mte.countersOf(scheduler.tcOf(thread).cpuId())));
 }
 
 void
@@ -207,8 +228,29 @@ Kernel::leave(Thread &thread)
     deliverSignals(thread);
     if (!ending)
         scheduler.preemptIfDue(thread);
+    if (!ending && held && thread.state == Thread::Running)
+        scheduler.suspend(thread);
     if (!ending && thread.state == Thread::Running && thread.owedCycles > 0)
         scheduler.idle(thread, std::exchange(thread.owedCycles, 0));
+}
+
+void
+Kernel::hold()
+{
+    held = true;
+    if (Thread *thread = scheduler.threadOn(0U))
+        thread->context->interrupted = true;
+}
+
+bool
+Kernel::release()
+{
+    held = false;
+    const Thread *thread = scheduler.threadOn(0U);
+    if (ending || !thread || thread->state != Thread::Ready)
+        return false;
+    scheduler.tcOf(*thread).activate();
+    return true;
 }
 
 void

@@ -31,9 +31,13 @@ using model::Ending;
 class Kernel final : public model::EmulatedKernel
 {
   public:
-    /** @param stock_call Runs gem5's own emulation of the current call. */
+    /**
+     * @param stock_call Runs gem5's own emulation of the current call.
+     * @param own_cpu In a rate run, the process's CPU. Otherwise it has all.
+     */
     Kernel(const MteLinuxParams &params, System &system, SEWorkload &workload,
-           std::function<void(ThreadContext *)> stock_call);
+           std::function<void(ThreadContext *)> stock_call,
+           std::optional<int> own_cpu = {});
 
     /** Begin the program that gem5 has loaded. */
     void boot();
@@ -43,6 +47,12 @@ class Kernel final : public model::EmulatedKernel
     void systemCall(ThreadContext &tc);
     void exception(ThreadContext &tc, const Exception &cause);
     void noteAsyncFault(ThreadContext &tc, const Signal::TagFault &fault);
+
+    /** Stop the process at its next branch, until release(). It has one CPU.
+     */
+    void hold();
+    /** @return Whether the process has yet to leave the parking code. */
+    bool release();
 
     /** End the process, from its thread `caller`. */
     void end(Thread &caller, const Ending &how);
@@ -118,6 +128,7 @@ class Kernel final : public model::EmulatedKernel
     bool isTimed() const { return process.system->isTimingMode(); }
 
     const model::KernelCosts costs;
+    bool held = false;
 };
 
 } // namespace gem5::mte

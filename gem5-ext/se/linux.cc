@@ -17,8 +17,11 @@ namespace
 {
 
 std::string
-symbolAt(Addr pc)
+symbolAt(const Process &process, Addr pc)
 {
+    // gem5's table has the symbols of the first process's program.
+    if (&process != process.system->threads[0]->getProcessPtr())
+        return "";
     const auto &symbols = loader::debugSymbolTable;
     const auto symbol = symbols.findNearest(pc);
     if (symbol == symbols.end())
@@ -51,11 +54,18 @@ Linux::Linux(const Params &params) : EmuLinux(params)
 Linux::~Linux() = default;
 
 void
-Linux::makeKernel()
+Linux::makeKernels()
 {
-    kernel = std::make_unique<Kernel>(
-        params(), *system, *this,
-        [this](ThreadContext *tc) { EmuLinux::syscall(tc); });
+    addKernel(params(), std::nullopt);
+}
+
+void
+Linux::addKernel(const MteLinuxParams &options, std::optional<int> own_cpu)
+{
+    kernels.push_back(std::make_unique<Kernel>(
+        options, *system, *this,
+        [this](ThreadContext *tc) { EmuLinux::syscall(tc); }, own_cpu));
+    kernel = kernels.front().get();
 }
 
 void
@@ -78,8 +88,9 @@ Linux::startup()
                  tc->getCpuPtr()->name());
     if (kernel)
         return;
-    makeKernel();
-    kernel->boot();
+    makeKernels();
+    for (const auto &each : kernels)
+        each->boot();
 }
 
 void
@@ -96,7 +107,7 @@ void
 Linux::unserialize(CheckpointIn &cp)
 {
     EmuLinux::unserialize(cp);
-    makeKernel();
+    makeKernels();
     Archive archive(cp);
     kernel->transfer(archive);
 }
@@ -128,7 +139,7 @@ Linux::checkpoint(const std::string &folder,
 void
 Linux::syscall(ThreadContext *tc)
 {
-    kernel->systemCall(*tc);
+    kernelOf(*tc).systemCall(*tc);
 }
 
 StaticInstPtr
@@ -140,34 +151,42 @@ Linux::decode(const Encoding &encoding)
 std::optional<Page>
 Linux::page(ThreadContext *tc, Addr vaddr, bool)
 {
-    return kernel ? kernel->space.page(vaddr)
+    return kernel ? kernelOf(*tc).space.page(vaddr)
                   : AddressSpace::page(*tc->getProcessPtr()->pTable, vaddr);
 }
 
 void
 Linux::takeException(ThreadContext *tc, const Exception &cause)
 {
-    kernel->exception(*tc, cause);
+    kernelOf(*tc).exception(*tc, cause);
 }
 
 void
 Linux::noteAsyncFault(ThreadContext *tc, Addr pc,
                       const model::Mismatch &mismatch)
 {
-    kernel->noteAsyncFault(*tc, {pc, mismatch});
+    Kernel &own = kernelOf(*tc);
+    own.noteAsyncFault(*tc, {pc, mismatch, own.nanoseconds()});
 }
 
 std::map<std::string, std::string>
 Linux::ending() const
 {
-    const std::optional<Ending> ended = kernel ? kernel->ending : std::nullopt;
+    return kernel ? fieldsOfEnding(*kernel)
+                  : std::map<std::string, std::string>();
+}
+
+std::map<std::string, std::string>
+Linux::fieldsOfEnding(const Kernel &kernel)
+{
+    const std::optional<Ending> &ended = kernel.ending;
     if (!ended)
         return {};
     auto fields = ended->fields();
     if (const auto reason = fields.find("reason"); reason != fields.end())
         reason->second = printable(reason->second);
     if (ended->signal)
-        fields["symbol"] = symbolAt(ended->pc);
+        fields["symbol"] = symbolAt(kernel.process, ended->pc);
     return fields;
 }
 

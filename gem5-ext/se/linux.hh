@@ -66,11 +66,26 @@ class Linux : public ArmISA::EmuLinux, public OperatingSystem
                     const std::vector<std::string> &objects) const;
     /** @} */
 
-  private:
-    void makeKernel();
+  protected:
+    /** Called once gem5 has loaded the programs, or before a restore. */
+    virtual void makeKernels();
+    /** `options` must outlive the kernel. */
+    void addKernel(const MteLinuxParams &options, std::optional<int> own_cpu);
 
-    /** Made once gem5 has loaded the program, or from a checkpoint. */
-    std::unique_ptr<Kernel> kernel;
+    Kernel &kernelOf(const ThreadContext &tc) const
+    {
+        return *kernels[kernels.size() > 1 ? tc.cpuId() : 0];
+    }
+
+    static std::map<std::string, std::string>
+    fieldsOfEnding(const Kernel &kernel);
+
+    /** One for the process, or in a rate run one for each CPU's process. */
+    std::vector<std::unique_ptr<Kernel>> kernels;
+
+  private:
+    /** The first of them, once there is one. */
+    Kernel *kernel = nullptr;
 };
 
 } // namespace gem5::mte

@@ -94,7 +94,7 @@ void
 adoptProgram(Kernel &kernel)
 {
     Process &process = kernel.process;
-    ThreadContext &tc = *process.system->threads[0];
+    ThreadContext &tc = kernel.scheduler.tcOf(0U);
     const TranslatingPortProxy memory(&tc);
     const auto auxv = model::locateAuxiliaryVector(
         tc.getReg(ArmISA::int_reg::Sp0),
@@ -136,8 +136,8 @@ adoptProgram(Kernel &kernel)
     kernel.limits[RLIMIT_NOFILE] = {descriptors, descriptors};
     kernel.space.setStack(stack, layout.getStackMin());
 
-    for (ThreadContext *cpu : process.system->threads)
-        configureCpu(*cpu);
+    for (unsigned cpu = 0; cpu < kernel.cpus; ++cpu)
+        configureCpu(kernel.scheduler.tcOf(cpu));
 }
 
 } // namespace gem5::mte

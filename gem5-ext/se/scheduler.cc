@@ -10,21 +10,22 @@
 namespace gem5::mte
 {
 
-Scheduler::Scheduler(System &system, MteSystem &mte,
+Scheduler::Scheduler(System &system, int first_cpu, MteSystem &mte,
                      model::EmulatedKernel &kernel,
                      model::ProcessSignals &signals,
                      std::function<Addr()> parking_place)
-    : system(system), mte(mte), kernel(kernel), runQueue(kernel.runQueue),
-      signals(signals), parkingPlace(std::move(parking_place)),
+    : system(system), firstCpu(first_cpu), mte(mte), kernel(kernel),
+      runQueue(kernel.runQueue), signals(signals),
+      parkingPlace(std::move(parking_place)),
       preemption([this] { interruptPreempted(); }, "end of a time slice")
 {
-    for (int cpu = 0; cpu < system.threads.size(); ++cpu) {
-        fatal_if(system.threads[cpu]->cpuId() != cpu,
+    for (unsigned cpu = 0; cpu < kernel.cpus; ++cpu) {
+        fatal_if(tcOf(cpu).cpuId() != idOf(cpu),
                  "CPUs must have cpu_id 0, 1, 2 in order.");
         idleEnds.emplace_back(
             [this, cpu] {
                 if (threadOn(cpu))
-                    this->system.threads[cpu]->activate();
+                    tcOf(cpu).activate();
             },
             "end of the kernel's time");
     }
@@ -34,14 +35,14 @@ void
 Scheduler::boot()
 {
     Thread &first = create();
-    first.context = &mte.context(0);
+    first.context = &mte.context(firstCpu);
     first.state = Thread::Running;
     kernel.assignIdentity(first, first.context->mte);
     runQueue.ready(first, kernel.nanoseconds());
-    mte.accounts->switchTo(0, &first);
-    for (int cpu = 1; cpu < system.threads.size(); ++cpu) {
-        jump(*system.threads[cpu], parkingPlace());
-        markSuspended(*system.threads[cpu]);
+    mte.accounts->switchTo(firstCpu, &first);
+    for (unsigned cpu = 1; cpu < kernel.cpus; ++cpu) {
+        jump(tcOf(cpu), parkingPlace());
+        markSuspended(tcOf(cpu));
     }
 }
 
@@ -56,8 +57,8 @@ Scheduler::transfer(Archive &archive)
         if (archive.restoring && thread.state != Thread::Free)
             runQueue.add(thread);
         if (archive.restoring && thread.state == Thread::Running) {
-            thread.context = &mte.context(static_cast<int>(thread.cpu));
-            mte.accounts->switchTo(thread.cpu, &thread);
+            thread.context = &mte.context(idOf(thread.cpu));
+            mte.accounts->switchTo(idOf(thread.cpu), &thread);
         }
         archive(*thread.context);
         archive.event(thread.deadline, system);
@@ -101,14 +102,27 @@ Scheduler::deadlocked() const
 }
 
 void
+Scheduler::save(Thread &thread, Thread::State next_state)
+{
+    thread.state = next_state;
+    thread.registers = readRegisters(tcOf(thread));
+    thread.savedContext = std::exchange(*thread.context, {});
+    thread.context = &thread.savedContext;
+    mte.accounts->switchTo(idOf(thread.cpu), nullptr);
+}
+
+void
+Scheduler::suspend(Thread &thread)
+{
+    save(thread, Thread::Ready);
+    park(tcOf(thread));
+}
+
+void
 Scheduler::unload(Thread &thread, Thread::State next_state)
 {
     ThreadContext &tc = tcOf(thread);
-    thread.state = next_state;
-    thread.registers = readRegisters(tc);
-    thread.savedContext = std::exchange(*thread.context, {});
-    thread.context = &thread.savedContext;
-    mte.accounts->switchTo(thread.cpu, nullptr);
+    save(thread, next_state);
     if (model::Task *next = runQueue.release(thread, kernel.nanoseconds())) {
         static_cast<Thread *>(next)->state = Thread::Ready;
         jump(tc, parkingPlace());
@@ -185,10 +199,10 @@ void
 Scheduler::load(Thread &thread)
 {
     thread.state = Thread::Running;
-    thread.context = &mte.context(static_cast<int>(thread.cpu));
+    thread.context = &mte.context(idOf(thread.cpu));
     *thread.context = thread.savedContext;
     writeRegisters(tcOf(thread), thread.registers);
-    mte.accounts->switchTo(thread.cpu, &thread);
+    mte.accounts->switchTo(idOf(thread.cpu), &thread);
 }
 
 void

@@ -22,9 +22,12 @@ namespace gem5::mte
 class Scheduler
 {
   public:
-    /** @param parking_place Gives the address of the parking code. */
-    Scheduler(System &system, MteSystem &mte, model::EmulatedKernel &kernel,
-              model::ProcessSignals &signals,
+    /**
+     * @param first_cpu The `cpu_id` of the CPU that the process calls 0.
+     * @param parking_place Gives the address of the parking code.
+     */
+    Scheduler(System &system, int first_cpu, MteSystem &mte,
+              model::EmulatedKernel &kernel, model::ProcessSignals &signals,
               std::function<Addr()> parking_place);
 
     /** Let the first thread run, and park the other CPUs. */
@@ -37,9 +40,19 @@ class Scheduler
         return static_cast<Thread *>(runQueue.on(cpu));
     }
 
+    Thread *threadOn(const ThreadContext &tc) const
+    {
+        return threadOn(tc.cpuId() - firstCpu);
+    }
+
+    ThreadContext &tcOf(unsigned cpu) const
+    {
+        return *system.threads[idOf(cpu)];
+    }
+
     ThreadContext &tcOf(const Thread &thread) const
     {
-        return *system.threads[thread.cpu];
+        return tcOf(thread.cpu);
     }
 
     Thread *find(int tid) const
@@ -57,6 +70,8 @@ class Scheduler
     void exit(Thread &thread);
     /** Give up the CPU if the thread's time slice is over. */
     void preemptIfDue(Thread &thread);
+    /** Stop, but keep the CPU, which loads the thread again once activated. */
+    void suspend(Thread &thread);
     /** Do nothing for a while, or until a drain. */
     void idle(Thread &thread, unsigned cycles);
     /** @} */
@@ -75,13 +90,17 @@ class Scheduler
     std::deque<Thread> threads;
 
   private:
+    int idOf(unsigned cpu) const { return firstCpu + static_cast<int>(cpu); }
+
     Thread &append();
+    void save(Thread &thread, Thread::State next_state);
     /** Save the calling thread, and pass its CPU on. */
     void unload(Thread &thread, Thread::State next_state);
     void planPreemption();
     void interruptPreempted();
 
     System &system;
+    const int firstCpu;
     MteSystem &mte;
     model::EmulatedKernel &kernel;
     model::RunQueue &runQueue;

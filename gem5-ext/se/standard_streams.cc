@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 
 #include "sim/byteswap.hh"
 #include "sim/fd_array.hh"
@@ -41,9 +43,11 @@ StandardStreams::StandardStreams(const MteLinuxParams &params,
         // A script may have had gem5 open files as the input and the error.
         const auto opened =
             std::static_pointer_cast<HBFDEntry>((*process.fds)[stream]);
-        const int host_fd =
-            stream == STDOUT_FILENO ? params.stdout_fd : opened->getSimFD();
-        process.fds->setFDEntry(stream, entryFor(stream, host_fd));
+        const int given =
+            std::array{params.stdin_fd, params.stdout_fd, params.stderr_fd}.at(
+                stream);
+        process.fds->setFDEntry(
+            stream, entryFor(stream, given >= 0 ? given : opened->getSimFD()));
     }
     if (!params.output_log.empty())
         outputLog.open(params.output_log);
@@ -71,10 +75,19 @@ StandardStreams::hostDescriptorOf(int stream) const
     return stream == STDOUT_FILENO ? params.stdout_fd : stream;
 }
 
+std::uint64_t
+StandardStreams::bytesLogged() const
+{
+    // The other copies of a rate run's program add to the log too.
+    std::error_code absent;
+    const auto size = std::filesystem::file_size(params.stdin_log, absent);
+    return absent ? 0 : size;
+}
+
 bool
 StandardStreams::readsLog(int host_fd) const
 {
-    return input.bytes < params.stdin_taken && record.copiesInput(host_fd);
+    return record.copiesInput(host_fd) && input.bytes < bytesLogged();
 }
 
 ssize_t
@@ -82,7 +95,7 @@ StandardStreams::read(int host_fd, std::vector<char> &data)
 {
     if (readsLog(host_fd)) {
         const std::streamsize count =
-            std::min(data.size(), params.stdin_taken - input.bytes);
+            std::min(data.size(), bytesLogged() - input.bytes);
         std::ifstream log(params.stdin_log);
         log.seekg(static_cast<std::streamoff>(input.bytes));
         fatal_if(!log.read(data.data(), count), "Cannot read %s.",

@@ -54,6 +54,8 @@ class StandardStreams
     void transfer(Archive &archive);
 
   private:
+    std::uint64_t bytesLogged() const;
+
     const MteLinuxParams &params;
     Process &process;
     model::GuestRecord &record;

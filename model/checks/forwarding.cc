@@ -55,6 +55,7 @@ Forwarding::Forwarding(const Settings &settings)
       matchTags(settings.flag("forwarding.match_tags")),
       acrossTagStores(settings.flag("forwarding.across_tag_stores")),
       fromCheckedStores(settings.flag("forwarding.from_checked_stores")),
+      synchronisedTags(settings.flag("proposal.synchronised_tags")),
       aliasMask(maskOf(settings.count("forwarding.alias_bits")))
 {}
 
@@ -81,6 +82,7 @@ Forwarding::judge(const Side &load, const Side &store) const
     if (store.access.kind == AccessKind::TagStore) {
         // LDG's result is the tag, so LDG waits on every core.
         const bool needsTag = load.access.kind == AccessKind::TagLoad ||
+                              synchronisedTags ||
                               (loadChecked && !acrossTagStores);
         return overlaps && needsTag ? ForwardingBlock::TagStore
                                     : ForwardingBlock::None;

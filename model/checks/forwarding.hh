@@ -95,6 +95,8 @@ class Forwarding
     const unsigned flawCycles, checkedLoadCycles;
     const bool forwards, allReadLine, checkedReadLine;
     const bool matchTags, acrossTagStores, fromCheckedStores;
+    /** No load passes a tag store to its bytes, so software needs no DMB. */
+    const bool synchronisedTags;
     /** The address bits that a load compares with a checked store's. */
     const Addr aliasMask;
 };

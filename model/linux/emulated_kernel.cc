@@ -16,7 +16,7 @@ EmulatedKernel::EmulatedKernel(const Settings &settings,
     : settings(settings), cpus(options.cpus), stackMode(options.stackMode),
       paths(options.names), record(paths, options.inputLog),
       runQueue(cpus, std::int64_t{1000} * settings.count("kernel.slice_us")),
-      seed(options.seed)
+      proposals(settings), seed(options.seed)
 {
     limits[RLIMIT_STACK].soft = abi::StackBytes;
     limits[RLIMIT_CORE].soft = 0;

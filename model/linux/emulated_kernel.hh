@@ -6,6 +6,7 @@
 #include "model/arch/thread_state.hh"
 #include "model/linux/area_map.hh"
 #include "model/linux/guest_record.hh"
+#include "model/linux/proposals.hh"
 #include "model/linux/run_queue.hh"
 #include "model/linux/wait.hh"
 #include "model/util/settings.hh"
@@ -104,6 +105,7 @@ class EmulatedKernel
     const GuestPaths paths;
     GuestRecord record;
     RunQueue runQueue;
+    Proposals proposals;
 
     /** The main thread's stack, down to its limit. */
     Range stack{0, 0};
@@ -120,8 +122,8 @@ class EmulatedKernel
     template <typename Archive>
     void transferProcess(Archive &archive)
     {
-        archive(record, runQueue, stack, heap, firstSp, limits, threadsCreated,
-                randomsUsed);
+        archive(record, runQueue, proposals, stack, heap, firstSp, limits,
+                threadsCreated, randomsUsed);
     }
 
   private:

@@ -6,6 +6,7 @@
 
 #include "model/linux/features.hh"
 #include "model/linux/mte_control.hh"
+#include "model/linux/proposals_abi.h"
 
 /**
  * @file
@@ -101,6 +102,11 @@ sysPrctl(const Call &call)
     case abi::PrSetTaggedAddrCtrl:
     case abi::PrGetTaggedAddrCtrl:
         return taggedAddressPrctl(call);
+    case PR_MTE_GET_PROPOSALS:
+        return call.kernel.proposals.get();
+    case PR_MTE_SET_LOG:
+        return call.kernel.proposals.setLog(call.user, call.pointer(1),
+                                            call.args[2]);
     case PR_SET_NAME:
         return setName(call);
     case PR_GET_NAME:

@@ -25,6 +25,8 @@ struct Signal
     {
         Addr pc;
         Mismatch mismatch;
+        /** For an asynchronous fault, when the access was made. */
+        std::int64_t nanoseconds = 0;
     };
     std::optional<TagFault> tagFault{};
 };
@@ -34,13 +36,6 @@ struct Signal
  * @param mapped For a page fault, whether the address is mapped at all.
  */
 Signal signalFor(const Exception &cause, Addr pc, bool mapped = true);
-
-/** The signal for asynchronous tag faults, of which `first` was the first. */
-inline Signal
-asyncFaultSignal(const std::optional<Signal::TagFault> &first)
-{
-    return {SIGSEGV, abi::SegvMteAsync, Pointer(), 0, first};
-}
 
 /**
  * Linux notices an asynchronous fault when the thread next enters the kernel.

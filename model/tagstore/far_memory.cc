@@ -140,7 +140,7 @@ class Tiers final : public TagStoreWrapper
         if (context.settings.flag("far.holds_tags") ||
             !context.settings.flag("tagstore.platform_mte"))
             return nullptr;
-        if (!inner->supplies(DataOnly).tags)
+        if (inner->keepsTagsApart())
             return inner.get();
         ownTable = TagStores::make("sequestered", context);
         return ownTable.get();

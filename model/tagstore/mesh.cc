@@ -15,8 +15,7 @@ sendsTagsSeparately(const Settings &settings, const TagStore &store)
     if (!tagsTakeTime(settings))
         return false;
     const std::string &way = settings.text("mesh.tags");
-    return way == "as-stored" ? !store.supplies(DataOnly).tags
-                              : way == "separate";
+    return way == "as-stored" ? store.keepsTagsApart() : way == "separate";
 }
 
 } // namespace

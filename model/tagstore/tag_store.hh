@@ -62,6 +62,10 @@ class TagStore
     /** The parts of a line that a fill brings, given the parts wanted. */
     virtual Parts supplies(Parts /* wanted */) const { return DataAndTags; }
 
+    /** Whether tags lie apart from their data, so that a fill may lack them.
+     */
+    bool keepsTagsApart() const { return !supplies(DataOnly).tags; }
+
     /** The parts that a writeback carries, given the dirty and cached ones. */
     virtual Parts carries(Parts dirty, Parts /* held */) const
     {

@@ -14,6 +14,9 @@
     X(dropped_tag_stores, "Tag stores to a page with no tags")                \
     X(sync_tag_faults, "Mismatches that faulted precisely")                   \
     X(async_tag_faults, "Mismatches that were only recorded")                 \
+    X(async_reports, "Signals and log entries for such mismatches")           \
+    X(async_reports_with_pc, "Those that named the instruction")              \
+    X(async_report_ns, "From a mismatch to its report, summed")               \
     X(store_checks, "Store checks made before commit")                        \
     X(store_tag_reads, "L1 reads for store checks, wrong paths included")     \
     X(store_check_stall_cycles, "Commit waited for a store's own check")      \
@@ -44,6 +47,10 @@
     X(tag_dram_writes, "DRAM writes of the reserved tag region")              \
     X(rmw_dram_reads, "DRAM reads that began a read-modify-write")            \
     X(dram_read_ns, "From each DRAM read's issue to its data, summed")        \
+    X(dram_activates, "ACT commands, each of which opens a row")              \
+    X(dram_read_bursts, "RD commands")                                        \
+    X(dram_write_bursts, "WR commands")                                       \
+    X(dram_active_ns, "Time with any row open, summed over ranks")            \
     X(coherent_reads, "Mesh transactions that L2 misses made")                \
     X(coherent_writes, "Mesh transactions that L2 writebacks made")           \
     X(coherent_tag_transactions, "Of both kinds, those just for tags")        \

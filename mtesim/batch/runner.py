@@ -112,9 +112,11 @@ class Batch:
     def _job(self, name: str, machine: Machine) -> Job:
         run, stdin = self._runs[name], self._stdin.get(name)
         command = run.command(self._engine.name)
-        files = [*self._parts, *_loaded_files(run), *filter(None, [stdin])]
+        loaded = [file for each, _ in run.programs() for file in _loaded_files(each)]
+        files = [*self._parts, *loaded, *filter(None, [stdin])]
         # Relative paths depend on the folder, and an address limit moves the guest's memory.
-        setting = ["" if run.workload else str(Path.cwd()), str(processes.address_space_limit())]
+        is_bundled = all(each.workload for each in (run, *run.mix))
+        setting = ["" if is_bundled else str(Path.cwd()), str(processes.address_space_limit())]
         # Where the checkpoints are kept changes nothing.
         options = replace(run, checkpoints=None).arguments() if run.checkpoints else run.arguments()
         try:

@@ -1,9 +1,12 @@
-"""What a machine's tag store costs in space. The store itself says, so a plug-in's can too."""
+"""What a machine's tag store costs in space. The store itself says, so a plug-in's can too.
+
+gem5's embedded Python imports this module, so it uses the standard library only.
+"""
 
 import subprocess
 from typing import NamedTuple
 
-from mtesim.setup import building, plugin_build
+from mtesim.setup import plugin_build
 from mtesim.spec.machines import Machine
 from mtesim.util.errors import UsageError
 
@@ -15,7 +18,7 @@ class Capacity(NamedTuple):
 
 
 def of(machine: Machine) -> Capacity:
-    building.ensure_plugin_tools()
+    """The program that builds the store is built with either engine."""
     done = subprocess.run(
         [plugin_build.STORE_DESCRIBER, *machine.assignments()],
         stdin=subprocess.DEVNULL,

@@ -10,6 +10,7 @@ from pathlib import Path
 from mtesim.engines import guest_record, illegal
 from mtesim.engines.results import Result
 from mtesim.spec import heaps, libc
+from mtesim.spec.machine_keys import PROPOSALS
 from mtesim.spec.programs import Program
 from mtesim.spec.runs import Run
 
@@ -33,6 +34,10 @@ def _of_run(result: Result, run: Run, program: Program | None) -> Iterator[str]:
             f"{result.machine['name']} is uncalibrated: most of its values are guesses, "
             "and none of its figures has been checked against silicon"
         )
+    if proposed := [
+        key for key in PROPOSALS if result.machine.get("proposal", {}).get(key.partition(".")[2])
+    ]:
+        yield f"{', '.join(proposed)}: a proposal, which no processor has (see docs/proposals.md)"
     if not run.heap and run.preloaded_heap():
         yield (
             "this glibc cannot tag its heap, so the program got mtesim's allocator "

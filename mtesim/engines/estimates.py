@@ -19,6 +19,9 @@ TAG_EVENTS = (
     "dropped_tag_stores",
     "sync_tag_faults",
     "async_tag_faults",
+    "async_reports",
+    "async_reports_with_pc",
+    "async_report_ns",
 )
 """The counters that either engine keeps between windows too, so that they need no estimate."""
 
@@ -35,6 +38,9 @@ class Estimate:
     def error(self) -> float:
         """Half the width of the whole interval."""
         return 0 if self.is_exact else self.margin + WARMING_ALLOWANCE * self.total
+
+    def times(self, factor: float) -> "Estimate":
+        return replace(self, total=factor * self.total, margin=factor * self.margin)
 
     @property
     def interval(self) -> Interval:

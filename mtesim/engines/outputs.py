@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from mtesim.engines import overhead, replay, results, summary
+from mtesim.engines import capacity, overhead, replay, results, summary
 from mtesim.engines.results import Result
 from mtesim.spec.runs import Run
 from mtesim.util import locks
@@ -64,10 +64,17 @@ def stdin_log(source: replay.Input) -> Path | None:
     return source.log if isinstance(source, replay.Recording) else None
 
 
+def store(run: Run, result: Result, folder: Path) -> Result:
+    """Write a result, with what its tag store costs in memory."""
+    result = replace(result, tag_memory_percent=capacity.of(run.machine()).tag_memory_percent)
+    result.write(folder)
+    return result
+
+
 def conclude(run: Run, result: Result, folder: Path, simulate: overhead.Simulate) -> int:
     """Write a foreground run's result, add any baseline, print the summary, return the status."""
     try:
-        result.write(folder)
+        result = store(run, result, folder)
         if run.overhead or run.repeat > 1:
             result = overhead.complete(run, result, folder, simulate)
             result.write(folder)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from mtesim.engines import caveats, estimates, trust
+from mtesim.engines import caveats, estimates, rate, trust
 from mtesim.engines.results import LOG_NAME, Overhead, Repeat, Result
 from mtesim.spec.runs import Run
 from mtesim.util.errors import UsageError, say
@@ -40,7 +40,7 @@ def _with_overhead(run: Run, result: Result, folder: Path, simulate: Simulate) -
     place = folder / BASELINE_FOLDER
     kind, baseline = MTE_OFF, result
     # --explain reads the baseline's profile from the baseline's own folder.
-    if run.mte != "off" or (run.profile and not result.pages_tagged):
+    if run.has_mte or (run.profile and not result.pages_tagged):
         baseline = simulate(run.with_mode("off"), place)
     if baseline.pages_tagged:
         kind = TIMING_OFF
@@ -55,12 +55,13 @@ def _with_overhead(run: Run, result: Result, folder: Path, simulate: Simulate) -
         result.cycles / baseline.cycles,
         estimates.slowdown_interval(result, baseline),
     )
+    programs = rate.with_slowdowns(result, baseline)
     doubts = [
         *caveats.against(result, baseline),
         *caveats.of_platform(baseline),
         *trust.doubts(result),
     ]
-    return _warned(replace(result, overhead=found), *doubts)
+    return _warned(replace(result, overhead=found, programs=programs), *doubts)
 
 
 def unequal_work(result: Result, baseline: Result) -> str | None:

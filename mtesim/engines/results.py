@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mtesim.engines import energy
 from mtesim.util import atomic
 from mtesim.util.errors import UsageError
 
@@ -136,6 +137,24 @@ class System:
 
 
 @dataclass(frozen=True)
+class RateProgram:
+    """One program of a rate run. Its figures are the mean of its copies, summed over regions."""
+
+    name: str
+    command: list[str]
+    mte: str
+    copies: int
+    cycles: int
+    instructions: int
+    counters: dict[str, int]
+    """Those that are not 0. In gem5 they are the core's alone."""
+    error_percent: float | None = None
+    """Half the width of the interval of sampled `cycles`."""
+    baseline_cycles: int | None = None
+    slowdown: float | None = None
+
+
+@dataclass(frozen=True)
 class Result:
     engine: str
     machine: dict[str, Any]
@@ -166,6 +185,10 @@ class Result:
     system: System | None = None
     threads: list[ThreadShare] = field(default_factory=list)
     """Summed over regions. Empty for a sampled run, and for one thread that kept to one CPU."""
+    programs: list[RateProgram] = field(default_factory=list)
+    """Empty unless this is a rate run, whose regions each last until their last process is done."""
+    tag_memory_percent: float | None = None
+    """The share of all memory that the tag store takes from programs."""
 
     def by_thread(self) -> dict[int, Counter[str]]:
         """Each thread's counters, with "cycles" and "instructions" among them."""
@@ -202,6 +225,12 @@ class Result:
         return count["dram_read_ns"] / max(count["data_dram_reads"] + count["tag_dram_reads"], 1)
 
     @property
+    def dram_energy_uj(self) -> dict[str, float] | None:
+        """By cause, and in "total". None for a kind of DRAM whose currents are unknown."""
+        dram, nanoseconds = self.machine["dram"], self.cycles / self.machine["core"]["ghz"]
+        return energy.microjoules(dram["standard"], dram["channels"], nanoseconds, self.counters)
+
+    @property
     def is_cut(self) -> bool:
         """Whether --skip-insts or --max-insts may have left part of the program unmeasured."""
         bounded = any(option.startswith("--max-insts") for option in self.options)
@@ -210,7 +239,7 @@ class Result:
     @property
     def cycles_per_op(self) -> float | None:
         """None unless a workload ran to its end with every operation measured."""
-        if not self.workload or not self.regions or self.is_cut:
+        if not self.workload or not self.regions or self.is_cut or len(self.programs) > 1:
             return None
         return self.cycles / len(self.regions) / int(self.parameters["ops"])
 
@@ -219,6 +248,8 @@ class Result:
         fields = asdict(self, dict_factory=_as_stored)
         if "dram_read_ns" in self.counters:
             fields["dram"] = {name: round(value, 3) for name, value in dram.items()}
+            if joules := self.dram_energy_uj:
+                fields["dram"]["energy_uj"] = {name: round(n, 4) for name, n in joules.items()}
         write_json(folder / FILE_NAME, FORMAT, fields)
 
 
@@ -231,8 +262,8 @@ def _summed(shares: Iterable[tuple[int, ThreadShare]]) -> dict[int, Counter[str]
 
 
 def _as_stored(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A result has the entries about sampling, a kernel, threads and SIGILL only if they apply."""
-    optional = ("sampling", "interval", "system", "threads", "word")
+    """A result has the entries about sampling, a kernel, threads and so on only if they apply."""
+    optional = ("sampling", "interval", "system", "threads", "programs", "word")
     return {name: value for name, value in fields if value or name not in optional}
 
 
@@ -264,6 +295,7 @@ def read(folder: Path) -> Result:
             fields["overhead"] = Overhead(**overhead, interval=interval and tuple(interval))
         fields["repeats"] = [Repeat(**repeat) for repeat in fields.get("repeats", ())]
         fields["threads"] = [ThreadShare(**share) for share in fields.get("threads", ())]
+        fields["programs"] = [RateProgram(**each) for each in fields.get("programs", ())]
         if system := fields.get("system"):
             shares = [Share(**share) for share in system["shares"]]
             fields["system"] = System(**system | {"shares": shares})

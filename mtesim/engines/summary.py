@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from mtesim.engines import system_summary, thread_shares, trust
+from mtesim.engines import rate, system_summary, thread_shares, trust
 from mtesim.engines.results import FILE_NAME, FILES_NAME, Ending, Result
 
 _SEGV_CODES = {
@@ -52,6 +52,8 @@ def render(result: Result, folder: Path | None) -> str:
     what = result.workload or Path(result.command[0]).name
     keys = "".join(f" {key}={value}" for key, value in result.parameters.items())
     linux = f", Linux {result.versions['linux']}" if result.system else ""
+    if result.programs:
+        keys += f", in a rate run of {sum(each.copies for each in result.programs)} processes,"
     marked = " (uncalibrated)" if result.machine.get("uncalibrated") else ""
     lines = [
         f"mtesim: {what}{keys} on {result.machine['name']}{marked}{linux}, MTE {result.mte}, "
@@ -77,6 +79,7 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
         ("cycles", f"{result.cycles:,}{margin}{regions}{per_op}"),
         ("instructions", f"{result.instructions:,}, IPC {result.instructions / result.cycles:.2f}"),
         *_sampling(result),
+        *rate.rows(result),
         ("checked", f"{count['checked_loads']:,} loads, {count['checked_stores']:,} stores"),
     ]
     misses = ", ".join(f"{level.upper()} {count[f'{level}_misses']:,}" for level in _CACHES)
@@ -88,6 +91,16 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
         rows.append(("", f"{updates:,} of the reads began a read-modify-write"))
     if latency := result.dram_latency_ns:
         rows.append(("DRAM", f"{result.dram_gb_per_second:.2f} GB/s, {latency:.0f} ns a read"))
+    if latency and (joules := result.dram_energy_uj):
+        idle = (joules["background"] + joules["refresh"]) / joules["total"]
+        rows.append(("DRAM energy", f"{joules['total']:,.1f} µJ, {idle:.0%} standby and refresh"))
+    if percent := result.tag_memory_percent:
+        rows.append(("capacity", f"{percent:.3g}% of memory is reserved for tags"))
+    if reports := count["async_reports"]:
+        delay = f"{count['async_report_ns'] / reports:,.0f} ns late on average"
+        rows.append(
+            ("async faults", f"{count['async_tag_faults']:,}, in {reports:,} reports {delay}")
+        )
     if waited := count["mesh_wait_ns"]:
         sent = count["coherent_reads"] + count["coherent_writes"]
         rows.append(("mesh", f"{sent:,} transactions, {waited:,} ns of queueing"))
@@ -120,7 +133,9 @@ def _measurements(result: Result) -> list[tuple[str, str]]:
         rows.append(
             ("slowdown", f"{overhead.slowdown:.2f}x{within}, against {base} with {against}")
         )
-        if result.mte != "off":
+        if result.programs:
+            rows.append(("accuracy", "unknown: no rate run has been checked against silicon"))
+        elif result.mte != "off":
             rows.append(("accuracy", trust.record_for(result, overhead.slowdown)))
     if result.repeats:
         cycles_of_each = [repeat.cycles for repeat in result.repeats]

@@ -50,9 +50,8 @@ def ensure_extension(gem5: Gem5) -> None:
 
 def ensure_plugin() -> None:
     """Have the quick engine's QEMU plugin and the workloads ready."""
-    _ensure(
-        "quick", [QUICKSIM, MODEL, plugins.OLD_MODEL], quick.PLUGIN.exists(), ["build", "quick"]
-    )
+    exists = quick.PLUGIN.exists() and plugin_build.STORE_DESCRIBER.exists()
+    _ensure("quick", [QUICKSIM, MODEL, plugins.OLD_MODEL], exists, ["build", "quick"])
 
 
 def ensure_system() -> None:

@@ -24,10 +24,11 @@ _GEM5_UID = 100
 
 def fetch_for(run: Run) -> None:
     """Get whatever the run takes from Debian and is not here yet: its sysroot, and Scudo."""
-    if run.debian:
-        sysroot(run.debian)
-    if run.heap == heaps.SCUDO and not heaps.SCUDO_LIBRARY.exists():
-        scudo.link(sysroot(scudo.PACKAGES))
+    for each in (run, *run.mix):
+        if each.debian:
+            sysroot(each.debian)
+        if each.heap == heaps.SCUDO and not heaps.SCUDO_LIBRARY.exists():
+            scudo.link(sysroot(scudo.PACKAGES))
 
 
 def sysroot(packages: Sequence[str]) -> Path:

@@ -12,7 +12,7 @@ from mtesim.util.paths import MODEL
 
 Value = bool | int | float | str | list[str]
 
-MOST_WAYS = 64
+MOST_WAYS, MOST_CORES = 64, 256
 MODES = ("sync", "async", "asymm")
 FEATURES = ("sve", "sve2")
 """The architectural features that not every machine has."""
@@ -141,16 +141,24 @@ def _cache(level: str) -> dict[str, Key]:
     return {
         f"{level}.kib": count(1, 1 << 20, "Capacity"),
         f"{level}.ways": count(1, MOST_WAYS, "Associativity"),
-        f"{level}.mshrs": count(2, 256, "Misses in flight"),
+        f"{level}.mshrs": count(2, 8192 if level == "l3" else 256, "Misses in flight"),
     }
 
 
 _WIDEST = 12  # A limit that is compiled into gem5.
 _TAG_OPS = ("irg", "ldg", "stg", "st2g", "stzg", "stz2g", "stgp", "dc_gva", "dc_gzva")
 
+PROPOSALS = {
+    "proposal.async_pc": "an asynchronous fault's signal names the instruction",
+    "proposal.async_interrupt": "an asynchronous fault interrupts its thread",
+    "proposal.mismatch_log": "a process may have asynchronous mismatches logged",
+    "proposal.synchronised_tags": "a tag store is ordered before later loads, with no DMB",
+}
+"""Changes to the architecture, which a program can see."""
+
 GUEST_VISIBLE = (
     *("mte.preferred_mode", "dram.size_mib", "dram.scatter_pages", "dram.scatter_seed"),
-    *("core.features", "kernel.slice_us"),
+    *("core.features", "kernel.slice_us", *PROPOSALS),
 )
 """Besides mte.modes, the keys that can change how a guest executes in either engine."""
 REFINEMENTS = {
@@ -168,6 +176,7 @@ REFINEMENTS = {
 
 KEYS: dict[str, Key] = {
     "core.ghz": number(0.1, 10, "Clock"),
+    "core.count": count(1, MOST_CORES, "How many such cores the chip has"),
     "core.features": Key("sve,sve2 for vectors of 128 bits, or none", _features),
     "core.rename_width": count(1, _WIDEST, "Decoded, renamed and committed a cycle"),
     "core.issue_width": count(1, _WIDEST, "Issued a cycle"),
@@ -306,6 +315,7 @@ KEYS: dict[str, Key] = {
     "far.holds_tags": flag("False: far pages' tags are sequestered in local DRAM"),
     "dma.gbps": _or_zero(number(0.01, 10**3, "How fast a device writes, in GB/s; 0 for none")),
     "dma.preserves_tags": flag("False: the IOMMU knows that the device's buffer has no tags"),
+    **{key: flag(f"A proposal, in no real core: {what}") for key, what in PROPOSALS.items()},
 }
 
 

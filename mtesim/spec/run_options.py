@@ -4,12 +4,14 @@ import argparse
 from typing import Any
 
 from mtesim.spec import heaps, kernels, sysroots, tagging, workloads
-from mtesim.spec.machine_keys import MODES, TAG_STORES
+from mtesim.spec.machine_keys import MODES, MOST_CORES, TAG_STORES
 from mtesim.util.arguments import Parser, assignment, large_number, one_of, percentage, whole_number
 
 DEFAULT_MACHINE = "pixel8-x3"
 DEFAULT_WORKLOAD = "tag-traffic"
 DEFAULT_SAMPLE_ERROR = 2.0
+ALL_CORES = 0
+"""What `--copies all` is parsed as."""
 
 
 def add_plugin_option(parser: Parser) -> None:
@@ -71,6 +73,23 @@ def _add_kernel_options(parser: Parser) -> None:
     )
 
 
+def _add_rate_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--copies",
+        default=1,
+        type=lambda text: ALL_CORES if text.lower() == "all" else whole_number(1, MOST_CORES)(text),
+        metavar="N|all",
+        help="run N processes of the program at once, each on a core of its own",
+    )
+    parser.add_argument(
+        "--mix",
+        action="append",
+        default=[],
+        metavar="'WORKLOAD ...'",
+        help="run this beside it, as in --mix 'gemm --mte off --copies 4'; may be repeated",
+    )
+
+
 def add_options(parser: Parser) -> None:
     """The options that every engine takes."""
     add = parser.add_argument
@@ -106,7 +125,7 @@ def add_options(parser: Parser) -> None:
     add("--profile", action="store_true", help="record the cycles spent at each instruction")
     add(
         "--cpus",
-        type=whole_number(1, 64),
+        type=whole_number(1, MOST_CORES),
         metavar="N",
         help="more threads than this take turns (default: 1, or a workload's threads)",
     )
@@ -153,6 +172,7 @@ def add_options(parser: Parser) -> None:
         help="measure nothing in the first N instructions",
     )
     add("--max-insts", type=large_number(1), metavar="N", help="bound each region, as in 5G")
+    _add_rate_options(parser)
     _add_kernel_options(parser)
     add_sampling_options(parser)
     add("--checkpoints", metavar="DIR", help="fast-forward once, and keep the state here (gem5)")

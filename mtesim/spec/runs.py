@@ -12,30 +12,35 @@ from mtesim.spec import (
     kernels,
     libc,
     machines,
+    mixes,
     plugins,
     programs,
     sysroots,
     tagging,
     workloads,
 )
-from mtesim.spec.machine_keys import TAG_STORES
+from mtesim.spec.machine_keys import PROPOSALS, TAG_STORES
 from mtesim.spec.machines import Machine
 from mtesim.spec.programs import Program
+from mtesim.spec.run_options import ALL_CORES, sampling_of
 from mtesim.spec.run_options import DEFAULT_MACHINE as DEFAULT_MACHINE
 from mtesim.spec.run_options import DEFAULT_WORKLOAD as DEFAULT_WORKLOAD
 from mtesim.spec.run_options import add_options as add_options
 from mtesim.spec.run_options import add_plugin_option as add_plugin_option
-from mtesim.spec.run_options import sampling_of
 from mtesim.util.arguments import Parser, one_of
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import ROOT
 
 USAGE = "[OPTIONS] [WORKLOAD [KEY=VALUE ...] | -- PROGRAM [ARG ...]]"
+UNTIMED = "untimed"
+"""A workload's label for its engine, where the times that it prints mean nothing."""
 
 # glibc's settings. 5 leaves the mode to the CPU's preference, the only way to asymmetric mode.
 _HEAP_TAGGING = {"off": 0, "sync": 3, "async": 1, "asymm": 5}
 # Each layout moves the stack by an odd number of lines and a granule more, within a page.
 _LAYOUT_VARIABLE, _STACK_STEP, _PAGE_BYTES = "MTESIM_LAYOUT", 25 * 64 + 16, 4096
+_USUAL_MOST_CORES = 64
+"""Any machine may be given this many cores, whatever its `core.count`."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,10 @@ class Run:
     """The absolute path of an image that is to be a booted guest's root file system."""
     tag: tuple[str, ...] = tagging.DEFAULT
     """The kinds of memory that a program has tagged, unless `mte` is "off"."""
+    processes: int = 1
+    """How many copies of the program run at once."""
+    mix: tuple["Run", ...] = ()
+    """The programs that run beside this one. Only their `mixes.OWN_FIELDS` count."""
 
     def __post_init__(self) -> None:
         if not self.kernel and (self.is_server or self.module or self.disk):
@@ -101,6 +110,48 @@ class Run:
         if self.heap and self.heap != heaps.SCUDO and "heap" not in self.tag:
             raise UsageError(f"--heap {self.heap} decides its own tags, so --tag must have heap")
         object.__setattr__(self, "cpus", self.cpus or self.threads())
+        if self.is_rate:
+            self._check_rate_run()
+
+    def _check_rate_run(self) -> None:
+        for each in (self, *self.mix):
+            if each.kernel:
+                raise UsageError(
+                    "--copies and --mix cannot go with a booted kernel; "
+                    "give --cpus, and a script that starts the processes"
+                )
+            if each.cpus > 1:
+                raise UsageError(
+                    "with --copies or --mix, each process has one CPU, for all its threads"
+                )
+        if self.profile:
+            raise UsageError("--profile and --explain are for one process, not --copies or --mix")
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether this is a rate run, which has several processes."""
+        return self.processes > 1 or bool(self.mix)
+
+    @property
+    def cores(self) -> int:
+        return self.cpus * sum(each.processes for each in (self, *self.mix))
+
+    @property
+    def has_mte(self) -> bool:
+        return any(each.mte != "off" for each in (self, *self.mix))
+
+    def programs(self) -> list[tuple["Run", int]]:
+        """Each program as a run of one process, with its number of copies."""
+        if not self.is_rate:
+            return [(self, 1)]
+        return [
+            (replace(self.running(each), processes=1, mix=()), each.processes)
+            for each in (self, *self.mix)
+        ]
+
+    def running(self, other: "Run") -> "Run":
+        """This run with the other's program in place of its own."""
+        return replace(self, **{name: getattr(other, name) for name in mixes.OWN_FIELDS})
 
     @property
     def is_server(self) -> bool:
@@ -133,21 +184,34 @@ class Run:
         machine = machines.load(self.machine_file, self.plugins).override(
             {"dram.scatter_seed": self.layout, **self.overrides} if self.layout else self.overrides
         )
-        if machine["tagstore.kind"] == "hierarchical" and (self.sample_error or self.kernel):
+        self._check_against(machine)
+        is_asymm = any(each.mte == "asymm" for each in (self, *self.mix))
+        return machine.override({"mte.preferred_mode": "asymm"}) if is_asymm else machine
+
+    def _check_against(self, machine: Machine) -> None:
+        lacks_values = self.sample_error or self.kernel or self.is_rate
+        if machine["tagstore.kind"] == "hierarchical" and lacks_values:
             raise UsageError(
                 "the hierarchical tag store reads tags' values, which a run does not keep "
-                "with --sample or --kernel"
+                "with --sample or --kernel, nor with --copies or --mix"
             )
-        if self.mte == "off":
-            return machine
-        if self.mte not in machine.modes:
+        if self.kernel and (proposed := [key for key in PROPOSALS if machine[key]]):
+            raise UsageError(f"Linux knows nothing of {proposed[0]}, so it cannot go with --kernel")
+        if self.kernel and self.cores > _USUAL_MOST_CORES:
+            raise UsageError(f"a booted kernel can have {_USUAL_MOST_CORES} CPUs, not {self.cores}")
+        if self.cores > max(machine.count("core.count"), _USUAL_MOST_CORES):
             raise UsageError(
-                f"{machine.name} has no {self.mte} mode; "
-                f"it has {', '.join(machine.modes)} and off (see the key mte.modes)"
+                f"this run needs {self.cores} cores, and {machine.name} has "
+                f"{machine['core.count']}; to go past {_USUAL_MOST_CORES}, --set core.count"
             )
-        if not machine["tagstore.platform_mte"]:
-            raise UsageError("with tagstore.platform_mte=false, the only mode is --mte off")
-        return machine.override({"mte.preferred_mode": "asymm"}) if self.mte == "asymm" else machine
+        for mode in (each.mte for each in (self, *self.mix) if each.mte != "off"):
+            if mode not in machine.modes:
+                raise UsageError(
+                    f"{machine.name} has no {mode} mode; "
+                    f"it has {', '.join(machine.modes)} and off (see the key mte.modes)"
+                )
+            if not machine["tagstore.platform_mte"]:
+                raise UsageError("with tagstore.platform_mte=false, the only mode is --mte off")
 
     def alone(self) -> "Run":
         """This run without --overhead, --repeat or --debug-flags, to make it once more."""
@@ -161,7 +225,8 @@ class Run:
         ]
 
     def with_mode(self, mte: str) -> "Run":
-        return replace(self, mte=mte)
+        """Every program of a mix gets the mode."""
+        return replace(self, mte=mte, mix=tuple(each.with_mode(mte) for each in self.mix))
 
     def with_keys(self, overrides: Mapping[str, str]) -> "Run":
         return replace(self, overrides={**self.overrides, **overrides})
@@ -188,7 +253,7 @@ class Run:
         if (
             self.sample_error and not self.kernel
         ):  # The guest's own clock does not follow the timing model.
-            labels = {"engine": "untimed"}
+            labels = {"engine": UNTIMED}
         keys = {**self.parameters(), "mte": self.mte, "seed": str(self.seed), **labels}
         # A whole path would move the stack, and so the timing, with where mtesim is installed.
         name = "/".join(self.executable().parts[-2:])
@@ -260,12 +325,16 @@ class Run:
             env["GLIBC_TUNABLES"] = f"{tunables}:{setting}" if tunables else setting
         return [f"{name}={value}" for name, value in env.items()]
 
+    def mix_texts(self) -> list[str]:
+        return [mixes.text_of(each.arguments(), copies) for each, copies in self.programs()[1:]]
+
     def arguments(self) -> list[str]:
         """Options that `parse` reads back as this run."""
         options = {
             "machine": self.machine_file,
             "mte": self.mte,
             "cpus": self.cpus,
+            "copies": self.processes if self.processes > 1 else None,
             "skip-insts": self.skip_insts,
             "max-insts": self.max_insts,
             "seed": self.seed,
@@ -286,6 +355,7 @@ class Run:
         }
         return [
             *(f"--{name}={value}" for name, value in options.items() if value is not None),
+            *(f"--mix={text}" for text in self.mix_texts()),
             *(f"--plugin={path}" for path in self.plugins),
             *(f"--copy={path}" for path in self.copies),
             *(f"--set={key}={value}" for key, value in self.overrides.items()),
@@ -306,13 +376,22 @@ def parse(
     Without `check`, the machine need not be one that can make the run. The check is also left to
     the caller if a plug-in has yet to be built, since its keys are not known before that.
     """
+    run, args = _parse_program(parser, argv)
+    if args.mix or args.copies != 1:
+        run = _as_rate_run(run, args, has_program=bool(args.words) or not run.workload)
+    if check and all(map(plugins.is_current, plugins.with_bundled(args.plugin))):
+        run.machine()
+    return run, args
+
+
+def _parse_program(parser: Parser, argv: Sequence[str]) -> tuple[Run, argparse.Namespace]:
+    """The run as it would be without --copies and --mix."""
     split = list(argv).index("--") if "--" in argv else len(argv)
-    args, command = parser.parse(argv[:split]), tuple(argv[split + 1 :])
+    args, command = parser.parse([*mixes.joined(argv[:split])]), tuple(argv[split + 1 :])
     if split < len(argv) and (args.words or not command):
         raise UsageError("give a workload, or -- and then a program, but not both or neither")
 
-    all_plugins = plugins.with_bundled(args.plugin)
-    if args.tagstore is not None and not all_plugins:
+    if args.tagstore is not None and not plugins.with_bundled(args.plugin):
         one_of("tag store", TAG_STORES)(args.tagstore)
     overrides = {key.strip(): value.strip() for key, value in args.set}
     shorthands = {
@@ -362,9 +441,31 @@ def parse(
         tag=args.tag,
         **sampling_of(args),
     )
-    if check and all(map(plugins.is_current, all_plugins)):
-        run.machine()
     return run, args
+
+
+def _as_rate_run(run: Run, args: argparse.Namespace, *, has_program: bool) -> Run:
+    """Apply --copies and --mix. A program of the mix inherits only --mte and --copies."""
+    parser = Parser(prog="mtesim")
+    add_options(parser)
+    parser.set_defaults(mte=args.mte, copies=args.copies)
+    listed = [(run, args.copies)] if has_program or not args.mix else []
+    for words in mixes.command_lines(args.mix):
+        other, given = _parse_program(parser, words)
+        if not given.words and other.workload:
+            raise UsageError(f"--mix {' '.join(words)!r} names no workload or program")
+        listed.append((other, given.copies))
+
+    counts = [copies for _, copies in listed]
+    if sharers := counts.count(ALL_CORES):
+        cores = run.with_mode("off").machine().count("core.count")
+        if (share := (cores - sum(counts)) // sharers) < 1:
+            raise UsageError(f"--copies all finds too few of the machine's {cores} cores left")
+        counts = [copies or share for copies in counts]
+    first, *others = (
+        replace(each, processes=copies) for (each, _), copies in zip(listed, counts, strict=True)
+    )
+    return replace(run.running(first), cpus=max(run.cpus, first.cpus), mix=tuple(others))
 
 
 def _workload(words: Sequence[str]) -> tuple[str, tuple[str, ...]]:

@@ -21,6 +21,7 @@ _OPTIONS = (
     "tagstore",
     "compiler",
     "cpus",
+    "copies",
     "seed",
     "layout",
     "repeat",
@@ -37,7 +38,7 @@ _OPTIONS = (
     "disk",
 )
 _FLAGS = ("speculative-stores", "sample", "sample-checks")
-_OTHERS = ("workload", "program", "stdin", "plugin", "copy", *_FLAGS)
+_OTHERS = ("workload", "program", "stdin", "plugin", "copy", "mix", *_FLAGS)
 
 
 def canonical(name: str) -> str:
@@ -69,8 +70,8 @@ def run_of(settings: Settings) -> Run:
             options.append(f"--{name}={text}")
         elif name == "plugin":
             options += [f"--plugin={path}" for path in plugins_of(settings)]
-        elif name == "copy":
-            options += [f"--copy={path}" for path in paths_of(settings, name)]
+        elif name in ("copy", "mix"):
+            options += [f"--{name}={text}" for text in paths_of(settings, name)]
         elif name in _FLAGS:
             if text not in ("true", "false"):
                 raise unknown(f"{name} value", text, ("true", "false"))
@@ -101,7 +102,7 @@ def plugins_of(settings: Settings) -> list[str]:
 
 
 def paths_of(settings: Settings, name: str) -> list[str]:
-    """A setting that is one path, or a list of them."""
+    """A setting that is one text, such as a path, or a list of them."""
     given = settings.get(name, [])
     return [str(path) for path in (given if isinstance(given, list | tuple) else [given])]
 
@@ -141,6 +142,8 @@ def of_run(run: Run) -> dict[str, object]:
         "tcma1": run.tcma1 != Run.tcma1 and run.tcma1,
         "disk": run.disk,
         "copy": list(run.copies),
+        "copies": run.processes > 1 and run.processes,
+        "mix": run.mix_texts(),
     }
     settings |= {name: value for name, value in unusual.items() if value}
     return settings | run.overrides | {f"env.{name}": value for name, value in run.env.items()}

@@ -102,7 +102,7 @@ def _pair(
         {key: level.label for key, level in chosen.items()} for chosen in (levels, base_levels)
     )
     try:
-        task, base = _task(table), _task(base_table)
+        task, base = _task(table), _baseline(base_table)
     except UsageError as error:
         return Point(labels, table, refusal=str(error)), None
     point, *repeats = (
@@ -113,7 +113,7 @@ def _pair(
     kept = (v.settings for k, v in base_levels.items() if k in changes or k not in designs)
     undesigned = None
     with suppress(UsageError):  # The settings that are left may make no machine.
-        undesigned = _task(settings.merged(study.fixed, *kept, unvaried)).repetitions()[0]
+        undesigned = _baseline(settings.merged(study.fixed, *kept, unvaried)).repetitions()[0]
     return replace(point, undesigned=undesigned, repeats=tuple(repeats)), added
 
 
@@ -131,6 +131,12 @@ def _is_design(name: str) -> bool:
 
 def _task(table: Settings) -> Task:
     return Task(settings.run_of(dict(sorted(table.items()))), settings.stdin_of(table))
+
+
+def _baseline(table: Settings) -> Task:
+    """With MTE off, it is off in every program of a mix."""
+    task = _task(table)
+    return replace(task, run=task.run.with_mode("off")) if task.run.mte == "off" else task
 
 
 def _identity(point: Point) -> object:

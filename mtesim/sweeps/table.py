@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtesim.engines import estimates, overhead, trust
+from mtesim.engines import estimates, overhead, rate, trust
 from mtesim.engines.results import Result
 from mtesim.report import csv_files
 from mtesim.spec.machine_keys import as_text
@@ -88,7 +88,7 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
         per_op = result.cycles_per_op and round(result.cycles_per_op, 5)
         cells |= {"cycles": result.cycles, "cycles_per_op": per_op}
         cells |= {"instructions": result.instructions, "peak_pages": result.peak_pages}
-        cells |= result.counters
+        cells |= {**result.counters, **_costs_in_memory(result)}
         if system := result.system:
             kernel = system.total(in_kernel=True)
             cells |= {f"{name}_in_kernel": kernel[name] for name in _KERNEL_TOTALS}
@@ -99,6 +99,9 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
         cells |= {"baseline": baseline[0], "baseline_cycles": base.cycles}
     if slowdown and result and base and (ends := estimates.slowdown_interval(result, base)):
         cells |= {name: round(end, 5) for name, end in zip(INTERVAL, ends, strict=True)}
+    if slowdown and result and base and len(result.programs) > 1:
+        for number, each in enumerate(rate.with_slowdowns(result, base), 1):
+            cells[f"program_{number}_slowdown"] = each.slowdown and round(each.slowdown, 5)
     if result and base and base.peak_pages:
         cells["memory_ratio"] = round(result.peak_pages / base.peak_pages, 5)
     common = progress.common_baseline_of(point)
@@ -107,6 +110,15 @@ def row(point: Point, progress: Progress, second: Progress | None = None) -> Row
         cells["common_baseline_cycles"] = shared.cycles
         cells["common_slowdown"] = round(_nanoseconds(result) / _nanoseconds(shared), 5)
     return cells
+
+
+def _costs_in_memory(result: Result) -> Row:
+    joules = result.dram_energy_uj
+    return {
+        "dram_gb_per_second": round(result.dram_gb_per_second, 3),
+        "dram_energy_uj": joules and round(joules["total"], 4),
+        "tag_memory_percent": result.tag_memory_percent,
+    }
 
 
 def _nanoseconds(result: Result) -> float:

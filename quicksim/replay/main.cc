@@ -4,13 +4,14 @@
 #include <iostream>
 #include <map>
 
-#include "quicksim/sampling/recording.hh"
+#include "quicksim/replay/printing.hh"
+#include "quicksim/replay/rate_run.hh"
 #include "quicksim/sampling/replayer.hh"
 #include "quicksim/timing/settings_file.hh"
 
 /**
  * @file
- * A program that times a recording's windows on one machine. It reads settings
+ * A program that times recorded windows on one machine. It reads settings
  * on standard input, as NUL-terminated KEY=VALUE strings. It prints lines for
  * mtesim/engines/quick/windows.py, which estimates the totals.
  */
@@ -19,14 +20,6 @@ namespace mtesim::quick
 {
 namespace
 {
-
-template <typename Values>
-void
-printAll(const Values &values)
-{
-    for (const auto &value : values)
-        std::cout << ' ' << value;
-}
 
 /** The slice whose counters stand for the window. */
 std::size_t
@@ -70,19 +63,6 @@ sumOfLegs(const Window &window, const std::vector<Leg> &legs,
     return sum;
 }
 
-void
-printTotals(const RecordedRegion::Totals &totals, Context &context)
-{
-    const model::KernelCosts costs(context.settings, context.counters);
-    std::cout << "region " << totals.whole << ' ' << totals.threaded << ' '
-              << context.clock.cyclesIn(totals.idleNanoseconds) +
-                     costs.totalOf(totals.kernelOnPath)
-              << ' ' << costs.totalOf(totals.kernel) << ' '
-              << totals.instructionsOnPath;
-    printAll(totals.proxies.counts);
-    std::cout << '\n';
-}
-
 Sample
 sampleOf(const Window &window, const Station &station,
          const Replayer::Options &options,
@@ -104,12 +84,15 @@ printWindow(const Window &window, const Station &station, double scale,
     std::uint64_t timed = 0;
     for (const Slice &slice : window.slices)
         timed += slice.instructions;
-    std::cout << "window " << scale << ' ' << station.length << ' ' << timed
-              << ' ' << sample.instructions << ' ' << sample.cycles << ' '
-              << part.allInstructions;
-    printAll(station.proxies.counts);
-    printAll(part.counters);
-    std::cout << '\n';
+    WindowLine{scale,
+               station.length,
+               timed,
+               sample.instructions,
+               static_cast<double>(sample.cycles),
+               part.allInstructions,
+               station.proxies,
+               {part.counters.begin(), part.counters.end()}}
+        .print();
 }
 
 void
@@ -161,20 +144,24 @@ timeRegion(const RecordedRegion &region, const Recording &files,
 }
 
 void
-replay(const Settings &settings)
+timeOneProcess(const Settings &settings)
 {
     const Recording files(settings.text("run.recording"));
     const Recording::Index index = files.index();
     Replayer replayer(settings, index.code);
-    std::cout.precision(12);
-    std::cout << "counters";
-    forEachCounter(replayer.context.counters,
-                   [](const char *name, const char *, auto) {
-                       std::cout << ' ' << name;
-                   });
-    std::cout << '\n';
+    printCounterNames(replayer.context);
     for (const RecordedRegion &region : index.regions)
         timeRegion(region, files, replayer);
+}
+
+void
+replay(const Settings &settings)
+{
+    std::cout.precision(15);
+    if (model::MemoryShare::isRateRun(settings))
+        timeRateRun(settings);
+    else
+        timeOneProcess(settings);
     std::cout << "seconds "
               << static_cast<double>(std::clock()) / CLOCKS_PER_SEC << '\n';
 }

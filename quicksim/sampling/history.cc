@@ -36,6 +36,26 @@ struct LaterUses
     }
 };
 
+template <typename Entries, typename TouchOf>
+void
+keepLastUses(Entries &history, std::size_t depth, TouchOf touch_of)
+{
+    llvm::DenseMap<std::uint64_t, LaterUses> frames(1024);
+    unsigned misses = 0;
+    auto kept = history.rbegin();
+    for (auto entry = kept; entry != history.rend() && depth > 0; ++entry) {
+        const Touch touch = touch_of(*entry);
+        const std::uint64_t key =
+            std::uint64_t{touch.core()} << 32 | touch.frame();
+        const bool is_last_use = frames[key].add(touch);
+        misses += touch.missed();
+        if (is_last_use || (touch.missed() && misses <= MissesKept))
+            *kept++ = *entry;
+        depth -= is_last_use;
+    }
+    history.erase(history.begin(), kept.base());
+}
+
 } // namespace
 
 Touch::Use
@@ -83,19 +103,14 @@ Touch::access() const
 void
 compact(History &history, std::size_t depth)
 {
-    llvm::DenseMap<std::uint64_t, LaterUses> frames(1024);
-    unsigned misses = 0;
-    auto kept = history.rbegin();
-    for (auto touch = kept; touch != history.rend() && depth > 0; ++touch) {
-        const std::uint64_t key =
-            std::uint64_t{touch->core()} << 32 | touch->frame();
-        const bool is_last_use = frames[key].add(*touch);
-        misses += touch->missed();
-        if (is_last_use || (touch->missed() && misses <= MissesKept))
-            *kept++ = *touch;
-        depth -= is_last_use;
-    }
-    history.erase(history.begin(), kept.base());
+    keepLastUses(history, depth, [](const Touch &touch) { return touch; });
+}
+
+void
+compact(std::vector<LateTouch> &history, std::size_t depth)
+{
+    keepLastUses(history, depth,
+                 [](const LateTouch &late) { return late.touch; });
 }
 
 } // namespace mtesim::quick

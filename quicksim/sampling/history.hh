@@ -93,5 +93,6 @@ using History = std::vector<Touch>;
  * The newest misses survive too, since prefetchers act on a line's first use.
  */
 void compact(History &history, std::size_t depth);
+void compact(std::vector<LateTouch> &history, std::size_t depth);
 
 } // namespace mtesim::quick

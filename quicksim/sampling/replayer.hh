@@ -1,15 +1,9 @@
 #pragma once
 
-#include <llvm/ADT/DenseMap.h>
-
-#include <deque>
 #include <vector>
 
-#include "model/checks/check_costs.hh"
-#include "quicksim/frontend/decode/decoder.hh"
 #include "quicksim/sampling/legs.hh"
-#include "quicksim/sampling/warming_prefetcher.hh"
-#include "quicksim/timing/core/processor.hh"
+#include "quicksim/sampling/playback.hh"
 
 namespace mtesim::quick
 {
@@ -78,53 +72,22 @@ class Replayer
         /** The number of instructions fed at which measuring starts. */
         std::uint32_t start;
         bool profiled;
-        std::uint32_t fed = 0;
-        std::size_t stretch = 0, reference = 0, part = 0;
+        Playback::Position at{};
         bool measuring = false, finished = false;
         Measurement began{};
         /** The ends of its legs that are yet to be passed, last first. */
         std::vector<std::uint32_t> marks{};
     };
 
-    /** Catch up with the table of code. */
-    void learnCode();
-    /** The whole PC, so that a stream carries on into a window. */
-    Addr pcOf(const Touch &touch) const
-    {
-        return highHalves.lookup(touch.pc / PageBytes) | touch.pc;
-    }
-
-    /** Let the prefetchers translate a page, and memory keep its tags. */
-    void mapPage(std::uint32_t page, std::uint32_t frame, bool tagged);
-    void mapPage(const Touch &touch)
-    {
-        mapPage(touch.vaddr() / PageBytes, touch.frame(), touch.tagged());
-    }
-    void unmapPage(std::uint32_t page);
-    bool checksStoresIn(const Window &window) const;
-    void mapPages(const Slice &slice);
-    void warm(const Touch &touch);
-
     /** Give a hungry core more instructions, or finish its measurement. */
     void serve(Cursor &cursor, const Options &options, Measurement &result);
     void passMarks(Cursor &cursor, Measurement &result) const;
     void feed(Cursor &cursor);
-    /** `part` counts the accesses of an SVE load or store. */
-    void feedAccess(Cursor &cursor, const Step &step, unsigned part);
     Measurement soFar(const Cursor &cursor) const;
 
     Processor processor;
-    std::deque<WarmingPrefetcher> prefetchers;
-    const model::CheckCosts costs;
-    const std::vector<CodeWord> &code;
-    Decoder decoder;
-    std::vector<const Instruction *> decoded;
-    /** Of the PCs in the table, by the page of the low half. */
-    llvm::DenseMap<std::uint32_t, Addr> highHalves;
-    llvm::DenseMap<std::uint32_t, std::uint32_t> frames;
-    /** A direct-mapped filter, which spares mapPage most of its work. */
-    std::vector<std::uint64_t> mappedLately =
-        std::vector<std::uint64_t>(1 << 14);
+    DecodedCode code;
+    Playback playback;
     std::uint64_t fedInAll = 0;
     /** Of the last window. This sets the pace of the next lead-in. */
     double cyclesAnInstruction = 1;

@@ -27,22 +27,22 @@ class WarmingPrefetcher final : private model::L2Port
     void stop() { own.prefetcher.learnFrom(prefetcher); }
 
     /** Call this before the caches are warmed with the touch. */
-    void observe(const Touch &touch, Addr pc)
+    void observe(const Touch &touch, Addr paddr, Addr pc)
     {
         // As in the L1, whole-line writes train nothing.
         const bool trains =
             touch.use() != Touch::Zero && touch.use() < Touch::ReplaceTags;
-        if (!trains || own.l1d.holds(touch.paddr()))
+        if (!trains || own.l1d.holds(paddr))
             return;
         prefetcher.observe(pc, touch.pointer());
 
         // The L1's prefetches stop at the L2, so that their first use is seen.
-        const Request miss{touch.paddr(), pc, own.core};
+        const Request miss{paddr, pc, own.core};
         const std::int64_t step =
             l1Degree ? own.l1d.prefetcher.observe(miss) : 0;
         Addr ahead = miss.paddr + step;
-        for (unsigned n = 0;
-             step != 0 && n < l1Degree && ahead / PageBytes == touch.frame();
+        for (unsigned n = 0; step != 0 && n < l1Degree &&
+                             ahead / PageBytes == paddr / PageBytes;
              ++n, ahead += step) {
             if (!own.l1d.holds(ahead))
                 fetch(ahead, miss.pc);
@@ -73,7 +73,7 @@ class WarmingPrefetcher final : private model::L2Port
     void after(Cycle, Done done) override { done(); }
     std::optional<Addr> peek(Addr vaddr) override
     {
-        return context.peek(0, vaddr);
+        return context.peek(own.core, vaddr);
     }
 
     Context &context;

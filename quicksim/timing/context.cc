@@ -7,15 +7,30 @@
 #include <cstdio>
 #include <utility>
 
+#include "model/uarch/memory_share.hh"
+
 namespace mtesim::quick
 {
+
+namespace
+{
+
+unsigned
+coresWithCounters(const Settings &settings)
+{
+    const bool counts_together = settings.has("run.recording") &&
+                                 !model::MemoryShare::isRateRun(settings);
+    return settings.has("run.cpus") && !counts_together
+               ? settings.count("run.cpus")
+               : 0;
+}
+
+} // namespace
 
 Context::Context(Settings given)
     : settings(std::move(given)), clock(settings.number("core.ghz")),
       trace(settings, clock), profile(settings.flag("run.profile")),
-      coreCounters(settings.has("run.cpus") && !settings.has("run.recording")
-                       ? settings.count("run.cpus")
-                       : 0),
+      coreCounters(coresWithCounters(settings)),
       booted(settings.has("run.kernel"))
 {
     model::loadPlugins(settings);

@@ -53,7 +53,9 @@ struct Context
     /** Call this before a frame is freed or given tags, for WarmingQueue. */
     Done beforeFramesChange = [] {};
 
-    /** Each core's own, which go into `counters` later. A recording has none.
+    /**
+     * Each core's own, which go into `counters` later. A recording has none,
+     * unless a rate run times it.
      */
     std::vector<model::Counters> coreCounters;
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "fixtures.hh"
 #include "model/linux/calls.hh"
 #include "model/linux/mapping_rules.hh"
 
@@ -128,7 +129,8 @@ struct LinuxTest : testing::Test
         tags.store(access);
     }
 
-    const Settings keys{{"mte.preferred_mode=asymm", "kernel.slice_us=3000"}};
+    const Settings keys =
+        settings({"mte.preferred_mode=asymm", "kernel.slice_us=3000"});
     FakeKernel kernel{keys};
     Task task;
     ThreadState mte;

@@ -133,7 +133,9 @@ TEST_F(SignalTest, OnlySaOnstackUsesTheSignalStackWhichIsThenLocked)
 TEST(Ending, BlamesAnAsynchronousFaultOnItsAccess)
 {
     const Signal::TagFault first{64, {tagged(256, 3), makeTag(5)}};
-    auto fields = Ending::signalled(asyncFaultSignal(first), 999).fields();
+    Counters counters;
+    const Signal signal = Proposals(settings()).signalFor(first, 0, counters);
+    auto fields = Ending::signalled(signal, 999).fields();
     EXPECT_EQ(fields["status"], "139");
     EXPECT_EQ(fields["pc"], "64");
     EXPECT_EQ(fields["address"], "256");

@@ -34,7 +34,8 @@ struct DramTest : testing::Test
     Clock clock{1};
     Stopwatch watch{clock};
     unsigned served = 0;
-    DramChannel channel{{Simple, 7, [this] { ++served; }}, clock};
+    model::Counters counters;
+    DramChannel channel{{Simple, 7, [this] { ++served; }, counters}, clock};
 };
 
 TEST_F(DramTest, AReadActivatesReadsAndReturns)
@@ -74,6 +75,14 @@ TEST_F(DramTest, WritesAreHeldBackAndServeReadsOfTheirLines)
     channel.write(at(0, 99));
     clock.settle();
     EXPECT_GE(served, 16U);
+}
+
+TEST_F(DramTest, TwoReadsOfARowCountOneActivationAndTheTimeThatItIsOpen)
+{
+    read({at(0), at(0, 0, 1)});
+    EXPECT_EQ(counters.dram_activates, 1U);
+    EXPECT_EQ(counters.dram_read_bursts, 2U);
+    EXPECT_EQ(counters.dram_active_ns, 30U);
 }
 
 TEST_F(DramTest, ItIsFullWithSixtyFourReads)

@@ -14,13 +14,15 @@
 
 #include "buflock/drawing.h"
 #include "runtime/defence.h"
+#include "runtime/proposals.h"
 
 WORKLOAD(.summary = "Parse SVG with expat, and copy or retag what it reports",
          .optimisation = 2, .ops = 200000000, .simulated_ops = 65536,
          .debian = "libexpat1-dev", .libraries = "expat");
 
-CHOICE(scheme, "buflock", "unprotected|copy|buflock",
-       "how the parser's strings are kept from changing");
+CHOICE(
+    scheme, "buflock", "unprotected|copy|buflock|thread-safe",
+    "what keeps the strings from changing; thread-safe orders its tag stores");
 SIZE(size, "64KiB", "4KiB..64MiB", "bytes of the drawing, which is repeated");
 NUMBER(segments, "24", "1..1000", "in a path, on average; each is 12 bytes");
 CHOICE(bug, "none", "none|change-after-check",
@@ -39,6 +41,7 @@ struct string
 };
 
 static enum { IN_PLACE, COPY, LOCK } protection;
+static bool needs_barrier;
 static XML_Parser parser;
 static char *sandbox;
 static size_t sandbox_used;
@@ -124,6 +127,10 @@ take(const struct string *reported, size_t count)
     struct string safe[MAX_STRINGS];
     for (size_t i = 0; i < count; i++)
         safe[i] = (struct string){protect(reported[i]), reported[i].length};
+    /* The parser's other threads must be locked out before anything is read.
+     */
+    if (needs_barrier)
+        __asm__ volatile("dmb ish" : : : "memory");
     for (size_t i = 0; i < count; i++)
         expect("finding a forbidden link", is_forbidden(safe[i]), false);
     call_parser_again(reported, count);
@@ -182,9 +189,10 @@ run_workload(void)
 {
     static const XML_Memory_Handling_Suite memory = {
         sandbox_malloc, sandbox_realloc, sandbox_free};
-    protection = chosen(&scheme, "copy")                       ? COPY
-                 : chosen(&scheme, "buflock") && tags_are_on() ? LOCK
-                                                               : IN_PLACE;
+    bool thread_safe = chosen(&scheme, "thread-safe") && tags_are_on();
+    bool locks = thread_safe || (chosen(&scheme, "buflock") && tags_are_on());
+    protection = chosen(&scheme, "copy") ? COPY : locks ? LOCK : IN_PLACE;
+    needs_barrier = thread_safe && !machine_has(MTE_HAS_SYNCHRONISED_TAGS);
     drawing = draw(size.value, segments.value);
     sandbox = map_memory(SANDBOX_BYTES, protection == LOCK);
     parser = XML_ParserCreate_MM(NULL, &memory, NULL);

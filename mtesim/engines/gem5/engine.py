@@ -28,7 +28,7 @@ class Gem5Engine:
         return launch.parts()
 
     def checkpoint_of(self, run: Run) -> str | None:
-        return None if run.kernel else checkpoints.name_of(run)
+        return None if run.kernel or run.is_rate else checkpoints.name_of(run)
 
     def simulate(
         self,
@@ -41,8 +41,7 @@ class Gem5Engine:
             with outputs.logged(folder, stdin) as (source, log):
                 streams = outputs.Streams(source, log)
                 result = linux_launch.simulate(FullSystem(self.binary, watch), run, folder, streams)
-            result.write(folder)
-            return result
+            return outputs.store(run, result, folder)
         # A batch fills the cores with runs, so each run keeps to one core.
         options = launch.sampling_options(sys.executable, jobs=1)
         return launch.simulate(self.binary, run, folder, stdin, watch, options)

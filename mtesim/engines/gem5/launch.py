@@ -22,22 +22,49 @@ RECORD_OPTION, TIME_WINDOW_OPTION = "--record-windows", "--time-window"
 """These options start the configuration script as a helper of another process."""
 WINDOWS_FOLDER = "windows"
 """Where a sampled run keeps its temporary checkpoints, within its folder."""
-_HOST_MIB = 1024
+_HOST_MIB, _MOST_PROCESSES = 1024, 32
 
 
 def check(run: Run) -> None:
     """Refuse a run that gem5 cannot make."""
     if run.kernel and run.sample_error:
         raise UsageError("under --kernel, only the quick engine samples; use --max-insts in gem5")
-    if run.workload is None and not run.kernel:
-        program_of(run)
+    if run.is_rate:
+        _check_rate_run(run)
+    for each, _ in run.programs():
+        if each.workload is None and not run.kernel:
+            program_of(each)
     if limit := processes.address_space_limit():
-        needed = run.machine().count("dram.size_mib") + _HOST_MIB
+        needed = memory_parts(run) * run.machine().count("dram.size_mib") + _HOST_MIB
         if limit >> 20 < needed:
             raise UsageError(
                 f"ulimit -v allows {limit >> 20:,} MiB of addresses, and gem5 needs {needed:,} "
                 "MiB: raise the limit, or --set a smaller dram.size_mib"
             )
+
+
+def _check_rate_run(run: Run) -> None:
+    if run.sample_error or run.checkpoints:
+        raise UsageError(
+            "gem5 neither samples nor checkpoints a rate run; use --max-insts, or --engine quick"
+        )
+    if run.cores > _MOST_PROCESSES:
+        raise UsageError(
+            f"gem5 runs {_MOST_PROCESSES} processes at most, not {run.cores}; use --engine quick"
+        )
+    if len(sysroots_of(run)) > 1:
+        raise UsageError("in gem5, the dynamic programs of a mix must have the same sysroot")
+
+
+def sysroots_of(run: Run) -> set[Path]:
+    """Those of the run's dynamic programs."""
+    own = (each for each, _ in run.programs() if not each.workload)
+    return set(filter(None, (program_of(each).find_sysroot(each.root()) for each in own)))
+
+
+def memory_parts(run: Run) -> int:
+    """Memory is this many times dram.size_mib, as in model/uarch/memory_share.hh."""
+    return 1 << (run.cores - 1).bit_length() if run.is_rate else 1
 
 
 def program_of(run: Run) -> programs.Program:

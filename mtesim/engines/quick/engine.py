@@ -1,12 +1,13 @@
 """The quick engine, as the commands use it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from mtesim.engines import outputs, replay
 from mtesim.engines.linux import launch as linux_launch
-from mtesim.engines.quick import launch, progress, recordings, sampled
+from mtesim.engines.quick import launch, progress, rate, recordings, sampled
 from mtesim.engines.quick.booted import SystemEmulator
 from mtesim.engines.results import Result
 from mtesim.setup import quick_install
@@ -38,14 +39,13 @@ class Quick:
             streams = launch.Streams(source, log)
             if run.kernel:
                 result = linux_launch.simulate(SystemEmulator(started), run, folder, streams)
-            elif run.sample_error:
+            elif run.sample_error or run.is_rate:
                 name = _name_of(stdin) if run.checkpoints else ""
                 watches = sampled.Watches(started, watch)
-                result = sampled.simulate(self.qemu, run, folder, streams, watches, name)
+                result = _replayer(run)(self.qemu, run, folder, streams, watches, name)
             else:
                 result = launch.simulate(self.qemu, run, streams, started)
-        result.write(folder)
-        return result
+        return outputs.store(run, result, folder)
 
     def attend(self, run: Run, folder: Path) -> int:
         source = outputs.prepare_attended(run, folder)
@@ -53,11 +53,16 @@ class Quick:
         with progress.attending(run) as watch:
             if run.kernel:
                 result = linux_launch.simulate(SystemEmulator(watch), run, folder, streams)
-            elif run.sample_error:
-                result = sampled.simulate(self.qemu, run, folder, streams, sampled.Watches(watch))
+            elif run.sample_error or run.is_rate:
+                result = _replayer(run)(self.qemu, run, folder, streams, sampled.Watches(watch))
             else:
                 result = launch.simulate(self.qemu, run, streams, watch)
         return outputs.conclude(run, result, folder, partial(self.simulate, stdin=source))
+
+
+def _replayer(run: Run) -> Callable[..., Result]:
+    """For a run that is recorded first, and timed afterwards."""
+    return rate.simulate if run.is_rate else sampled.simulate
 
 
 def _name_of(stdin: replay.Input) -> str:

@@ -70,6 +70,10 @@ class Job:
         return self.progress.instructions
 
     @property
+    def is_over(self) -> bool:
+        return self._progress.closed
+
+    @property
     def stopping(self) -> bool:
         return bool(self.progress.stop)
 

@@ -16,7 +16,7 @@ from mtesim.engines.quick import job as jobs
 from mtesim.engines.results import Result
 from mtesim.setup import debian, quick_install
 from mtesim.spec import heaps, programs
-from mtesim.spec.runs import Run
+from mtesim.spec.runs import UNTIMED, Run
 from mtesim.util import processes
 from mtesim.util.errors import SimulatorError, UsageError, unknown
 from mtesim.util.version import __version__
@@ -54,6 +54,8 @@ class Simulation:
 
     def interrupt(self) -> None:
         """Stop the simulation, keeping what has been measured. A second call kills QEMU."""
+        if self.job.is_over:  # A recording is being timed, of which nothing can be kept.
+            raise KeyboardInterrupt
         # The signal is for a guest that is blocked in the host, and so cannot see the request.
         number = signal.SIGKILL if self.job.stopping else signal.SIGINT
         self.job.stop()
@@ -66,6 +68,9 @@ Watch = Callable[[Simulation], None]
 
 def check(run: Run) -> programs.Program | None:
     """Refuse a run that this engine cannot make. A workload may yet have to be built."""
+    if run.is_rate:
+        first, *_ = [check(each) for each, _ in run.programs()]
+        return first
     if run.checkpoints and not run.sample_error:
         raise UsageError("only gem5 has checkpoints; the quick engine cannot take --checkpoints")
     for name in filter(None, run.debug_flags.split(",")):
@@ -136,9 +141,10 @@ def execute(
     more_settings: Sequence[str] = (),
 ) -> tuple[Result, jobs.Report]:
     """Run QEMU. The result lacks the warnings that depend on its counters."""
-    machine, command = run.machine(), run.command(ENGINE)
+    label = UNTIMED if more_settings else ENGINE  # A recording's clock is not the timing model's.
+    machine, command = run.machine(), run.command(label)
     versions = {"mtesim": __version__, "qemu": quick_install.qemu_version(qemu)}
-    view = guest_view.of(run, program, ENGINE)
+    view = guest_view.of(run, program, label)
     options = {
         **common_options(run, streams, has_markers=program.has_markers),
         "hides_terminal": str(run.overhead or run.repeat > 1).lower(),

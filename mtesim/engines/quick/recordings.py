@@ -30,6 +30,8 @@ LEAD_IN_INSTRUCTIONS = 50_000
 
 _DEFAULT_DENSITY, _LEAST_DENSITY, _GREATEST_DENSITY = 800, 50, 12800
 """A long run keeps about twice this many windows."""
+_GAPLESS_DENSITY = 1 << 30
+"""For a rate run that is not sampled, whose windows hold every instruction."""
 _FEWEST_HISTORY_LINES = 1 << 19
 _NOMINAL_GHZ = "3"
 
@@ -71,7 +73,7 @@ def make(
     """Execute the run, and leave its windows in a folder that exists."""
     settings = [f"run.{key}={value}" for key, value in _plan_of(run).items()]
     settings.append(f"run.recording={folder.resolve()}")
-    if can_be_shared(run):  # The guest's clock must not depend on the machine either.
+    if run.cpus == 1:  # The guest's clock must not depend on the machine either.
         settings.append(f"core.ghz={_NOMINAL_GHZ}")
     result, report = launch.execute(qemu, run, program, streams, watch, settings)
     skipped = "checks_skipped" in report.fields
@@ -123,13 +125,15 @@ def _read(folder: Path, sources: str) -> Recording | None:
 
 def _plan_of(run: Run) -> dict[str, object]:
     """The settings of quicksim/sampling/recorder.hh."""
+    # A mismatch that went unchecked would be missing from the program's log.
+    checks_all = run.sample_checks or not run.sample_error or run.machine()["proposal.mismatch_log"]
     return {
-        "density": _density_for(run.sample_error or DEFAULT_SAMPLE_ERROR),
+        "density": _density_for(run.sample_error) if run.sample_error else _GAPLESS_DENSITY,
         "window_instructions": WINDOW_INSTRUCTIONS,
         "warm_up_instructions": WARM_UP_INSTRUCTIONS,
         "lead_in_instructions": LEAD_IN_INSTRUCTIONS,
         "history_lines": _history_lines(run),
-        "sample_checks": str(run.sample_checks).lower(),
+        "sample_checks": str(checks_all).lower(),
     }
 
 

@@ -45,7 +45,7 @@ def simulate(
     if _is_short_and_threaded(run):
         return _timed_whole(launch.simulate(qemu, run, streams, watches.execution), run, folder)
     program = launch.program_of(run)
-    with _recording(qemu, run, program, folder, streams, watches, stdin_name) as recording:
+    with recording_of(qemu, run, program, folder, streams, watches, stdin_name) as recording:
         log = streams.output.fileno() if streams.output else None
         timing = windows.time(recording.folder, run, log, watches.timing)
     return caveats.added(_estimated(recording, timing, run, folder), run, program)
@@ -73,7 +73,7 @@ def _timed_whole(result: Result, run: Run, folder: Path) -> Result:
 
 
 @contextmanager
-def _recording(
+def recording_of(
     qemu: Path,
     run: Run,
     program: Program,
@@ -82,6 +82,7 @@ def _recording(
     watches: Watches,
     stdin_name: str,
 ) -> Iterator[Recording]:
+    """Execute the program, unless a stored recording serves. It lasts until the block ends."""
     name = run.checkpoints and streams.output and recordings.name_of(run)
     if not (name and run.checkpoints and streams.output):
         # The run's own folder is on a disk, as the temporary folder may not be.
@@ -105,16 +106,23 @@ def _recording(
         yield recording
 
 
-def _estimated(recording: Recording, timing: windows.Timing, run: Run, folder: Path) -> Result:
+def regions_of(recording: Recording, timing: windows.Timing) -> list[SampledRegion]:
+    """The estimate of each region."""
     from mtesim.engines.quick import estimator  # numpy is slow to load.
 
-    executed = recording.result
-    pairs = list(zip(executed.regions, timing.regions, strict=True))
-    timeline.write(folder, [estimator.timeline(timed, own.instructions) for own, timed in pairs])
     regions = []
-    for own, timed in pairs:
+    for own, timed in zip(recording.result.regions, timing.regions, strict=True):
         totals = estimator.totals(timed, own.instructions, len(timing.counter_names))
         regions.append(_region(own, timed, totals, timing.counter_names, recording))
+    return regions
+
+
+def _estimated(recording: Recording, timing: windows.Timing, run: Run, folder: Path) -> Result:
+    from mtesim.engines.quick import estimator
+
+    executed = recording.result
+    pairs = zip(executed.regions, timing.regions, strict=True)
+    timeline.write(folder, [estimator.timeline(timed, own.instructions) for own, timed in pairs])
     profile = Report(profile=timing.profile, mappings=recording.mappings).profile_by_file()
     result = replace(
         executed,
@@ -124,7 +132,7 @@ def _estimated(recording: Recording, timing: windows.Timing, run: Run, folder: P
         host_seconds=round(executed.host_seconds + timing.host_seconds, 3),
         profile=profile if run.profile else None,
     )
-    return estimates.attach(result, regions, run.sample_error or 0)
+    return estimates.attach(result, regions_of(recording, timing), run.sample_error or 0)
 
 
 def _region(

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/arch/bit_fields.hh"
+#include "quicksim/frontend/user/linux/user_memory.hh"
 #include "quicksim/timing/stand_ins.hh"
 
 namespace mtesim::quick
@@ -306,7 +307,15 @@ Executor::retireTags(Thread &thread, Addr pc)
 {
     if (const auto mismatch =
             checkerOf(thread).retire(thread.mte, thread.access))
-        kernel.signals.noteAsyncFault(thread, pc, *mismatch);
+        noteAsyncFault(thread, pc, *mismatch);
+}
+
+[[gnu::noinline]] void
+Executor::noteAsyncFault(Thread &thread, Addr pc,
+                         const model::Mismatch &mismatch)
+{
+    kernel.signals.noteAsyncFault(
+        thread, pc, mismatch, UserMemory(thread, kernel.space, context.tags));
 }
 
 [[gnu::noinline]] void

@@ -96,6 +96,8 @@ class Executor
     void retire(Thread &thread, Addr successor);
     /** Count a tagged access, write its tags, and note an async fault. */
     void retireTags(Thread &thread, Addr pc);
+    void noteAsyncFault(Thread &thread, Addr pc,
+                        const model::Mismatch &mismatch);
     void retireAccess(Thread &thread, const Step &step);
 
     /** SVE's loads and stores. */

@@ -82,7 +82,7 @@ Executor::retireVector(Thread &thread, const Step &step)
     for (unsigned i = 0; i < step.inst->accesses(); ++i) {
         const auto &[access, page_fault] = thread.parts.at(i);
         if (const auto mismatch = checkerOf(thread).retire(thread.mte, access))
-            kernel.signals.noteAsyncFault(thread, step.pc, *mismatch);
+            noteAsyncFault(thread, step.pc, *mismatch);
         if (!processor.timing()) {
             if (access.size > 0 && !sampler)
                 processor.warm(thread.cpu, *step.inst, access);

@@ -93,10 +93,11 @@ Processor::setTiming(bool timing)
 }
 
 [[gnu::noinline]] void
-Processor::warmFlush(const Instruction &inst, const Access &access)
+Processor::warmFlush(unsigned core, const Instruction &inst,
+                     const Access &access)
 {
     warming.catchUp();
-    memory.warmFlush(access.pieces[0].paddr, inst.invalidates);
+    memory.warmFlush(core, access.pieces[0].paddr, inst.invalidates);
 }
 
 [[gnu::noinline]] void

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
+#include <stdexcept>
 #include <vector>
 
 #include "quicksim/timing/core/branch_predictor.hh"
@@ -67,7 +69,7 @@ class Processor
                                      const Access &access)
     {
         if (inst.work == Work::Flush)
-            warmFlush(inst, access);
+            warmFlush(core, inst, access);
         else
             warming.warm(core, access);
     }
@@ -110,6 +112,14 @@ class Processor
     /** Run until some core's demand is met, or until the deadline. */
     void run(Cycle deadline);
 
+    /**
+     * Run many cores until `finished()`. Before each cycle, `feed(core)` is
+     * called for each hungry core, and returns whether it added instructions.
+     * Unlike run(), this leaves alone the cores that are waiting for memory.
+     */
+    template <typename Feed, typename Finished>
+    void runFed(Feed feed, Finished finished);
+
     /** Run until every instruction so far has committed. */
     void drain();
 
@@ -125,7 +135,8 @@ class Processor
     }
 
     void makeRoom(const Core &core);
-    void warmFlush(const Instruction &inst, const Access &access);
+    void warmFlush(unsigned core, const Instruction &inst,
+                   const Access &access);
     void warmCodeMiss(Hierarchy::Private &own, Addr pc, Addr code);
 
     template <typename Finished>
@@ -137,5 +148,29 @@ class Processor
     std::vector<Demand> demands;
     std::uint64_t passed = 0;
 };
+
+template <typename Feed, typename Finished>
+void
+Processor::runFed(Feed feed, Finished finished)
+{
+    for (;;) {
+        Cycle next = clock.nextEvent();
+        for (unsigned id = 0; id < cores.size(); ++id) {
+            Core &core = *cores[id];
+            if (core.hungry() && feed(id))
+                core.wake();
+            if (next > clock.now() + 1)
+                next = std::min(next, core.nextActive());
+        }
+        if (finished())
+            return;
+        next = std::min(next, clock.nextEvent());
+        if (next == Never)
+            throw std::logic_error("the cores wait for nothing");
+        clock.advanceTo(std::max(next, clock.now() + 1));
+        for (const auto &core : cores)
+            core->tick();
+    }
+}
 
 } // namespace mtesim::quick

@@ -18,7 +18,8 @@ constexpr unsigned WriteBatch = 16;
 
 DramChannel::DramChannel(const Params &params, Clock &clock)
     : timing(params.standard), extra(std::llround(params.extraNs * 1000)),
-      progressed(params.progressed), clock(clock), banks(timing.banks)
+      progressed(params.progressed), clock(clock), counters(params.counters),
+      banks(timing.banks), activeUntil(timing.ranks)
 {
     for (unsigned bank = 0; bank < banks.size(); ++bank)
         banks[bank].group = bank % timing.bankGroups;
@@ -198,6 +199,7 @@ DramChannel::perform(const Burst &burst, const Plan &when)
         std::max(bank.prechargeAt,
                  when.column + (writing ? timing.writeRecovery : timing.rtp));
     bank.activateAt = bank.prechargeAt + timing.rp;
+    count(burst, when, bank.prechargeAt);
 
     const std::vector<Burst> &queue = writing ? writes : reads;
     const bool wanted =
@@ -210,6 +212,20 @@ DramChannel::perform(const Burst &burst, const Plan &when)
     lastColumn = when.column;
     lastGroup = bank.group;
     lastWrote = writing;
+}
+
+void
+DramChannel::count(const Burst &burst, const Plan &when,
+                   Picoseconds open_until)
+{
+    ++(writing ? counters.dram_write_bursts : counters.dram_read_bursts);
+    counters.dram_activates += when.activate != LongAgo;
+
+    Picoseconds &counted =
+        activeUntil[burst.bank * timing.ranks / timing.banks];
+    const Picoseconds from = std::max(counted, when.activate);
+    counted = std::max(from, open_until);
+    counters.dram_active_ns += counted / 1000 - from / 1000;
 }
 
 } // namespace mtesim::quick

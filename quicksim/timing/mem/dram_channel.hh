@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "model/util/counters.hh"
 #include "quicksim/timing/clock.hh"
 #include "quicksim/timing/mem/dram_standards.hh"
 
@@ -29,6 +30,7 @@ class DramChannel
         double extraNs;
         /** Called whenever a request leaves a queue. */
         Done progressed;
+        model::Counters &counters;
     };
 
     DramChannel(const Params &params, Clock &clock);
@@ -93,11 +95,14 @@ class DramChannel
     Picoseconds avoidRefresh(Picoseconds activate, const Limits &limits) const;
     Plan plan(const Burst &burst, const Limits &limits) const;
     void perform(const Burst &burst, const Plan &when);
+    /** Count the commands of a burst, which has its row open for a while. */
+    void count(const Burst &burst, const Plan &when, Picoseconds open_until);
 
     const DramStandard &timing;
     const Picoseconds extra;
     const Done progressed;
     Clock &clock;
+    model::Counters &counters;
 
     std::vector<Burst> reads, writes;
     /** The reads' callbacks, kept apart so that bursts are cheap to move. */
@@ -110,6 +115,8 @@ class DramChannel
 
     std::vector<Bank> banks;
     unsigned openBanks = 0;
+    /** For each rank, until when its active time has been counted. */
+    std::vector<Picoseconds> activeUntil;
     /** The last four, the oldest first. */
     std::array<Picoseconds, 4> activations{LongAgo, LongAgo, LongAgo, LongAgo};
     Picoseconds lastColumn = LongAgo;

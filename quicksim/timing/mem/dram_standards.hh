@@ -25,6 +25,9 @@ struct DramStandard
 
     /** JEDEC's tRCD, tRP, tRAS, tRTP, tRRD, tFAW, tRFC and tREFI. */
     Picoseconds rcd, rp, ras, rtp, rrd, faw, rfc, refi;
+
+    /** Each has an equal part of `banks`. Only energy tells ranks apart. */
+    unsigned ranks = 1;
 };
 
 const DramStandard &dramStandard(const std::string &name);

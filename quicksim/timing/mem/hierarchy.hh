@@ -21,7 +21,8 @@ class Hierarchy
     struct Private
     {
         Private(Context &context, Level &below, Tlb::Tables tables,
-                model::AbsentData &absent, unsigned core);
+                model::AbsentData &absent, unsigned core,
+                model::Counters &misses);
 
         /** The request that one piece of an access makes. */
         Request requestFor(const Access &access, unsigned piece, Addr pc) const
@@ -90,7 +91,24 @@ class Hierarchy
                own.l1d.hitQuietly(first.paddr, access.writes());
     }
 
-    void warmFlush(Addr line, bool invalidate);
+    void warmFlush(unsigned core, Addr line, bool invalidate);
+
+    /** A line that missed in a core's L2. */
+    struct Miss
+    {
+        Addr line;
+        bool inL3Too;
+        /** A load or store asked for it, not a prefetcher or a table walk. */
+        bool byDemand;
+    };
+
+    /** Have `observer(core, miss)` called for each miss that is timed. */
+    void observeMisses(std::function<void(unsigned, Miss)> observer);
+    /**
+     * Have a miss happen again: evict the line from the caches that it missed
+     * in, and fetch it unless the core's own access is to do that.
+     */
+    void repeat(unsigned core, Miss miss);
 
     MemoryController controller;
 
@@ -99,11 +117,13 @@ class Hierarchy
     void warmInFull(Private &own, const Access &access);
     void warmPiece(Private &own, const Access &access, unsigned piece);
     /** @return Whether any copy was dirty. */
-    bool cleanEverywhere(Addr line, bool invalidate);
+    bool cleanEverywhere(unsigned core, Addr line, bool invalidate);
 
     Context &context;
     const Tlb::Tables tables;
     const Cycle flushCycles;
+    /** Each core has a process of its own, so no line is ever shared. */
+    const bool isRateRun;
     Cache l3;
     Interconnect interconnect;
     MeshPort meshPort;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "model/uarch/memory_share.hh"
+
 namespace mtesim::quick
 {
 
@@ -18,7 +20,8 @@ constexpr double BusNs = 3;
 MemoryController::MemoryController(Context &context)
     : Dram(context.counters, model::SystemCache(context.settings)),
       context(context),
-      memoryBytes(Addr{context.settings.count("dram.size_mib")} << 20),
+      memoryBytes(model::MemoryShare::totalBytes(context.settings)),
+      processBits(20 + __builtin_ctz(context.settings.count("dram.size_mib"))),
       busCycles(context.clock.cyclesIn(BusNs)),
       store(model::makeTagStore(storeContext())), governor(context.settings),
       fills(context.settings, context.tags, context.lines, *store),
@@ -28,7 +31,8 @@ MemoryController::MemoryController(Context &context)
     const Settings &settings = context.settings;
     const DramChannel::Params params{
         dramStandard(settings.text("dram.standard")),
-        settings.number("dram.latency_ns"), [this] { serveArrived(); }};
+        settings.number("dram.latency_ns"), [this] { serveArrived(); },
+        context.counters};
     channels.reserve(settings.count("dram.channels"));
     while (channels.size() < settings.count("dram.channels"))
         channels.emplace_back(params, context.clock);
@@ -62,7 +66,7 @@ void
 MemoryController::fetch(const Request &request, Done done)
 {
     const model::MemoryGovernor::Slowing slowing =
-        warming
+        warming || !governor.enabled()
             ? model::MemoryGovernor::Slowing{}
             : governor.read(request.cause, nowNs(), context.instructions());
     if (slowing.any()) {
@@ -160,7 +164,10 @@ MemoryController::serve(Job &job)
 DramChannel &
 MemoryController::channelOf(Addr line)
 {
-    return channels[line / DramChannel::StripeBytes % channels.size()];
+    // The bits that only a rate run has keep copies in step on different
+    // channels.
+    const Addr stripe = line / DramChannel::StripeBytes ^ line >> processBits;
+    return channels[stripe % channels.size()];
 }
 
 void

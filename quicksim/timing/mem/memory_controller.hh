@@ -84,6 +84,8 @@ class MemoryController final : public Level, private model::Dram
 
     Context &context;
     const Addr memoryBytes;
+    /** The width of an address within `dram.size_mib`. */
+    const unsigned processBits;
     const Cycle busCycles;
     const std::unique_ptr<model::TagStore> store;
     model::MemoryGovernor governor;

@@ -20,6 +20,8 @@ class MeshPort final : public Level
     {
         if (controller.warming)
             return below.fetch(request, std::move(done));
+        if (observer)
+            observer(request);
         const Addr line = lineOf(request.paddr);
         const model::Parts parts =
             request.overwritesLine
@@ -52,6 +54,8 @@ class MeshPort final : public Level
         else
             controller.mesh().writeBack(line);
     }
+
+    std::function<void(const Request &)> observer;
 
   private:
     Clock &clock;

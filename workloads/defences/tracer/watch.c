@@ -15,7 +15,6 @@
 #include "modules/watch.h"
 #include "runtime/defence.h"
 
-#define WATCH_TAG 1
 #define STEP_WORDS (WATCH_STEP_BYTES / sizeof(uint32_t))
 
 #define CHECKS_OFF 0xd503419fU /* msr tco, #1 */
@@ -99,14 +98,6 @@ step_for(const uint32_t *pc)
         write_step(steps[slot], pc);
     shared.stepped[slot] = (uintptr_t)pc;
     return steps[slot];
-}
-
-static bool
-is_store(uint32_t word)
-{
-    bool is_single = (word >> 28 & 3) == 3, is_vector = word >> 26 & 1;
-    bool is_atomic = is_single && (word & 0x1200c00) == 0x200000;
-    return is_atomic || (word >> 22 & (is_single && !is_vector ? 3 : 1)) == 0;
 }
 
 static void

@@ -13,6 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define WATCH_TAG 1
+
 enum watch_method
 {
     WATCH_BY_TAG, /* the buffer's pages must be taggable */
@@ -25,6 +27,14 @@ struct access
     const char *address;
     bool is_store;
 };
+
+static inline bool
+is_store(uint32_t word)
+{
+    bool is_single = (word >> 28 & 3) == 3, is_vector = word >> 26 & 1;
+    bool is_atomic = is_single && (word & 0x1200c00) == 0x200000;
+    return is_atomic || (word >> 22 & (is_single && !is_vector ? 3 : 1)) == 0;
+}
 
 /* Called before the access is made. */
 typedef void access_function(struct access access);

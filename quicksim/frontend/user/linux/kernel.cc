@@ -84,7 +84,7 @@ Kernel::Kernel(Context &context, Processor &processor, EndRun end_run)
             [this] {
                 end(Stop::after(Ending::outOfMemory(scheduler.current().pc)));
             }),
-      scheduler(context, processor, *this, end), signals(context),
+      scheduler(context, processor, *this, end), signals(context, proposals),
       streams{model::identityOf(0), model::identityOf(1), model::identityOf(2)}
 {}
 

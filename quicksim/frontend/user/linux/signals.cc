@@ -130,7 +130,8 @@ Signals::correctFrame(Thread &thread, const SignalFrame &frame, int number,
             Pointer(frame.address() | top_byte), false, flags));
     } else if (number == SIGSEGV && thread.raisedAsyncFault) {
         frame.setCode(abi::SegvMteAsync);
-        frame.setAddress(0);
+        frame.setAddress(
+            thread.raisedAsyncFault->address.value_or(Pointer()).bits());
         thread.raisedAsyncFault.reset();
     } else if (number == SIGILL && faulted) {
         frame.setCode(ILL_ILLOPC);
@@ -182,22 +183,31 @@ Signals::raiseSyncFault(Thread &thread, const MemoryOperand &operand,
 
 void
 Signals::noteAsyncFault(Thread &thread, Addr pc,
-                        const model::Mismatch &mismatch)
+                        const model::Mismatch &mismatch,
+                        const model::UserMemory &user)
 {
     context.trace(Topic::MteCheck, "Recorded: %#018lx points to tag %u",
                   mismatch.pointer.bits(), valueOf(mismatch.memoryTag));
-    if (thread.asyncFault)
+    const Signal::TagFault fault{pc, mismatch,
+                                 context.clock.wholeNanoseconds()};
+    if (proposals.logs(fault, user, context.countersOf(thread.cpu)) ||
+        thread.asyncFault)
         return;
-    thread.asyncFault =
-        model::asyncFaultSignal(Signal::TagFault{pc, mismatch});
-    thread.asyncFaultDue = context.clock.now() +
-                           context.clock.cyclesIn(model::TimerTickNanoseconds);
+    thread.asyncFault = fault;
+    thread.asyncFaultDue = context.clock.now();
+    if (proposals.interrupts())
+        thread.budget = 0;
+    else
+        thread.asyncFaultDue +=
+            context.clock.cyclesIn(model::TimerTickNanoseconds);
 }
 
 void
 Signals::raiseAsyncFault(Thread &thread)
 {
-    const auto fault = std::exchange(thread.asyncFault, std::nullopt);
+    const Signal fault = proposals.signalFor(
+        std::exchange(thread.asyncFault, std::nullopt),
+        context.clock.wholeNanoseconds(), context.countersOf(thread.cpu));
     thread.asyncFaultDue = Never;
     thread.mte.asyncFaultPending = false;
     if (process.action(SIGSEGV).handler == abi::SignalAction::Ignore)

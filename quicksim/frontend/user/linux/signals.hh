@@ -2,6 +2,7 @@
 
 #include <bitset>
 
+#include "model/linux/proposals.hh"
 #include "model/linux/signal_state.hh"
 #include "quicksim/frontend/user/linux/signal_frame.hh"
 #include "quicksim/frontend/user/linux/thread.hh"
@@ -18,7 +19,9 @@ namespace mtesim::quick
 class Signals
 {
   public:
-    explicit Signals(Context &context) : context(context) {}
+    Signals(Context &context, model::Proposals &proposals)
+        : context(context), proposals(proposals)
+    {}
 
     void setAction(int number, const abi::SignalAction &action);
 
@@ -39,7 +42,8 @@ class Signals
                         const model::Mismatch &mismatch, int protection);
 
     void noteAsyncFault(Thread &thread, Addr pc,
-                        const model::Mismatch &mismatch);
+                        const model::Mismatch &mismatch,
+                        const model::UserMemory &user);
 
     /** The thread enters the kernel, which notices an asynchronous fault. */
     void enterKernel(Thread &thread)
@@ -64,6 +68,7 @@ class Signals
     void raiseAsyncFault(Thread &thread);
 
     Context &context;
+    model::Proposals &proposals;
     /** Only the actions are used. QEMU keeps the masks and pending signals. */
     model::ProcessSignals process;
     /** A hash set of the addresses of handlers, with false positives. */

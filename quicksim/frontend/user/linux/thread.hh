@@ -128,7 +128,7 @@ struct GuestThread : model::Task
     /** Faults that the emulator has been made to raise. */
     std::optional<Signal> syncFault, raisedAsyncFault;
     /** The first asynchronous fault not yet raised, and its timer tick. */
-    std::optional<Signal> asyncFault;
+    std::optional<Signal::TagFault> asyncFault;
     Cycle asyncFaultDue = Never;
     /** A fault was raised in this block, and is not yet delivered. */
     bool raisedInBlock = false;
