@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <set>
 
 #include "compat/backing_store.hh"
 #include "compat/cache_lines.hh"
@@ -183,12 +184,18 @@ CacheWarmer::mappedPages() const
 {
     if (FullSystem) // The MMUs have kept the TLBs warm.
         return {};
-    std::vector<std::pair<Addr, Addr>> mappings;
-    cpus.at(0)->getContext(0)->getProcessPtr()->pTable->getMappings(&mappings);
-    std::sort(mappings.begin(), mappings.end());
+    std::set<const Process *> processes;
     Pages pages;
-    for (const auto &[vpage, frame] : mappings)
-        pages.emplace(frame, vpage);
+    for (AtomicCPU *cpu : cpus) {
+        const Process *process = cpu->getContext(0)->getProcessPtr();
+        if (!processes.insert(process).second)
+            continue;
+        std::vector<std::pair<Addr, Addr>> mappings;
+        process->pTable->getMappings(&mappings);
+        std::sort(mappings.begin(), mappings.end());
+        for (const auto &[vpage, frame] : mappings)
+            pages.emplace(frame, vpage);
+    }
     return pages;
 }
 

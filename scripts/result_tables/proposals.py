@@ -30,4 +30,5 @@ def _reports(row: Row) -> list[str]:
 
 def buflock() -> str:
     points = read("proposals").query("workload.str.startswith('buflock')")
-    return grid(points, {"workload": "Workload", "case": "Protection"}, "core")
+    down = {"workload": "Workload", "case": "Protection"}
+    return grid(points, down, "core", lambda row: f"{row['slowdown']:.4f}")
