@@ -15,11 +15,12 @@ from mtesim.spec import (
     mixes,
     plugins,
     programs,
+    run_limits,
     sysroots,
     tagging,
     workloads,
 )
-from mtesim.spec.machine_keys import PROPOSALS, TAG_STORES
+from mtesim.spec.machine_keys import TAG_STORES
 from mtesim.spec.machines import Machine
 from mtesim.spec.programs import Program
 from mtesim.spec.run_options import ALL_CORES, sampling_of
@@ -39,8 +40,6 @@ UNTIMED = "untimed"
 _HEAP_TAGGING = {"off": 0, "sync": 3, "async": 1, "asymm": 5}
 # Each layout moves the stack by an odd number of lines and a granule more, within a page.
 _LAYOUT_VARIABLE, _STACK_STEP, _PAGE_BYTES = "MTESIM_LAYOUT", 25 * 64 + 16, 4096
-_USUAL_MOST_CORES = 64
-"""Any machine may be given this many cores, whatever its `core.count`."""
 
 
 @dataclass(frozen=True)
@@ -111,21 +110,7 @@ class Run:
             raise UsageError(f"--heap {self.heap} decides its own tags, so --tag must have heap")
         object.__setattr__(self, "cpus", self.cpus or self.threads())
         if self.is_rate:
-            self._check_rate_run()
-
-    def _check_rate_run(self) -> None:
-        for each in (self, *self.mix):
-            if each.kernel:
-                raise UsageError(
-                    "--copies and --mix cannot go with a booted kernel; "
-                    "give --cpus, and a script that starts the processes"
-                )
-            if each.cpus > 1:
-                raise UsageError(
-                    "with --copies or --mix, each process has one CPU, for all its threads"
-                )
-        if self.profile:
-            raise UsageError("--profile and --explain are for one process, not --copies or --mix")
+            run_limits.check_rate_run(self)
 
     @property
     def is_rate(self) -> bool:
@@ -184,34 +169,9 @@ class Run:
         machine = machines.load(self.machine_file, self.plugins).override(
             {"dram.scatter_seed": self.layout, **self.overrides} if self.layout else self.overrides
         )
-        self._check_against(machine)
+        run_limits.check_against(self, machine)
         is_asymm = any(each.mte == "asymm" for each in (self, *self.mix))
         return machine.override({"mte.preferred_mode": "asymm"}) if is_asymm else machine
-
-    def _check_against(self, machine: Machine) -> None:
-        lacks_values = self.sample_error or self.kernel or self.is_rate
-        if machine["tagstore.kind"] == "hierarchical" and lacks_values:
-            raise UsageError(
-                "the hierarchical tag store reads tags' values, which a run does not keep "
-                "with --sample or --kernel, nor with --copies or --mix"
-            )
-        if self.kernel and (proposed := [key for key in PROPOSALS if machine[key]]):
-            raise UsageError(f"Linux knows nothing of {proposed[0]}, so it cannot go with --kernel")
-        if self.kernel and self.cores > _USUAL_MOST_CORES:
-            raise UsageError(f"a booted kernel can have {_USUAL_MOST_CORES} CPUs, not {self.cores}")
-        if self.cores > max(machine.count("core.count"), _USUAL_MOST_CORES):
-            raise UsageError(
-                f"this run needs {self.cores} cores, and {machine.name} has "
-                f"{machine['core.count']}; to go past {_USUAL_MOST_CORES}, --set core.count"
-            )
-        for mode in (each.mte for each in (self, *self.mix) if each.mte != "off"):
-            if mode not in machine.modes:
-                raise UsageError(
-                    f"{machine.name} has no {mode} mode; "
-                    f"it has {', '.join(machine.modes)} and off (see the key mte.modes)"
-                )
-            if not machine["tagstore.platform_mte"]:
-                raise UsageError("with tagstore.platform_mte=false, the only mode is --mte off")
 
     def alone(self) -> "Run":
         """This run without --overhead, --repeat or --debug-flags, to make it once more."""

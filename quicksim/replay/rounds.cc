@@ -31,7 +31,7 @@ constexpr double NegligibleLoad = 0.25;
 constexpr double CyclesATick = 1024;
 
 /** A window of one round, and what the copies that had it took. */
-struct Turn
+struct DueWindow
 {
     const Station &station;
     std::shared_ptr<const Window> window;
@@ -41,11 +41,11 @@ struct Turn
     unsigned copies = 0;
 };
 
-/** A program's way through its windows. */
-class Tour
+/** A program's windows, which the rounds take in order. */
+class WindowQueue
 {
   public:
-    Tour(Part &part, std::size_t depth)
+    WindowQueue(Part &part, std::size_t depth)
         : part(part), warmedUntil(part.program.copies.size()), depth(depth),
           stations(part.region.stations),
           width(std::clamp<std::size_t>((stations.size() + FewestRounds - 1) /
@@ -67,11 +67,11 @@ class Tour
 
     /** Take the windows that begin by then, with the history of each. */
     void advanceTo(double horizon);
-    /** Record the round's turns, and learn the program's pace from them. */
+    /** Record the round's windows, and learn the program's pace from them. */
     void conclude(const Chip &chip, const Tally &shared);
 
     Part &part;
-    std::deque<Turn> turns;
+    std::deque<DueWindow> due;
     /** The program's estimated time at the start of its next window. */
     double cycles = 0;
     bool hasBegun = false;
@@ -92,12 +92,12 @@ class Tour
 };
 
 void
-Tour::advanceTo(double horizon)
+WindowQueue::advanceTo(double horizon)
 {
-    turns.clear();
+    due.clear();
     DatedHistory recent, both;
     double when = cycles;
-    for (; !finished() && turns.size() < width && when <= horizon; ++next) {
+    for (; !finished() && due.size() < width && when <= horizon; ++next) {
         const Station &station = stations[next];
         const auto ticks = static_cast<std::uint32_t>(
             static_cast<std::uint64_t>(historyCycles / CyclesATick));
@@ -123,32 +123,31 @@ Tour::advanceTo(double horizon)
         DatedHistory history = both;
         for (const LateTouch &late : window->leadIn)
             history.push_back({late.touch, ticks, false});
-        turns.push_back(
-            {station, std::move(window), std::move(history), ticks});
+        due.push_back({station, std::move(window), std::move(history), ticks});
     }
     if (!recent.empty() || !both.empty()) {
         compact(recent, depth);
-        lastRound = turns.empty() ? both : recent;
+        lastRound = due.empty() ? both : recent;
     }
 }
 
 void
-Tour::conclude(const Chip &chip, const Tally &shared)
+WindowQueue::conclude(const Chip &chip, const Tally &shared)
 {
     double spent = 0, length = 0;
-    for (const Turn &turn : turns) {
-        const Slice &slice = turn.window->slices.front();
+    for (const DueWindow &own : due) {
+        const Slice &slice = own.window->slices.front();
         const std::uint32_t measured = slice.instructions - slice.warmUp;
-        const double scale = turn.station.length / measured;
+        const double scale = own.station.length / measured;
         Tally mean;
-        mean.add(turn.took, 1.0 / turn.copies);
-        part.lines.push_back({scale, turn.station.length,
-                              std::uint64_t{turn.copies} * slice.instructions,
+        mean.add(own.took, 1.0 / own.copies);
+        part.lines.push_back({scale, own.station.length,
+                              std::uint64_t{own.copies} * slice.instructions,
                               measured, mean.cycles, measured,
-                              turn.station.proxies,
+                              own.station.proxies,
                               chip.countersOf(mean, shared)});
         spent += scale * mean.cycles;
-        length += turn.station.length;
+        length += own.station.length;
     }
     cycles += spent;
     if (length > 0)
@@ -156,57 +155,58 @@ Tour::conclude(const Chip &chip, const Tally &shared)
 }
 
 /** What one core does in a round. */
-struct Role
+struct CoreTask
 {
     bool plays = false;
     /** Null once the copy has been measured, or if it is only a load. */
-    Turn *turn = nullptr;
+    DueWindow *window = nullptr;
     std::optional<Tally> began{};
 };
 
 /** Give out the windows, and warm the machine for them. */
-std::vector<Role>
-cast(Chip &chip, std::deque<Tour> &tours, double now)
+std::vector<CoreTask>
+assignWindows(Chip &chip, std::deque<WindowQueue> &queues, double now)
 {
-    std::vector<Role> roles(chip.copies.size());
+    std::vector<CoreTask> tasks(chip.copies.size());
     std::vector<Chip::Warming> warmings;
-    for (Tour &tour : tours) {
-        tour.hasBegun |= !tour.turns.empty();
-        for (auto [number, copy] : llvm::enumerate(tour.part.program.copies)) {
-            Role &role = roles[copy->core];
-            if (tour.turns.empty()) {
-                role.plays = tour.hasBegun && tour.cycles > now;
+    for (WindowQueue &queue : queues) {
+        queue.hasBegun |= !queue.due.empty();
+        for (auto [number, copy] :
+             llvm::enumerate(queue.part.program.copies)) {
+            CoreTask &task = tasks[copy->core];
+            if (queue.due.empty()) {
+                task.plays = queue.hasBegun && queue.cycles > now;
                 continue;
             }
-            role = {true, &tour.turns[number % tour.turns.size()]};
+            task = {true, &queue.due[number % queue.due.size()]};
             const auto is_known =
-                [until = tour.warmedUntil[number]](const LateTouch &late) {
+                [until = queue.warmedUntil[number]](const LateTouch &late) {
                     return late.when < until;
                 };
             warmings.push_back(
                 {*copy,
-                 llvm::ArrayRef(role.turn->history).drop_while(is_known),
-                 role.turn->when});
-            tour.warmedUntil[number] = role.turn->when + 1;
+                 llvm::ArrayRef(task.window->history).drop_while(is_known),
+                 task.window->when});
+            queue.warmedUntil[number] = task.window->when + 1;
         }
     }
     chip.warm(warmings, true);
     for (Copy &copy : chip.copies) {
-        if (const Turn *turn = roles[copy.core].turn)
-            copy.play(turn->window);
-        else if (roles[copy.core].plays)
+        if (const DueWindow *own = tasks[copy.core].window)
+            copy.play(own->window);
+        else if (tasks[copy.core].plays)
             copy.rewind();
     }
-    return roles;
+    return tasks;
 }
 
 void
-perform(Chip &chip, std::vector<Role> roles)
+timeRound(Chip &chip, std::vector<CoreTask> tasks)
 {
-    auto unmeasured =
-        llvm::count_if(roles, [](const Role &role) { return role.turn; });
+    auto unmeasured = llvm::count_if(
+        tasks, [](const CoreTask &task) { return task.window; });
     const auto players =
-        llvm::count_if(roles, [](const Role &role) { return role.plays; });
+        llvm::count_if(tasks, [](const CoreTask &task) { return task.plays; });
     const auto meanMissRate = [&, start = chip.context.clock.now(),
                                earlier = chip.l2Misses] {
         return static_cast<double>(chip.l2Misses - earlier) /
@@ -214,26 +214,26 @@ perform(Chip &chip, std::vector<Role> roles)
                                    players);
     };
     const auto feed = [&](unsigned core) {
-        Role &role = roles[core];
+        CoreTask &task = tasks[core];
         Copy &copy = chip.copies[core];
-        if (!role.plays)
+        if (!task.plays)
             return false;
         const Slice &slice = copy.slice();
-        if (role.turn && !role.began && copy.fed() >= slice.warmUp)
-            role.began = copy.soFar();
+        if (task.window && !task.began && copy.fed() >= slice.warmUp)
+            task.began = copy.soFar();
         if (!copy.hasMore()) {
-            if (role.turn && role.began) {
-                role.turn->took.add(copy.soFar().since(*role.began));
-                ++std::exchange(role.turn, nullptr)->copies;
+            if (task.window && task.began) {
+                task.window->took.add(copy.soFar().since(*task.began));
+                ++std::exchange(task.window, nullptr)->copies;
                 --unmeasured;
             }
-            role.plays = copy.missRate() > NegligibleLoad * meanMissRate();
-            if (!role.plays)
+            task.plays = copy.missRate() > NegligibleLoad * meanMissRate();
+            if (!task.plays)
                 return false;
             copy.rewind();
         }
-        copy.feed(role.turn && !role.began ? slice.warmUp
-                                           : slice.instructions);
+        copy.feed(task.window && !task.began ? slice.warmUp
+                                             : slice.instructions);
         return true;
     };
     chip.processor.runFed(feed, [&] { return unmeasured == 0; });
@@ -245,28 +245,28 @@ void
 timeInRounds(Chip &chip, std::vector<Part> &parts)
 {
     constexpr double Forever = std::numeric_limits<double>::infinity();
-    std::deque<Tour> tours;
+    std::deque<WindowQueue> queues;
     for (Part &part : parts)
-        tours.emplace_back(part, chip.depthFor(part.program));
-    while (!llvm::all_of(tours, std::mem_fn(&Tour::finished))) {
+        queues.emplace_back(part, chip.depthFor(part.program));
+    while (!llvm::all_of(queues, std::mem_fn(&WindowQueue::finished))) {
         // Different programs keep pace with one another in estimated time.
         double now = Forever, horizon = Forever;
-        for (const Tour &tour : tours) {
-            if (!tour.finished()) {
-                now = std::min(now, tour.cycles);
-                horizon = std::min(horizon, tour.reach());
+        for (const WindowQueue &queue : queues) {
+            if (!queue.finished()) {
+                now = std::min(now, queue.cycles);
+                horizon = std::min(horizon, queue.reach());
             }
         }
-        for (Tour &tour : tours)
-            tour.advanceTo(horizon);
-        std::vector<Role> roles = cast(chip, tours, now);
+        for (WindowQueue &queue : queues)
+            queue.advanceTo(horizon);
+        std::vector<CoreTask> tasks = assignWindows(chip, queues, now);
 
         chip.processor.setTiming(true);
         const Tally before = chip.sharedSoFar();
-        perform(chip, std::move(roles));
+        timeRound(chip, std::move(tasks));
         const Tally shared = chip.sharedSoFar().since(before);
-        for (Tour &tour : tours)
-            tour.conclude(chip, shared);
+        for (WindowQueue &queue : queues)
+            queue.conclude(chip, shared);
     }
 }
 

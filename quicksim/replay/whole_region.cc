@@ -11,10 +11,10 @@ namespace
 {
 
 /** A part's windows, each read once for all the copies that are near it. */
-class Score
+class WindowCache
 {
   public:
-    explicit Score(const Part &part) : part(part) {}
+    explicit WindowCache(const Part &part) : part(part) {}
 
     /** The first window from a station on. Moves `station` past it. */
     std::shared_ptr<const Window> next(std::size_t &station)
@@ -40,9 +40,9 @@ class Score
 };
 
 /** A copy's way through the region. */
-struct Performance
+struct CopyProgress
 {
-    Score *score = nullptr;
+    WindowCache *windows = nullptr;
     std::size_t station = 0;
     Tally began{}, took{};
 };
@@ -65,7 +65,7 @@ warmToStart(Chip &chip, const std::vector<Part> &parts)
 }
 
 void
-summarise(const Chip &chip, Part &part, const std::vector<Performance> &all,
+summarise(const Chip &chip, Part &part, const std::vector<CopyProgress> &all,
           const Tally &shared)
 {
     const std::vector<Copy *> &copies = part.program.copies;
@@ -89,19 +89,19 @@ void
 timeWhole(Chip &chip, std::vector<Part> &parts)
 {
     warmToStart(chip, parts);
-    std::deque<Score> scores;
-    std::vector<Performance> all(chip.copies.size());
+    std::deque<WindowCache> caches;
+    std::vector<CopyProgress> all(chip.copies.size());
     std::size_t playing = 0;
     for (const Part &part : parts) {
-        Score &score = scores.emplace_back(part);
+        WindowCache &windows = caches.emplace_back(part);
         std::size_t station = 0;
-        const auto first = score.next(station);
+        const auto first = windows.next(station);
         for (Copy *copy : part.program.copies) {
             if (first && part.region.totals.startsWarm)
                 copy->playback.warmCode(*first);
             if (first)
                 copy->play(first);
-            all[copy->core] = {&score, station, copy->soFar()};
+            all[copy->core] = {&windows, station, copy->soFar()};
             ++playing;
         }
     }
@@ -109,12 +109,12 @@ timeWhole(Chip &chip, std::vector<Part> &parts)
     chip.processor.setTiming(true);
     const Tally before = chip.sharedSoFar();
     const auto feed = [&](unsigned core) {
-        Performance &own = all[core];
+        CopyProgress &own = all[core];
         Copy &copy = chip.copies[core];
-        if (!own.score)
+        if (!own.windows)
             return false;
         if (!copy.hasMore()) {
-            if (auto window = own.score->next(own.station))
+            if (auto window = own.windows->next(own.station))
                 copy.play(std::move(window));
         }
         if (copy.hasMore()) {
@@ -123,7 +123,7 @@ timeWhole(Chip &chip, std::vector<Part> &parts)
         }
         if (chip.processor.core(core).empty()) {
             own.took = copy.soFar().since(own.began);
-            own.score = nullptr;
+            own.windows = nullptr;
             --playing;
         }
         return false;
