@@ -88,6 +88,8 @@ class Dram
      * memory to fall idle. Traffic that renews itself must then stop.
      */
     virtual bool isRunning() const { return true; }
+    /** Whether a prefetcher is warming the caches, with the clock stopped. */
+    virtual bool isWarming() const { return false; }
 
   protected:
     virtual void issue(const DramAccess &access, Done done) = 0;

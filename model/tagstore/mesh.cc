@@ -84,7 +84,7 @@ Mesh::send(Addr line, Parts parts, std::uint64_t &count)
     const Parts sent = transactionsFor(parts);
     count += sent.data + sent.tags;
     counters.coherent_tag_transactions += sent.tags;
-    if (transactionNs == 0)
+    if (transactionNs == 0 || clock.isWarming())
         return;
     const auto occupy = [this](std::size_t home) {
         freeAt[home] = std::max(clock.nowNs(), freeAt[home]) + transactionNs;

@@ -123,6 +123,18 @@ TEST(ControllerTest, ATaggedFillWaitsForItsTags)
     EXPECT_EQ(ControllerRig({"tagstore.kind=ecc"}).fill(256), 50U);
 }
 
+TEST(ControllerTest, APrefetchWhileWarmingLeavesNoQueueOnTheMesh)
+{
+    for (const bool warming : {true, false}) {
+        ControllerRig rig({"mesh.transaction_ns=4"});
+        rig.controller.warming = warming;
+        rig.context.lines.setLacksData(0, true);
+        rig.controller.absentData().fetch(0, [] {});
+        EXPECT_EQ(rig.controller.mesh().waitOf(0, model::DataOnly),
+                  warming ? 0 : 4);
+    }
+}
+
 TEST(ControllerTest, TagsAndDataCompeteForABank)
 {
     // tRAS + tRP pass before the bank can open the row of tags.

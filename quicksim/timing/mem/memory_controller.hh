@@ -77,6 +77,7 @@ class MemoryController final : public Level, private model::Dram
     void after(double nanoseconds, Done done) override;
     double nowNs() const override { return context.clock.nanoseconds(); }
     bool accepts(Addr line) override { return !channelOf(line).full(); }
+    bool isWarming() const override { return warming; }
     bool isRunning() const override
     {
         return !warming && !context.clock.isSettling();
