@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from speed_parts import accuracy, detailed, gem5_windows, memory, sampled, sweep
+from speed_parts import accuracy, detailed, gem5_windows, memory, rate, sampled, sweep
 from speed_parts.bench import Bench
 
 from mtesim.engines import selection
@@ -22,6 +22,7 @@ PARTS = {
     "sampled": sampled.report,
     "sweep": sweep.report,
     "memory": memory.report,
+    "rate": rate.report,
     "accuracy": accuracy.report,
     "gem5-windows": gem5_windows.report,
 }

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mtesim.engines.interface import Engine
 from mtesim.spec.runs import Run
-from speed_parts.bench import GUESTS, Bench, simulate
+from speed_parts.bench import GUESTS, Bench, cpu_seconds, simulate
 
 
 def _sampled(run: Run) -> Run:
@@ -31,15 +31,19 @@ RUNS = {
 }
 
 
-def _peak_mib(engine: Engine, run: Run) -> float:
-    simulate(engine, run)
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+def _usage(engine: Engine, run: Run) -> tuple[float, float]:
+    seconds = cpu_seconds(lambda: simulate(engine, run))
+    return seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+
+
+def measured_alone(engine: Engine, run: Run) -> tuple[float, float]:
+    """A run's CPU seconds, and its peak memory in MiB."""
+    # The peak is that of all a process's children, and a child starts with its parent's.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
+        return alone.submit(_usage, engine, run).result()
 
 
 def report(bench: Bench) -> None:
     print("Peak memory of the quick engine")
     for name, run in RUNS.items():
-        # The peak is that of all a process's children, and a child starts with its parent's.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
-            peak = alone.submit(_peak_mib, bench.quick, run).result()
-        print(f"  {name:<42}{peak:>6.0f} MiB", flush=True)
+        print(f"  {name:<42}{measured_alone(bench.quick, run)[1]:>6.0f} MiB", flush=True)
