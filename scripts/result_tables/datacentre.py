@@ -46,7 +46,7 @@ def side_by_side() -> str:
     shown = points[is_swept | (points["copies"] == _FULL_CHIP)]
     columns = {
         "Slowdown": (shown["slowdown"], "{:.2f}"),
-        "Time, ms": (shown["cycles"] / _GHZ / 1e6, "{:.3g}"),
+        "Time, ms": (shown["cycles"] / _GHZ / 1e6, "{:,.1f}"),
         "DRAM, GB/s": (shown["dram_gb_per_second"], "{:.3g}"),
         "Mesh transactions a µs": (
             (shown["coherent_reads"] + shown["coherent_writes"]) / shown["cycles"] * _GHZ * 1e3,
