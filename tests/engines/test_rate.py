@@ -1,5 +1,6 @@
 """Rate runs: copies and mixes of processes, which share the L3, the tag store and DRAM."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -14,6 +15,10 @@ SMALL = (
 )
 READS = "random-read size=512KiB ops=2000"
 STORES = "store-loop ops=4000"
+
+thorough = pytest.mark.skipif(
+    not os.environ.get("MTESIM_THOROUGH"), reason="runs with MTESIM_THOROUGH=1"
+)
 
 
 @pytest.mark.parametrize("machine", ["pixel8-a715", "pixel8-a510"])
@@ -124,7 +129,9 @@ def test_all_of_ampereones_cores_saturate_its_channels(measure):
 
 
 @pytest.mark.engine("quick")
-@pytest.mark.parametrize("neighbour", ["", "sequential size=1MiB ops=2500000 --copies 2"])
+@pytest.mark.parametrize(
+    "neighbour", ["", pytest.param("sequential size=1MiB ops=2500000 --copies 2", marks=thorough)]
+)
 def test_a_sampled_run_estimates_the_whole_one(simulate, neighbour):
     words = f"{SMALL} --tagstore=sequestered --copies=3 random-write size=1MiB".split()
     words += ["ops=200000", "--mix", neighbour] if neighbour else ["ops=800000"]
