@@ -7,16 +7,13 @@ import subprocess
 import sys
 
 import pytest
+from tiers import thorough
 
 from mtesim import read_sweep
 from mtesim.setup import gem5_install, quick_install, toolchain
 from mtesim.spec import machines
 from mtesim.util.errors import UsageError
 from mtesim.util.paths import BUILD, ROOT
-
-thorough = pytest.mark.skipif(
-    not os.environ.get("MTESIM_THOROUGH"), reason="it builds everything again: MTESIM_THOROUGH=1"
-)
 
 
 def installed(source, folder):

@@ -1,7 +1,6 @@
 """Commands and scripts that were written for release abea864 still work."""
 
 import importlib
-import os
 import re
 import runpy
 import shlex
@@ -12,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from tiers import THOROUGH
 
 from mtesim import aliases, cli
 from mtesim.engines import selection
@@ -46,7 +46,7 @@ def users_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("line", lines("commands.txt"))
 def test_a_command_of_the_manual_is_accepted(line, users_folder, monkeypatch):
-    if line in SLOW and not os.environ.get("MTESIM_THOROUGH"):
+    if line in SLOW and not THOROUGH:
         pytest.skip("it runs with MTESIM_THOROUGH=1")
 
     def stop(*_):

@@ -5,7 +5,6 @@ gem5 runs one case in N, and of one marked `slow_in_gem5` none, unless MTESIM_TH
 """
 
 import itertools
-import os
 import subprocess
 import sys
 from collections import Counter
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from tiers import THOROUGH
 
 from mtesim.engines import results, selection
 from mtesim.engines.gem5 import launch
@@ -40,7 +40,7 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(items):
-    if os.environ.get("MTESIM_THOROUGH"):
+    if THOROUGH:
         return
     seen = Counter()
     for item in items:

@@ -1,16 +1,13 @@
 """gem5's checkpoints of programs that use their input, files and mappings."""
 
-import os
 import subprocess
 
 import pytest
+from tiers import thorough
 
 from mtesim.util.paths import ROOT
 
 pytestmark = pytest.mark.engine("gem5")
-thorough = pytest.mark.skipif(
-    not os.environ.get("MTESIM_THOROUGH"), reason="gem5 runs it with MTESIM_THOROUGH=1"
-)
 
 MAKING = "making a checkpoint"
 INPUT = "abcdefghijkl".ljust(4096, ".") + "second page"

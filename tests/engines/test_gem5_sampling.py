@@ -1,11 +1,11 @@
 """Sampled runs in gem5, from the quick engine's survey to the result."""
 
-import os
 import signal
 import subprocess
 import sys
 
 import pytest
+from tiers import thorough
 
 from mtesim.batch import Batch
 from mtesim.engines import results
@@ -14,9 +14,6 @@ from mtesim.engines.gem5.engine import Gem5Engine
 from mtesim.spec.runs import Run
 
 pytestmark = pytest.mark.engine("gem5")
-thorough = pytest.mark.skipif(
-    not os.environ.get("MTESIM_THOROUGH"), reason="gem5 runs it with MTESIM_THOROUGH=1"
-)
 
 ROUNDS = 15
 TEXT = "".join(f"{round:8}" for round in range(ROUNDS))

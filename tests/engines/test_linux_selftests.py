@@ -1,15 +1,13 @@
 """Linux's own MTE selftests, built from Debian's source package and run in a booted guest."""
 
-import os
 import subprocess
 
 import pytest
+from tiers import thorough
 
 from mtesim.setup import apt, debian13, toolchain
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("MTESIM_THOROUGH"), reason="needs MTESIM_THOROUGH=1"
-)
+pytestmark = thorough
 CASES = {
     "buffer_fill": 20,
     "tags_inclusion": 4,

@@ -1,11 +1,11 @@
 """Rate runs: copies and mixes of processes, which share the L3, the tag store and DRAM."""
 
-import os
 import signal
 import subprocess
 import sys
 
 import pytest
+from tiers import thorough
 
 import mtesim
 
@@ -15,10 +15,6 @@ SMALL = (
 )
 READS = "random-read size=512KiB ops=2000"
 STORES = "store-loop ops=4000"
-
-thorough = pytest.mark.skipif(
-    not os.environ.get("MTESIM_THOROUGH"), reason="runs with MTESIM_THOROUGH=1"
-)
 
 
 @pytest.mark.parametrize("machine", ["pixel8-a715", "pixel8-a510"])

@@ -1,16 +1,12 @@
 """The server workloads, and what TCMA1 does to them."""
 
-import os
-
 import pytest
+from tiers import thorough
 
 import mtesim
 
 pytestmark = pytest.mark.slow_in_gem5
 in_quick = pytest.mark.engine("quick")
-thorough = pytest.mark.skipif(
-    not os.environ.get("MTESIM_THOROUGH"), reason="needs MTESIM_THOROUGH=1"
-)
 
 
 def checked_in_kernel(result):

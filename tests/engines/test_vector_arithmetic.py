@@ -1,12 +1,12 @@
 """Every form of vector and floating-point instruction that is advertised gives QEMU's result."""
 
-import os
 import random
 import re
 import subprocess
 from collections import defaultdict
 
 import pytest
+from tiers import THOROUGH
 
 from mtesim.setup import quick_install
 
@@ -18,7 +18,6 @@ GROUPS = {
     "simd": [top << 3 | 7 for top in range(16)],
 }
 SIGILL = "4"
-THOROUGH = bool(os.environ.get("MTESIM_THOROUGH"))
 _NUMBERS = re.compile(
     r"(?<![.\d])-?(0x[0-9a-f]+|\d+(\.\d+)?)|\b(vl\d+|pow2|mul[34]|all|p(ld|st)\w+)"
 )
