@@ -2,12 +2,12 @@
 
 import csv
 import json
-import os
 import signal
 import subprocess
 import sys
 
 import pytest
+from tiers import THOROUGH
 
 import mtesim
 from mtesim import cli
@@ -116,7 +116,7 @@ def test_a_changed_input_is_simulated_again(tmp_path):
 
 
 def test_one_that_is_killed_and_restarted_ends_as_one_left_alone(tmp_path):
-    adds = 100 if os.environ.get("MTESIM_THOROUGH") else 10
+    adds = 100 if THOROUGH else 10
     words = [*SHORT, "--vary=mte=sync,async", f"--vary=adds={','.join(map(str, range(adds)))}"]
     command = [sys.executable, "-m", "mtesim", "sweep", *words, f"--out={tmp_path / 'killed'}"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -183,6 +183,17 @@ def test_a_studys_files_are_found_beside_it(tmp_path):
     (tmp_path / "s.toml").write_text('[[vary]]\nmachine = ["chip.toml"]\n[[vary]]\nseed = [2]')
     listed = [p.task.run for p in points.of(study.load(str(tmp_path / "s.toml"))) if not p.is_added]
     assert [(run.machine().name, run.seed) for run in listed] == [("chip", 1), ("pixel8-x3", 2)]
+
+
+def test_the_programs_of_a_studys_mix_are_found_beside_it(tmp_path):
+    mix = ["./a in.txt", "--sysroot root --mte off -- b --sysroot x", "--sysroot=/ -- /c", "gemm"]
+    (tmp_path / "s.toml").write_text(f"[run]\nmix = {mix}\n[[vary]]\nseed = [2]")
+    assert study.load(str(tmp_path / "s.toml")).fixed["mix"] == [
+        f"-- {tmp_path}/a in.txt",
+        f"--sysroot {tmp_path}/root --mte off -- {tmp_path}/b --sysroot x",
+        "--sysroot=/ -- /c",
+        "gemm",
+    ]
 
 
 def test_a_later_table_may_name_an_earlier_ones_settings(tmp_path):

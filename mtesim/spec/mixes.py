@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from mtesim.spec import workloads
 from mtesim.util.errors import UsageError
@@ -44,6 +45,18 @@ def command_lines(texts: Iterable[str]) -> Iterator[list[str]]:
             yield from ([name] for name in names)
         else:
             yield _checked(words)
+
+
+def beside(folder: Path, texts: Iterable[str]) -> Iterator[str]:
+    """The texts, with each program and sysroot resolved against a folder."""
+    for words in command_lines(texts):
+        end = words.index("--") if "--" in words else len(words)
+        for at, word in enumerate(words[: end + 2]):
+            if at > end or (at > 0 and words[at - 1] == "--sysroot"):
+                words[at] = str(folder / word)
+            elif word.startswith("--sysroot="):
+                words[at] = f"--sysroot={folder / word.partition('=')[2]}"
+        yield shlex.join(words)
 
 
 def _checked(words: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mtesim.engines import selection
-from mtesim.spec import machines, plugins, settings
+from mtesim.spec import machines, mixes, plugins, settings
 from mtesim.spec.machine_keys import as_text
 from mtesim.spec.settings import Settings
 from mtesim.sweeps.published import Published
@@ -207,6 +207,8 @@ def _beside(study: Path, table: Settings) -> Settings:
         found["kernel"] = str(image)
     if "copy" in table:
         found["copy"] = [str(study.parent.resolve() / p) for p in settings.paths_of(table, "copy")]
+    if "mix" in table:
+        found["mix"] = [*mixes.beside(study.parent.resolve(), settings.paths_of(table, "mix"))]
     if "plugin" in table:
         found["plugin"] = [
             str(study.parent.resolve() / Path(name).expanduser())
