@@ -30,13 +30,10 @@ def simulate(run: Run, host: systems.Host) -> Result:
         systems.start()
 
         cpus = iter(range(run.cores))
-        groups = [
-            [
-                Copy(system.workload, next(cpus), each, launch.program_of(each).has_markers)
-                for _ in range(copies)
-            ]
-            for each, copies in run.programs()
-        ]
+        groups = []
+        for each, count in run.programs():
+            marked = launch.program_of(each).has_markers
+            groups.append([Copy(system.workload, next(cpus), each, marked) for _ in range(count)])
         copies = [copy for group in groups for copy in group]
         driver = RateDriver(system, run, copies, systems.core_period(run.machine()))
         started = time.process_time()

@@ -16,7 +16,7 @@ from mtesim.engines.quick import job as jobs
 from mtesim.engines.results import Result
 from mtesim.setup import debian, quick_install
 from mtesim.spec import heaps, programs
-from mtesim.spec.runs import UNTIMED, Run
+from mtesim.spec.runs import Run
 from mtesim.util import processes
 from mtesim.util.errors import SimulatorError, UsageError, unknown
 from mtesim.util.version import __version__
@@ -139,9 +139,9 @@ def execute(
     streams: Streams,
     watch: Watch | None = None,
     more_settings: Sequence[str] = (),
+    label: str = ENGINE,
 ) -> tuple[Result, jobs.Report]:
-    """Run QEMU. The result lacks the warnings that depend on its counters."""
-    label = UNTIMED if more_settings else ENGINE  # A recording's clock is not the timing model's.
+    """Run QEMU, which the guest knows by `label`. The result lacks its counters' warnings."""
     machine, command = run.machine(), run.command(label)
     versions = {"mtesim": __version__, "qemu": quick_install.qemu_version(qemu)}
     view = guest_view.of(run, program, label)

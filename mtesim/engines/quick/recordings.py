@@ -15,7 +15,7 @@ from mtesim.setup import quick_install
 from mtesim.spec.machine_keys import GUEST_VISIBLE
 from mtesim.spec.programs import Program
 from mtesim.spec.run_options import DEFAULT_SAMPLE_ERROR
-from mtesim.spec.runs import Run
+from mtesim.spec.runs import UNTIMED, Run
 from mtesim.util import digests, locks
 from mtesim.util.errors import UsageError
 
@@ -75,7 +75,8 @@ def make(
     settings.append(f"run.recording={folder.resolve()}")
     if run.cpus == 1:  # The guest's clock must not depend on the machine either.
         settings.append(f"core.ghz={_NOMINAL_GHZ}")
-    result, report = launch.execute(qemu, run, program, streams, watch, settings)
+    # A recording's clock is not the timing model's.
+    result, report = launch.execute(qemu, run, program, streams, watch, settings, UNTIMED)
     skipped = "checks_skipped" in report.fields
     return Recording(folder, _with_doubts(result, report), report.mappings, skipped)
 
