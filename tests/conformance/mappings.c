@@ -390,6 +390,38 @@ CASE(mremap_shrinks_and_regrows_in_place)
     CHECK(is_blank(p + PAGE) && has_mte(p + PAGE));
 }
 
+/* As realloc does to a large block, which grows in place whenever it can. */
+CASE(mremap_moves_a_mapping_that_has_grown_in_place)
+{
+    char *p = mark(map_mte(1));
+    for (size_t pages = 1; pages < 6; ++pages) {
+        char *room = map_plain(pages + 1);
+        CHECK_EQ(munmap(room + pages * PAGE, PAGE), 0);
+        p = mremap(p, pages * PAGE, pages * PAGE,
+                   MREMAP_MAYMOVE | MREMAP_FIXED, room);
+        CHECK_EQ(p, room);
+        CHECK_EQ(mremap(p, pages * PAGE, (pages + 1) * PAGE, 0), p);
+        CHECK(is_blank(p + pages * PAGE));
+        mark(p + pages * PAGE);
+        for (size_t page = 0; page <= pages; ++page)
+            CHECK(is_marked(p + page * PAGE));
+    }
+}
+
+CASE(mremap_moves_a_grown_mapping_with_its_protection)
+{
+    char *p = mark(map_mte(3)), *to = map_plain(2);
+    CHECK_EQ(mremap(p, 3 * PAGE, PAGE, 0), p);
+    CHECK_EQ(mremap(p, PAGE, 2 * PAGE, 0), p);
+    mark(p + PAGE);
+    protect(p, 2, PROT_NONE);
+    CHECK_EQ(mremap(p, 2 * PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, to),
+             to);
+    EXPECT_SIGNAL(SIGSEGV, SEGV_ACCERR, load64(to + PAGE));
+    protect(to, 2, MTE);
+    CHECK(is_marked(to) && is_marked(to + PAGE));
+}
+
 /* madvise */
 
 CASE(dontneed_blanks_private_pages_and_keeps_prot_mte)

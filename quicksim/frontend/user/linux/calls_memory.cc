@@ -191,7 +191,8 @@ unmapInstead(SystemCall &call, Range pages)
 
 /**
  * QEMU's mremap either moves a mapping or fails to grow it, and always unmaps
- * the old pages. So it is used for moves alone.
+ * the old pages. So it is used for moves alone, and only for those that the
+ * host will make: of pages in one of its own mappings.
  */
 void
 beforeMremap(Kernel &kernel, Thread &thread, SystemCall &call)
@@ -218,6 +219,13 @@ beforeMremap(Kernel &kernel, Thread &thread, SystemCall &call)
     } else if (stays && !(call.integer(3) & MREMAP_MAYMOVE)) {
         call.result = kernel.refuse(
             call.number, ENOMEM, "growing a file or shared memory in place");
+    } else if (!guest::isOneHostMapping(plan.kept.start, plan.kept.size())) {
+        if (!mapping.shared && mapping.file.empty())
+            guest::joinOnHost(plan.kept.start, plan.kept.size(),
+                              mapping.protection);
+        else
+            call.result = kernel.refuse(call.number, EFAULT,
+                                        "a file that was mapped in pieces");
     }
 }
 

@@ -92,6 +92,14 @@ std::vector<MappedFile> mappings();
 void clear(Addr start, Addr size);
 
 /**
+ * Whether pages lie in one mapping of the host's. Those that the guest has as
+ * one need not, if they were mapped at different times.
+ */
+bool isOneHostMapping(Addr start, Addr size);
+/** Copy private anonymous pages into one host mapping, in the same place. */
+void joinOnHost(Addr start, Addr size, int protection);
+
+/**
  * Have the next access to a page raise SIGSEGV, once, though the guest has
  * this protection for it. `disarm` undoes that, if no access came.
  */

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 
 #include "model/linux/signal.hh"
@@ -49,6 +50,13 @@ onHost(Addr address)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<void *>(address + hostOffset);
+}
+
+/** QEMU reads the guest's code as data. */
+int
+hostProtection(int protection)
+{
+    return protection ? PROT_READ | (protection & PROT_WRITE) : PROT_NONE;
 }
 
 /** The page that arm() has taken from the guest, behind QEMU's back. */
@@ -153,6 +161,34 @@ guest::clear(Addr start, Addr size)
     madvise(onHost(start), size, MADV_DONTNEED);
 }
 
+bool
+guest::isOneHostMapping(Addr start, Addr size)
+{
+    // The pages cannot grow, since QEMU has reserved whatever follows them.
+    return mremap(onHost(start), size, size + PageBytes, 0) != MAP_FAILED ||
+           errno != EFAULT;
+}
+
+void
+guest::joinOnHost(Addr start, Addr size, int protection)
+{
+    using Page = std::array<char, PageBytes>;
+    auto *pages = static_cast<Page *>(onHost(start));
+    auto *copy = static_cast<Page *>(
+        mmap(nullptr, size, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+    if (copy == MAP_FAILED || mprotect(pages, size, PROT_READ) != 0)
+        throw std::system_error(errno, std::generic_category(), "mremap");
+    for (Addr i = 0; i < size / PageBytes; ++i) {
+        if (pages[i] != Page{}) // A blank page is left to take no memory.
+            copy[i] = pages[i];
+    }
+    if (mprotect(copy, size, hostProtection(protection)) != 0 ||
+        mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pages) !=
+            pages)
+        throw std::system_error(errno, std::generic_category(), "mremap");
+}
+
 void
 guest::arm(Addr page, int protection)
 {
@@ -163,7 +199,7 @@ guest::arm(Addr page, int protection)
         sigaction(SIGSEGV, &ours, nullptr);
     }
     armedPage = onHost(page);
-    armedProtection = PROT_READ | (protection & PROT_WRITE);
+    armedProtection = hostProtection(protection);
     mprotect(armedPage, PageBytes, PROT_NONE);
 }
 
