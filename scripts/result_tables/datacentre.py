@@ -11,8 +11,13 @@ _UNTAGGED, _ECC, _APART = "ECC, untagged", "ECC", "sequestered"
 _GHZ, _FULL_CHIP = 3.2, 192
 
 
+def _programs() -> pd.DataFrame:
+    """The points that have no table of their own."""
+    return read("datacentre").query("program not in ('scaled down', 'untouched blocks')")
+
+
 def _by_design(column: str) -> pd.DataFrame:
-    points = read("datacentre").query("program != 'scaled down'")
+    points = _programs()
     return points.pivot(index=["program", "copies"], columns="design", values=column)
 
 
@@ -41,7 +46,7 @@ def beside_ampere() -> str:
 
 def side_by_side() -> str:
     """Each cell has ECC's figure, and then that of sequestered tags."""
-    points = read("datacentre").query("program != 'scaled down'")
+    points = _programs()
     is_swept = points.groupby("program")["copies"].transform("nunique") > len({1, _FULL_CHIP})
     shown = points[is_swept | (points["copies"] == _FULL_CHIP)]
     columns = {
@@ -63,7 +68,7 @@ def side_by_side() -> str:
     return table(["Program", "Copies", *columns], rows)
 
 
-def scaled_down() -> str:
-    return grid(
-        read("datacentre").query("program == 'scaled down'"), {"copies": "Copies"}, "design"
-    )
+def by_copies(program: str) -> str:
+    points = read("datacentre")
+    shown = points[(points["program"] == program) & (points["design"] != _UNTAGGED)]
+    return grid(shown, {"copies": "Copies"}, "design")

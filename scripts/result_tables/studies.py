@@ -119,6 +119,15 @@ def stand_ins() -> str:
     )
 
 
+def apple_m5() -> str:
+    points = read("apple-m5").dropna(subset="published_slowdown")
+    ours, theirs = points["slowdown"], points["published_slowdown"]
+    names = points["program"] + " (" + points["published_source"].str.partition(",")[0] + ")"
+    rows = [*zip(names, map(ratio, ours), map(ratio, theirs), strict=True)]
+    rows.append(("Geometric mean", ratio(geometric_mean(ours)), ratio(geometric_mean(theirs))))
+    return table(["Stand-in (for)", "apple-m5, uncalibrated", "M5, silicon"], rows)
+
+
 def real_program_slices() -> str:
     points = read("real-programs")
     return grid(points[points["program"].str.endswith(" slice")], {"core": "Core"}, "program")
