@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from mtesim.engines.estimates import NORMAL_95, Estimate, SampledRegion
 from mtesim.engines.linux.code_pages import Page
 from mtesim.engines.reports import region_in
@@ -42,6 +40,8 @@ class Measured:
 
     def estimated(self) -> SampledRegion:
         """The clock is the estimate of the cycles. A counter is estimated from its rate."""
+        import numpy as np  # It is slow to load, and every run imports this module.
+
         whole, names = self.exactly(), list(self.whole.counters)
         timed = sum(account.timed.instructions for account in self.accounts)
         counters = {name: Estimate(count, is_exact=True) for name, count in whole.counters.items()}
