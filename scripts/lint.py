@@ -55,13 +55,13 @@ def commands(scratch: Path) -> Iterator[list[str]]:
         yield tidy_together(sources, quick, scratch)
     yield tidy_together(files("*.cc", "tests/quicksim"), quick, scratch)
     yield tidy_together(files("*.cc", "tests/model"), HOST, scratch)
-    yield [
-        "clang-tidy",
-        "--quiet",
-        *files("*.cc", "model", "examples", "tests/plugins"),
-        "--",
-        *HOST,
-    ]
+    # The rest may define the same private names, so cannot be read as one file.
+    apart = files("*.cc", "model", "examples", "tests/plugins")
+    for folder in ("arch", "checks", "linux", "system", "util"):
+        sources = files("*.cc", f"model/{folder}")
+        apart = [path for path in apart if path not in sources]
+        yield tidy_together(sources, HOST, scratch)
+    yield ["clang-tidy", "--quiet", *apart, "--", *HOST]
     modules = files("*.c", "workloads/modules")
     in_kernel = [GUEST[0], *kernel_modules.compiler_flags(kernels.DEFAULT, "module")]
     yield ["clang-tidy", "--quiet", *modules, "--", *in_kernel]
