@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from tiers import thorough
 
 from mtesim import cli
 from mtesim.batch import Batch
@@ -106,6 +107,7 @@ def write_chip(folder, latency_ns, check_cycles):
     return [str(folder / f"{name}.toml") for name in ("big", "next")]
 
 
+@thorough
 def test_cores_are_fitted_together_and_cross_validated(tmp_path):
     experiments = (
         "pointer-chase form=nodes size=512KiB",

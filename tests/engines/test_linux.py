@@ -6,6 +6,7 @@ import sys
 import tarfile
 
 import pytest
+from tiers import thorough
 
 from mtesim.engines.linux import endings
 from mtesim.setup import kernel_install
@@ -125,6 +126,7 @@ def test_max_insts_ends_a_program_that_would_not(shell, engine):
     assert 0 <= result.instructions - 2_000_000 <= (16 if engine == "gem5" else 0)
 
 
+@thorough
 def test_explain_names_the_kernels_functions(engine, tmp_path):
     words = ["--explain", f"--out={tmp_path}", "--machine=ampereone", "futex", "ops=100"]
     command = [sys.executable, "-m", "mtesim", "run", f"--engine={engine}", *words]
@@ -167,6 +169,7 @@ def test_a_kernel_may_be_a_file(simulate, tmp_path):
 
 @pytest.mark.parametrize("cause", ["call", "mapping", "page-fault", "signal"])
 @in_one_engine
+@thorough
 def test_the_machines_kernel_times_are_those_of_a_booted_kernel(measure, cause):
     emulated, booted = (
         measure(f"kernel-entry cause={cause} {more}") for more in ("", f"{KERNEL} --tcma1=set")
@@ -175,6 +178,7 @@ def test_the_machines_kernel_times_are_those_of_a_booted_kernel(measure, cause):
     assert emulated.cycles == pytest.approx(booted.cycles, rel=0.1)
 
 
+@thorough
 def test_the_kernels_tracer_logs_every_load_and_takes_no_signal(measure, simulate):
     signals, module = (measure(f"{KERNEL} tracer scheme={s} ops=128") for s in ("tags", "module"))
     assert module.counters["sync_tag_faults"] == signals.counters["sync_tag_faults"] == 128

@@ -117,6 +117,7 @@ def test_a_copys_threads_take_turns_on_its_core(simulate, guest):
 
 
 @pytest.mark.engine("quick")
+@thorough
 def test_all_of_ampereones_cores_saturate_its_channels(measure):
     result = measure("--machine=ampereone --copies=all random-read size=8MiB ops=1500")
     assert (result.programs[0].copies, result.warnings) == (192, [])
@@ -142,7 +143,8 @@ def test_a_sampled_run_estimates_the_whole_one(simulate, neighbour):
 @pytest.mark.engine("quick")
 def test_a_sweep_varies_the_copies_and_turns_a_whole_mix_off_for_its_baseline():
     mix = f"{STORES} --mte sync --copies 1"
-    rows = mtesim.sweep(STORES, {"copies": [1, 2]}, mte="off", mix=mix, engine="quick")
+    with pytest.warns(mtesim.ResultWarning, match="chip has 1 of the kind|ran beside only"):
+        rows = mtesim.sweep(STORES, {"copies": [1, 2]}, mte="off", mix=mix, engine="quick")
     points = rows[rows.role == "point"]
     assert list(points.program_1_slowdown) == pytest.approx([1, 1], abs=0.05)
     assert points.program_2_slowdown.min() > 5

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from tiers import thorough
 
 from mtesim.batch import Batch
 from mtesim.engines import results, selection, timeline
@@ -175,7 +176,7 @@ def test_a_crash_between_windows_is_placed_roughly(skimmed):
     assert "died between windows" in outcome.stderr
 
 
-@pytest.mark.parametrize("pattern", ["uneven", "queue", "locked"])
+@pytest.mark.parametrize("pattern", ["uneven", "queue", pytest.param("locked", marks=thorough)])
 def test_threads_are_timed_along_the_critical_path(simulate, guest, pattern):
     words = ("--cpus=3", "--", guest("teams"), pattern, "100")
     full, sampled = simulate(*words), simulate("--sample", *words)
@@ -183,7 +184,9 @@ def test_threads_are_timed_along_the_critical_path(simulate, guest, pattern):
     assert sampled.result.cycles == pytest.approx(full.result.cycles, rel=0.03)
 
 
-@pytest.mark.parametrize(("page_fault_cycles", "error"), [(0, 0.06), (1154, 0.15)])
+@pytest.mark.parametrize(
+    ("page_fault_cycles", "error"), [pytest.param(0, 0.06, marks=thorough), (1154, 0.15)]
+)
 def test_short_phases_between_barriers_get_a_rough_estimate_that_says_so(
     simulate, guest, page_fault_cycles, error
 ):

@@ -13,7 +13,9 @@ def checked_in_kernel(result):
     return result.system.total(in_kernel=True)["checked"]
 
 
-@pytest.mark.parametrize("line", ["futex ops=200", "memcached keys=500 ops=200"])
+@pytest.mark.parametrize(
+    "line", ["futex ops=200", pytest.param("memcached keys=500 ops=200", marks=thorough)]
+)
 def test_tcma1_removes_nearly_all_of_the_kernels_checks(measure, line):
     clear, spared = (
         measure(f"{line} --machine=ampereone --tcma1={bit}") for bit in ("clear", "set")
