@@ -45,13 +45,12 @@ def build(host: Any) -> tuple[Any, Any]:
         "-O3",
         "-fno-tree-vectorize",
         "-flto",
-        "-flto-partition=one",
         "-fvisibility=hidden",
         "-fno-plt",
         "-fno-stack-protector",
-        "--param=inline-unit-growth=300",
-        "-finline-limit=600",
     ]
+    if "clang" not in subprocess.check_output([env["CXX"], "--version"], text=True):
+        speed += ["-flto-partition=one", "--param=inline-unit-growth=300", "-finline-limit=600"]
     env.Append(
         CXXFLAGS=compiler_flags(),
         CCFLAGS=speed,

@@ -57,8 +57,9 @@ def test_a_home_that_cannot_be_written_is_named(from_wheel):
     assert (done.returncode, "set MTESIM_HOME" in done.stderr) == (2, True)
 
 
-def validates(mtesim, folder):
-    done = mtesim("validate", "--engine=quick", "--machine=pixel8-x3", "--workload=store-loop")
+def validates(mtesim, folder, **variables):
+    words = ["validate", "--engine=quick", "--machine=pixel8-x3", "--workload=store-loop"]
+    done = mtesim(*words, **variables)
     assert done.returncode == 0, done.stderr
     return json.loads((folder / "out" / "summary.json").read_text())["mean_abs_error_pct"] < 10
 
@@ -86,8 +87,9 @@ def test_it_validates_and_takes_the_tutorials_policy(from_wheel):
 
 
 @thorough
-def test_it_validates_when_installed_from_git(tmp_path):
-    assert validates(installed(f"git+{ROOT.as_uri()}", tmp_path), tmp_path)
+@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+def test_it_validates_when_installed_from_git(tmp_path, compiler):
+    assert validates(installed(f"git+{ROOT.as_uri()}", tmp_path), tmp_path, CXX=compiler)
 
 
 @thorough

@@ -7,10 +7,12 @@
 /**
  * @file
  * The extension as a Python module. The binding code that gem5 generates for
- * each SimObject registers itself by constructing an EmbeddedPyBind, and gem5
- * does not export that constructor. Ours collects the bindings instead, to be
- * run on import. Assumes that each of our objects derives from one of gem5's,
- * which are bound already, or from one of ours whose name sorts earlier.
+ * each SimObject registers itself by constructing an EmbeddedPyBind. A gem5
+ * built by GCC does not export that constructor, so ours collects the
+ * bindings, to be run on import. It is hidden, or that of a gem5 built by
+ * Clang would replace it. Assumes that each of our objects derives from one of
+ * gem5's, which are bound already, or from one of ours whose name sorts
+ * earlier.
  */
 
 namespace
@@ -27,6 +29,7 @@ binders()
 
 } // namespace
 
+__attribute__((visibility("hidden")))
 gem5::EmbeddedPyBind::EmbeddedPyBind(const char *_name, Binder init_func,
                                      const char *_base)
     : initFunc(init_func), name(_name), base(_base)

@@ -35,7 +35,7 @@ Executor::Executor(Context &context, Processor &processor,
       gauge(context, processor, ledger, turns),
       regions(context, gauge,
               [&surroundings] { surroundings.limitReached(); }),
-      context(context), processor(processor), surroundings(surroundings),
+      processor(processor), surroundings(surroundings),
       costs(context.settings), tcma1(context.settings.text("run.tcma1")),
       cpus(context.coreCounters.size())
 {

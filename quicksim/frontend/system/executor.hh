@@ -129,7 +129,6 @@ class Executor
     void apply(unsigned core, const Effect &effect);
     Account &accountOf(const Cpu &cpu);
 
-    Context &context;
     Processor &processor;
     Surroundings &surroundings;
     const model::CheckCosts costs;

@@ -380,7 +380,7 @@ Core::complete(Op &op, Cycle done)
     forEachResult(*op.step.inst, [&](Reg reg) {
         const Cycle known = readyAt[reg];
         readyAt[reg] =
-            (known == Never) & (writerOf[reg] == &op) ? done : known;
+            ((known == Never) & (writerOf[reg] == &op)) ? done : known;
     });
     wakeStages(op, done);
     if (op.firstWaiter)
