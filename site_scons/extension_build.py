@@ -11,7 +11,7 @@ import units
 from SCons.Action import Action
 
 from mtesim.setup import extension
-from mtesim.setup.gem5_install import Gem5, fingerprint, release_of
+from mtesim.setup.gem5_install import Gem5, binding_macros, fingerprint, release_of
 from mtesim.util.paths import EXTENSION, ROOT
 
 OUT = extension.LIBRARY.parent
@@ -88,6 +88,7 @@ def build(env: Any, gem5: Gem5, model: Sequence[Any]) -> list[Any]:
     env = env.Clone()
     # GCC misreads how gem5 frees its reference-counted objects.
     env.Append(CXXFLAGS=compiler_flags(gem5), CCFLAGS=["-Wno-free-nonheap-object"])
+    env.Append(CPPDEFINES={n: f'\\"{text}\\"' for n, text in binding_macros(gem5.binary).items()})
     env.Prepend(CPPPATH=["#gem5-ext"])
     built_for = fingerprint(gem5.binary)
     headers, bindings = zip(*(_generate(env, gem5, n) for n in _object_names()), strict=True)

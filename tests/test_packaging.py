@@ -93,13 +93,15 @@ def test_it_validates_when_installed_from_git(tmp_path, compiler):
 
 
 @thorough
-def test_the_standard_library_example_runs(from_wheel):
+@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+def test_the_standard_library_example_runs_whichever_compiler_built_gem5(from_wheel, compiler):
     try:
         gem5_install.find()
     except UsageError as error:
         pytest.skip(str(error))
     folder, mtesim = from_wheel
     script = shutil.copy(ROOT / "examples/stdlib_machine.py", folder)
-    done = mtesim("gem5", script, "pixel8-x3", BUILD / "tests/guests/annotated", "b.e")
+    words = [script, "pixel8-x3", BUILD / "tests/guests/annotated", "b.e"]
+    done = mtesim("gem5", *words, CXX=compiler, MTESIM_HOME=str(folder / compiler))
     assert done.returncode == 3, done.stderr
     assert json.loads(done.stdout.splitlines()[-1])["counters"]["checked_stores"] == 20000

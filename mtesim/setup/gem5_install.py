@@ -1,6 +1,7 @@
 """The user's own gem5: finding the tree, and checking that it is not too old."""
 
 import hashlib
+import mmap
 import os
 import re
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ SUPPORTED = " or ".join(f"v{version}" for version in VERSIONS)
 INSTRUCTIONS = "https://www.gem5.org/documentation/general_docs/building"
 _OLDEST_RELEASE = (24, 0)
 _BINARY = Path("build/ARM/gem5.opt")
+_REGISTRY = re.compile(rb"__pybind11_internals_v\d+(_gcc|_clang)_libstdcpp(_cxxabi\d+)__")
 
 
 @dataclass(frozen=True)
@@ -82,3 +84,16 @@ def fingerprint(binary: Path) -> str:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(0, size - end))
         return f"{size}-{hashlib.sha256(head + file.read()).hexdigest()[:32]}"
+
+
+def binding_macros(binary: Path) -> dict[str, str]:
+    """The macros with which any compiler's pybind11 finds the classes that this gem5 has bound.
+
+    pybind11 keeps a registry for each compiler and version of it, although GCC and Clang share
+    one ABI on libstdc++. Any other toolchain gets none, and has to build the extension itself.
+    """
+    with binary.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image:
+        if name := _REGISTRY.search(image):
+            compiler, abi = map(bytes.decode, name.groups())
+            return {"PYBIND11_COMPILER_TYPE": compiler, "PYBIND11_BUILD_ABI": abi}
+    return {}
