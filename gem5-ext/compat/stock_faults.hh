@@ -40,11 +40,10 @@ stockIsWrong(std::uint32_t word)
         {0xff20c000, 0x64204000}, // BFDOT, FMLALB and their like
         {0xff208000, 0x64208000},
         {0xfffffc00, 0x5e280800}, // SHA1H
-#ifdef __clang__
-        // gem5 overflows a signed integer in these, which GCC lets wrap.
+        // gem5 overflows a signed integer in these, so they depend on
+        // the compiler that built it.
         {0xbfe0f400, 0x0ea07400}, // SABD and SABA of words
         {0xffbfe000, 0x048c0000}, // SVE's SABD of words and doublewords
-#endif
     };
     return std::any_of(
         std::begin(Wrong), std::end(Wrong),
