@@ -28,8 +28,12 @@ legsOf(const Window &window, const std::vector<ThreadClocks::Visit> &path)
             return static_cast<std::uint32_t>(
                 std::min<double>(at, slice->instructions));
         };
-        if (place(start) < place(end))
-            legs.push_back({visit.core, place(start), place(end), visit.pace});
+        const std::uint32_t from = place(start), to = place(end);
+        if (from < to)
+            legs.push_back({visit.core, from, to, visit.pace,
+                            &visit != &path.front() && from == visit.offset,
+                            &visit != &path.back() &&
+                                to == visit.offset + visit.instructions});
         start -= length * visit.pace;
         end -= length * visit.pace;
     }

@@ -14,6 +14,8 @@ struct Leg
     unsigned core;
     std::uint32_t from, to;
     double pace;
+    /** Whether the path comes from another thread, and goes on in another. */
+    bool takesOver, handsOver;
 };
 
 /**

@@ -112,8 +112,9 @@ Replayer::time(const Window &window, const Options &options)
                            cursors.size() == options.profiled});
         for (const Leg &leg : llvm::reverse(options.legs)) {
             if (leg.core == slice.core)
-                cursors.back().marks.insert(cursors.back().marks.end(),
-                                            {leg.to, leg.from});
+                cursors.back().marks.insert(
+                    cursors.back().marks.end(),
+                    {{leg.to, leg.handsOver}, {leg.from, leg.takesOver}});
         }
         processor.setDemand(slice.core, Demand::Hunger);
     }
@@ -140,7 +141,9 @@ Replayer::serve(Cursor &cursor, const Options &options, Measurement &result)
         if (cursor.profiled && !options.measuresAll)
             context.profile.take();
     }
-    passMarks(cursor, result);
+    if (!passMarks(cursor, result))
+        return processor.setDemand(cursor.slice.core, Demand::Drain);
+    processor.setDemand(cursor.slice.core, Demand::Hunger);
     if (cursor.at.fed < cursor.slice.instructions)
         return feed(cursor);
 
@@ -164,16 +167,20 @@ Replayer::serve(Cursor &cursor, const Options &options, Measurement &result)
     processor.setDemand(cursor.slice.core, Demand::None);
 }
 
-void
+bool
 Replayer::passMarks(Cursor &cursor, Measurement &result) const
 {
     auto &marks = cursor.marks;
-    for (; !marks.empty() && cursor.at.fed >= marks.back(); marks.pop_back()) {
+    for (; !marks.empty() && cursor.at.fed >= marks.back().at;
+         marks.pop_back()) {
+        if (marks.back().drains && !processor.core(cursor.slice.core).empty())
+            return false;
         // Subtract the start of a leg, and add its end.
         const std::uint64_t sign = marks.size() % 2 ? 1 : -1;
         result.legs.cycles += sign * context.clock.now();
         result.legs.instructions += sign * cursor.at.fed;
     }
+    return true;
 }
 
 Measurement
@@ -195,7 +202,7 @@ Replayer::feed(Cursor &cursor)
     const std::uint32_t end = std::min(
         {before + FeedInstructions,
          cursor.measuring ? slice.instructions : cursor.start,
-         cursor.marks.empty() ? slice.instructions : cursor.marks.back()});
+         cursor.marks.empty() ? slice.instructions : cursor.marks.back().at});
     while (cursor.at.fed < end)
         playback.feed(slice, cursor.at);
     fedInAll += cursor.at.fed - before;

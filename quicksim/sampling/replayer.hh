@@ -65,6 +65,17 @@ class Replayer
     Context context;
 
   private:
+    /** One end of a leg. */
+    struct Mark
+    {
+        std::uint32_t at;
+        /**
+         * The path changes threads here. A wake-up follows the commit of all
+         * that came before, so misses in flight belong to the earlier side.
+         */
+        bool drains;
+    };
+
     /** A core's place in its slice. */
     struct Cursor
     {
@@ -76,12 +87,13 @@ class Replayer
         bool measuring = false, finished = false;
         Measurement began{};
         /** The ends of its legs that are yet to be passed, last first. */
-        std::vector<std::uint32_t> marks{};
+        std::vector<Mark> marks{};
     };
 
     /** Give a hungry core more instructions, or finish its measurement. */
     void serve(Cursor &cursor, const Options &options, Measurement &result);
-    void passMarks(Cursor &cursor, Measurement &result) const;
+    /** @return False if the core must drain before it passes the next. */
+    bool passMarks(Cursor &cursor, Measurement &result) const;
     void feed(Cursor &cursor);
     Measurement soFar(const Cursor &cursor) const;
 

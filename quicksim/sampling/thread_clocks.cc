@@ -1,7 +1,6 @@
 #include "quicksim/sampling/thread_clocks.hh"
 
 #include <algorithm>
-#include <cmath>
 
 namespace mtesim::quick
 {
@@ -19,7 +18,8 @@ void
 ThreadClocks::start(unsigned core, unsigned parent)
 {
     threads[core] = threads[parent];
-    threads[core].paces = threads[parent].paces = 0;
+    threads[core].pace.doubt();
+    threads[parent].pace.doubt();
 }
 
 bool
@@ -41,20 +41,14 @@ ThreadClocks::sleepUntil(unsigned core, double time)
 void
 ThreadClocks::notePace(unsigned core, double pace)
 {
-    // Average out the noise of single windows, but follow a change of phase.
-    constexpr double NewPhase = 3, SteadyShare = 0.25;
-    Thread &thread = threads[core];
-    if (pace > thread.pace * NewPhase || pace < thread.pace / NewPhase)
-        thread.paces = 0;
-    const double share = std::max(1.0 / ++thread.paces, SteadyShare);
-    thread.pace += share * (pace - thread.pace);
+    threads[core].pace.note(pace);
 }
 
 void
 ThreadClocks::visit(unsigned core, std::uint32_t station, std::uint32_t offset)
 {
     Thread &thread = threads[core];
-    links.push_back({{station, core, offset, thread.pace, 0},
+    links.push_back({{station, core, offset, paceOf(core), 0},
                      thread.path.lastVisit,
                      thread.path.instructions});
     thread.path.lastVisit = links.size() - 1;

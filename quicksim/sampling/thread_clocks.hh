@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "model/linux/kernel_costs.hh"
+#include "quicksim/sampling/pace.hh"
 #include "quicksim/sampling/running_time.hh"
 #include "quicksim/timing/types.hh"
 
@@ -35,14 +36,14 @@ class ThreadClocks
     explicit ThreadClocks(unsigned cores) : threads(cores) {}
 
     double timeOf(unsigned core) const { return threads[core].time; }
-    double paceOf(unsigned core) const { return threads[core].pace; }
+    double paceOf(unsigned core) const { return threads[core].pace.mean(); }
     /** The time of the thread that has got furthest. */
     double latest() const;
 
     void run(unsigned core, std::uint64_t instructions)
     {
         Thread &thread = threads[core];
-        thread.time += static_cast<double>(instructions) * thread.pace;
+        thread.time += static_cast<double>(instructions) * thread.pace.mean();
         thread.path.instructions += instructions;
     }
 
@@ -61,7 +62,7 @@ class ThreadClocks
     /** Adjust a thread's pace to one that a window has shown. */
     void notePace(unsigned core, double pace);
     /** Whether too few of a thread's windows have been timed. */
-    bool needsPace(unsigned core) const { return threads[core].paces < 4; }
+    bool needsPace(unsigned core) const { return threads[core].pace.unsure(); }
 
     void visit(unsigned core, std::uint32_t station, std::uint32_t offset);
     std::uint64_t instructionsOnPathTo(unsigned core) const
@@ -93,8 +94,8 @@ class ThreadClocks
 
     struct Thread
     {
-        double time = 0, pace = 1;
-        unsigned paces = 0;
+        double time = 0;
+        Pace pace;
         Path path;
     };
 

@@ -197,6 +197,14 @@ def test_short_phases_between_barriers_get_a_rough_estimate_that_says_so(
     assert "not the 2% that was wanted" in sampled.stderr
 
 
+@thorough
+def test_misses_just_before_a_barrier_count_once_wherever_the_windows_fall(simulate, guest):
+    words = ("--cpus=3", "--mte=off", "--", guest("teams"), "barriers", "1000")
+    full = simulate(*words).result.cycles
+    sampled = [simulate("--sample", f"--seed={seed}", *words).result.cycles for seed in (1, 2, 3)]
+    assert sampled == pytest.approx([full] * 3, rel=0.08)
+
+
 @pytest.mark.parametrize("what", ["adders", "pipes", "signals", "sleepers"])
 def test_sampled_threads_interleave_in_the_same_way_every_time(simulate, guest, what):
     outcomes = [simulate(COARSE, "--cpus=4", "--", guest("sharing"), what) for _ in range(2)]

@@ -153,6 +153,28 @@ TEST(ThreadClocks, AnEarlierWakerChangesNothing)
     EXPECT_EQ(clocks.instructionsOnPathTo(0), 500U);
 }
 
+TEST(Pace, ALastingChangeIsFollowedWithinThreeWindows)
+{
+    Pace pace;
+    for (int i = 0; i < 20; ++i)
+        pace.note(0.5);
+    for (int i = 0; i < 3; ++i) {
+        EXPECT_EQ(pace.unsure(), i > 0);
+        pace.note(40);
+    }
+    EXPECT_DOUBLE_EQ(pace.mean(), 40);
+    EXPECT_FALSE(pace.unsure());
+}
+
+TEST(Pace, PhasesThatComeAndGoAreAveraged)
+{
+    Pace pace;
+    for (int i = 0; i < 200; ++i) {
+        pace.note(i % 8 == 7 ? 4.5 : 0.5);
+        EXPECT_NEAR(pace.mean(), 1, i < 40 ? 1 : 0.1);
+    }
+}
+
 TEST(Legs, AWindowFollowsThePathIntoTheThreadThatIsWoken)
 {
     Window window;
@@ -169,6 +191,8 @@ TEST(Legs, AWindowFollowsThePathIntoTheThreadThatIsWoken)
               std::tuple(0U, 400U, 1000U));
     EXPECT_EQ(std::tuple(legs[1].core, legs[1].from, legs[1].to),
               std::tuple(1U, 70U, 370U));
+    EXPECT_TRUE(!legs[0].takesOver && legs[0].handsOver);
+    EXPECT_TRUE(legs[1].takesOver && !legs[1].handsOver);
 }
 
 } // namespace
