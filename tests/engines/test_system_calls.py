@@ -66,3 +66,9 @@ def test_the_hosts_proc_is_out_of_sight(simulate, guest):
 def test_a_timeout_on_the_host_takes_simulated_time(simulate, guest):
     result = simulate("--mte=off", "--", guest("one_call"), "poll", "20").result
     assert result.cycles / result.machine["core"]["ghz"] == pytest.approx(20e6, rel=0.05)
+
+
+def test_a_file_mapped_in_pieces_moves_whole_or_is_refused_aloud(simulate, guest, engine):
+    outcome = simulate("--", guest("file_pieces"))
+    assert outcome.stdout == ("refused aELFb\n" if engine == "quick" else "moved aELFb\n")
+    assert ("mremap" in outcome.stderr) == (engine == "quick")
