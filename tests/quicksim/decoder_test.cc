@@ -30,6 +30,9 @@ TEST(DecoderTest, ItFindsWhatEachReadsWritesAndNeeds)
     };
     const std::vector<Case> cases{
         {"adds w1, w2, w3", 0x2b030041, Work::Integer, {2, 3}, {1, Flags}},
+        {"addvl x0, x1, #2", 0x04215040, Work::Integer, {1}, {0}},
+        {"addpl x0, x1, #2", 0x04615040, Work::Integer, {1}, {0}},
+        {"rdvl x0, #1", 0x04bf5020, Work::Integer, {}, {0}},
         {"cmp x1, #0", 0xf100003f, Work::Integer, {1}, {Flags}},
         {"csel x0, x1, x2, eq", 0x9a820020, Work::Integer, {1, 2, Flags}, {0}},
         {"movk x3, #1", 0xf2800023, Work::Integer, {3}, {3}},

@@ -51,6 +51,9 @@ vectorWork(std::string_view name)
 Work
 arithmeticWork(std::uint32_t word, std::string_view name)
 {
+    // The vector length is a constant, so these need no vector pipe.
+    if (startsWithAny(name, {"ADDVL", "ADDPL", "RDVL"}))
+        return Work::Integer;
     if (field(word, 27, 25) == 7 || model::isSve(word))
         return vectorWork(name);
     if (startsWithAny(name, {"SDIV", "UDIV"}))
